@@ -1,0 +1,34 @@
+import { type SpawnSyncOptions, spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const root = join(__dirname, '..', '..');
+
+/** Runs a command from the project's root, with its output on stderr. Exits if it fails. */
+export function run(command: string, args: string[], options: SpawnSyncOptions = {}): void {
+  const { error, status } = spawnSync(command, args, {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+    ...options,
+  });
+  if (error) fail(`Could not run ${command}: ${error.message}`);
+  if (status !== 0) fail(`Failed: ${command} ${args.join(' ')}`);
+}
+
+/** Runs a script from a development dependency, without the shell that Windows needs for `.cmd`. */
+export function runTool(script: string, args: string[], options?: SpawnSyncOptions): void {
+  run(process.execPath, [join(root, 'node_modules', script), ...args], options);
+}
+
+export function fail(message: string): never {
+  console.error(message);
+  process.exit(1);
+}
+
+/** The files below a folder of the project, as paths from its root with forward slashes. */
+export function filesIn(folder: string, pattern: RegExp): string[] {
+  return readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
+    .map((file) => `${folder}/${file.replaceAll('\\', '/')}`)
+    .filter((file) => pattern.test(file))
+    .sort();
+}
