@@ -1,0 +1,22 @@
+import type { ExactRate } from './rate';
+
+/** Evenly spaced instants. Each is computed from its slot number, so no error builds up. */
+export class Grid {
+  constructor(
+    readonly rate: ExactRate,
+    readonly anchor: number,
+    readonly anchorSlot = 0,
+  ) {}
+
+  deadline(slot: number): number {
+    return this.anchor + ((slot - this.anchorSlot) * this.rate.spanMs) / this.rate.frames;
+  }
+
+  /** The latest slot that is due at `time`. The rate must be finite. */
+  slotAt(time: number): number {
+    const slot = this.anchorSlot + Math.floor((time - this.anchor) / this.rate.periodMs);
+    // The division is off by one on a few percent of exact deadlines; the deadline decides.
+    if (this.deadline(slot) > time) return slot - 1;
+    return this.deadline(slot + 1) <= time ? slot + 1 : slot;
+  }
+}
