@@ -1,0 +1,182 @@
+// The bindings. lib/backend/addon.ts describes them from the other side.
+
+#include <napi.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "platform.h"
+#include "spin.h"
+#include "waker.h"
+
+namespace frame_pacer {
+namespace {
+
+constexpr double kNsPerMs = 1e6;
+// About 30 years. Times are clamped to it, which keeps every sum far inside 64 bits.
+constexpr double kFarthestMs = 1e12;
+// Nothing can interrupt a native call, so none may last longer than this.
+constexpr Nanos kLongestCall = 1'000'000'000;
+
+// One for each environment: the main thread, a worker, or one load of a renderer.
+struct State {
+  Nanos origin = platform::Now();
+  std::unique_ptr<platform::Sleeper> sleeper = platform::MakeSleeper();
+  std::unique_ptr<platform::ThreadPriority> priority = platform::MakeThreadPriority();
+  Priority level = Priority::kNormal;
+  std::weak_ptr<Waker> waker;
+
+  // A renderer's thread outlives its environment.
+  ~State() {
+    if (level != Priority::kNormal) priority->Set(Priority::kNormal);
+  }
+
+  double ToMs(Nanos time) const { return static_cast<double>(time - origin) / kNsPerMs; }
+
+  // Rounds up, so that now() reads at least `ms` once the clock has reached the result.
+  Nanos FromMs(double ms) const {
+    const double clamped = std::clamp(ms, -kFarthestMs, kFarthestMs);
+    Nanos time = origin + static_cast<Nanos>(std::ceil(clamped * kNsPerMs));
+    while (ToMs(time) < clamped) ++time;
+    return time;
+  }
+};
+
+using Call = const Napi::CallbackInfo&;
+
+State& StateOf(Call call) { return *static_cast<State*>(call.Data()); }
+
+// These helpers throw to JavaScript, and return nothing, when the call is wrong.
+
+bool Require(Call call, bool condition, const char* message) {
+  if (!condition) Napi::TypeError::New(call.Env(), message).ThrowAsJavaScriptException();
+  return condition;
+}
+
+std::optional<double> ReadNumber(Call call) {
+  const double value = call[0].IsNumber() ? call[0].As<Napi::Number>().DoubleValue() : NAN;
+  if (!Require(call, !std::isnan(value), "Expected a number")) return {};
+  return value;
+}
+
+std::optional<Nanos> ReadNearTime(Call call) {
+  const auto ms = ReadNumber(call);
+  if (!ms) return {};
+  const Nanos time = StateOf(call).FromMs(*ms);
+  if (!Require(call, time - platform::Now() <= kLongestCall, "Expected a time within 1 s")) {
+    return {};
+  }
+  return time;
+}
+
+std::shared_ptr<Waker> ReadWaker(Call call) {
+  auto waker = StateOf(call).waker.lock();
+  Require(call, waker != nullptr, "No waker is open");
+  return waker;
+}
+
+Napi::Value Now(Call call) {
+  return Napi::Number::New(call.Env(), StateOf(call).ToMs(platform::Now()));
+}
+
+void ShiftClock(Call call) {
+  State& state = StateOf(call);
+  const auto ms = ReadNumber(call);
+  if (!ms) return;
+  const bool near = std::abs(state.ToMs(platform::Now()) + *ms) < kFarthestMs;
+  if (Require(call, near, "Expected a smaller shift")) state.origin = state.FromMs(-*ms);
+}
+
+void SleepUntil(Call call) {
+  if (const auto time = ReadNearTime(call)) StateOf(call).sleeper->SleepUntil(*time);
+}
+
+void Spin(Call call) {
+  if (const auto time = ReadNearTime(call)) SpinUntil(*time);
+}
+
+template <std::weak_ptr<Waker> (*open)(Napi::Function)>
+Napi::Value OpenWaker(Call call) {
+  State& state = StateOf(call);
+  if (!Require(call, call[0].IsFunction(), "Expected a function") ||
+      !Require(call, state.waker.expired(), "A waker is already open")) {
+    return {};
+  }
+  state.waker = open(call[0].As<Napi::Function>());
+  const auto waker = state.waker.lock();
+  if (waker) waker->SetPriority(state.level);
+  return Napi::Boolean::New(call.Env(), waker != nullptr);
+}
+
+void WakeAt(Call call) {
+  const auto ms = ReadNumber(call);
+  if (!ms) return;
+  if (const auto waker = ReadWaker(call)) waker->WakeAt(StateOf(call).FromMs(*ms));
+}
+
+void CancelWake(Call call) {
+  if (const auto waker = ReadWaker(call)) waker->WakeAt(kNever);
+}
+
+void KeepAlive(Call call) {
+  if (!Require(call, call[0].IsBoolean(), "Expected a boolean")) return;
+  if (const auto waker = ReadWaker(call)) waker->KeepAlive(call[0].As<Napi::Boolean>());
+}
+
+Napi::Value SetPriority(Call call) {
+  State& state = StateOf(call);
+  const auto index = ReadNumber(call);
+  if (!index || !Require(call, *index == 0 || *index == 1 || *index == 2, "Expected 0, 1 or 2")) {
+    return {};
+  }
+  const auto level = static_cast<Priority>(static_cast<int>(*index));
+  const PriorityResult outcome = state.priority->Set(level);
+  if (outcome.applied) {
+    state.level = level;
+    if (const auto waker = state.waker.lock()) waker->SetPriority(level);
+  }
+  auto result = Napi::Object::New(call.Env());
+  result["applied"] = outcome.applied;
+  result["reason"] = outcome.reason;
+  return result;
+}
+
+Napi::Value Describe(Call call) {
+  const platform::Sleeper& sleeper = *StateOf(call).sleeper;
+  auto result = Napi::Object::New(call.Env());
+  result["clock"] = platform::ClockName();
+  result["timer"] = sleeper.Name();
+  result["loopWaker"] = LoopWakerName();
+  result["spin"] = SpinSourceName();
+  result["resolutionMs"] = static_cast<double>(sleeper.Resolution()) / kNsPerMs;
+  return result;
+}
+
+template <auto function>
+void Export(Napi::Object exports, const char* name, State* state) {
+  exports[name] = Napi::Function::New<function>(exports.Env(), name, state);
+}
+
+Napi::Object Init(Napi::Env env, Napi::Object exports) {
+  auto* state = new State();
+  env.SetInstanceData(state);
+  Export<Now>(exports, "now", state);
+  Export<ShiftClock>(exports, "shiftClock", state);
+  Export<SleepUntil>(exports, "sleepUntil", state);
+  Export<Spin>(exports, "spinUntil", state);
+  Export<OpenWaker<OpenLoopWaker>>(exports, "openLoopWaker", state);
+  Export<OpenWaker<OpenThreadWaker>>(exports, "openThreadWaker", state);
+  Export<WakeAt>(exports, "wakeAt", state);
+  Export<CancelWake>(exports, "cancelWake", state);
+  Export<KeepAlive>(exports, "keepAlive", state);
+  Export<SetPriority>(exports, "setPriority", state);
+  Export<Describe>(exports, "describe", state);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(frame_pacer, Init)
+
+}  // namespace frame_pacer

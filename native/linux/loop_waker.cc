@@ -1,0 +1,111 @@
+// A timerfd that the event loop polls: no thread hop, and no timer slack.
+
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+#include "../posix/timespec.h"
+#include "../waker.h"
+#include "libuv.h"
+
+namespace frame_pacer {
+namespace {
+
+class TimerfdWaker final : public Waker {
+ public:
+  static std::weak_ptr<Waker> Open(Napi::Function listener) {
+    const Napi::Env env = listener.Env();
+    uv_loop_s* loop = nullptr;
+    if (!uv_poll_init || napi_get_uv_event_loop(env, &loop) != napi_ok) return {};
+    auto waker = std::make_shared<TimerfdWaker>(env);
+    if (waker->fd_ < 0 || uv_poll_init(loop, waker->poll(), waker->fd_) != 0) return {};
+
+    uv_handle_set_data(waker->poll(), waker.get());
+    uv_poll_start(waker->poll(), kUvReadable, OnReadable);
+    waker->KeepAlive(false);
+    napi_create_reference(env, listener, 1, &waker->listener_);
+    napi_async_init(env, nullptr, Napi::String::New(env, "frame-pacer"), &waker->context_);
+    // Closing a handle takes a turn of the loop, so the hook has to be an async one.
+    napi_add_async_cleanup_hook(env, Close, waker.get(), &waker->cleanup_);
+    waker->self_ = waker;
+    return waker;
+  }
+
+  explicit TimerfdWaker(napi_env env) : env_(env) {}
+
+  ~TimerfdWaker() override {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  // Setting the timer also clears its readiness, which saves a read() on every frame.
+  void WakeAt(Nanos deadline) override {
+    if (deadline == kNever && state_ == State::kOff) return;
+    state_ = deadline == kNever ? State::kOff : State::kSet;
+    itimerspec setting{};
+    if (state_ == State::kSet) setting.it_value = platform::ToTimespec(deadline);
+    timerfd_settime(fd_, TFD_TIMER_ABSTIME, &setting, nullptr);
+  }
+
+  void KeepAlive(bool on) override { (on ? uv_ref : uv_unref)(poll()); }
+
+ private:
+  enum class State { kOff, kSet, kFired };
+
+  uv_handle_s* poll() { return reinterpret_cast<uv_handle_s*>(poll_.get()); }
+
+  static TimerfdWaker& Of(uv_handle_s* poll) {
+    return *static_cast<TimerfdWaker*>(uv_handle_get_data(poll));
+  }
+
+  static void OnReadable(uv_handle_s* poll, int /*status*/, int /*events*/) {
+    TimerfdWaker& waker = Of(poll);
+    waker.state_ = State::kFired;
+    waker.CallListener();
+    if (waker.state_ == State::kFired) waker.WakeAt(kNever);
+  }
+
+  // Plain Node-API, because every call can fail while a worker is terminated, and that is no error.
+  void CallListener() {
+    napi_handle_scope scope;
+    if (napi_open_handle_scope(env_, &scope) != napi_ok) return;
+    napi_value listener, global, error;
+    bool threw = false;
+    if (napi_get_reference_value(env_, listener_, &listener) == napi_ok &&
+        napi_get_global(env_, &global) == napi_ok &&
+        napi_make_callback(env_, context_, global, listener, 0, nullptr, nullptr) != napi_ok &&
+        napi_is_exception_pending(env_, &threw) == napi_ok && threw &&
+        napi_get_and_clear_last_exception(env_, &error) == napi_ok) {
+      napi_fatal_exception(env_, error);
+    }
+    napi_close_handle_scope(env_, scope);
+  }
+
+  static void Close(napi_async_cleanup_hook_handle /*hook*/, void* data) {
+    auto& waker = *static_cast<TimerfdWaker*>(data);
+    napi_delete_reference(waker.env_, waker.listener_);
+    napi_async_destroy(waker.env_, waker.context_);
+    uv_close(waker.poll(), [](uv_handle_s* poll) {
+      const auto last_owner = std::move(Of(poll).self_);
+      napi_remove_async_cleanup_hook(last_owner->cleanup_);
+    });
+  }
+
+  const napi_env env_;
+  const int fd_ = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+  const std::unique_ptr<std::byte[]> poll_ =
+      std::make_unique<std::byte[]>(uv_handle_size(kUvPollHandle));
+  State state_ = State::kOff;
+  napi_ref listener_ = nullptr;
+  napi_async_context context_ = nullptr;
+  napi_async_cleanup_hook_handle cleanup_ = nullptr;
+  std::shared_ptr<TimerfdWaker> self_;
+};
+
+}  // namespace
+
+const char* LoopWakerName() { return "timerfd"; }
+
+std::weak_ptr<Waker> OpenLoopWaker(Napi::Function listener) { return TimerfdWaker::Open(listener); }
+
+}  // namespace frame_pacer
