@@ -1,0 +1,81 @@
+import { clearTimeout, setTimeout } from 'node:timers';
+import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
+import { busyMs } from './busy-time';
+import { onNextTurn } from './next-turn';
+
+/** Node turns a longer delay into 1 ms. The queue asks again after an early wake. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
+export class JsBackend implements Backend {
+  readonly busyMs = busyMs;
+  readonly #reason: string;
+  /** A renderer that is not cross-origin isolated has no shared memory, and so cannot sleep. */
+  readonly #cell =
+    typeof SharedArrayBuffer === 'function' ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
+  #timeout: NodeJS.Timeout | undefined;
+  #keepAlive = false;
+  #wake = (): void => {};
+
+  constructor(reason: string) {
+    this.#reason = reason;
+  }
+
+  now(): number {
+    return performance.now();
+  }
+
+  sleepUntil(time: number): void {
+    if (this.#cell) Atomics.wait(this.#cell, 0, 0, time - performance.now());
+    else this.spinUntil(time);
+  }
+
+  spinUntil(time: number): void {
+    while (performance.now() < time);
+  }
+
+  onWake(listener: () => void): void {
+    this.#wake = onNextTurn(listener);
+  }
+
+  wakeAt(time: number): void {
+    this.cancelWake();
+    const delayMs = Math.ceil(time - performance.now());
+    // An immediate would keep the process alive, so a wait that must not takes the slower timer.
+    if (delayMs <= 0 && this.#keepAlive) {
+      this.#wake();
+      return;
+    }
+    this.#timeout = setTimeout(this.#wake, Math.min(Math.max(1, delayMs), MAX_TIMEOUT_MS));
+    this.keepAlive(this.#keepAlive);
+  }
+
+  cancelWake(): void {
+    clearTimeout(this.#timeout);
+    this.#timeout = undefined;
+  }
+
+  keepAlive(on: boolean): void {
+    this.#keepAlive = on;
+    if (on) this.#timeout?.ref();
+    else this.#timeout?.unref();
+  }
+
+  setPriority(level: ThreadPriority): { applied: boolean; reason: string | null } {
+    if (level === 'normal') return { applied: true, reason: null };
+    return { applied: false, reason: 'the JavaScript back end cannot change thread priority' };
+  }
+
+  info(): BackendInfo {
+    return {
+      backend: 'js',
+      clock: 'performance.now',
+      timer: this.#cell ? 'Atomics.wait' : 'none',
+      waker: 'setTimeout',
+      spin: 'clock',
+      resolutionMs: process.platform === 'win32' ? 15.625 : 1,
+      addonPath: null,
+      fallbackReason: this.#reason,
+    };
+  }
+}

@@ -1,0 +1,18 @@
+import { setImmediate } from 'node:timers';
+
+/**
+ * Returns a function that has `listener` called from the event loop's check phase, with at most
+ * one call pending. The immediate stays referenced: the loop would sleep through one that is not.
+ */
+export function onNextTurn(listener: () => void): () => void {
+  let pending = false;
+  const fire = (): void => {
+    pending = false;
+    listener();
+  };
+  return () => {
+    if (pending) return;
+    pending = true;
+    setImmediate(fire);
+  };
+}

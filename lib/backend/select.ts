@@ -1,0 +1,35 @@
+import { checkChoice } from '../core/check';
+import { withCode } from '../core/errors';
+import type { Backend } from '../wait/backend';
+import { loadAddon } from './addon';
+import { JsBackend } from './js-backend';
+import { NativeBackend } from './native-backend';
+
+const FIX =
+  'Reinstall frame-pacer, or set FRAME_PACER_ADDON to the path of a frame_pacer.node built for ' +
+  'this machine.';
+
+function setting<T extends string>(name: string, choices: T[]): T | 'auto' {
+  return checkChoice(name, process.env[name] || 'auto', ['auto', ...choices]);
+}
+
+/** Loads the addon, or falls back to JavaScript with one warning. */
+export function selectBackend(): Backend {
+  const wanted = setting('FRAME_PACER_BACKEND', ['native', 'js']);
+  const waker = setting('FRAME_PACER_WAKER', ['thread']);
+  if (wanted === 'js') return new JsBackend('FRAME_PACER_BACKEND is "js"');
+  try {
+    const { addon, path } = loadAddon();
+    return new NativeBackend(addon, path, waker === 'thread');
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const problem = `frame-pacer could not load its native addon: ${reason}. ${FIX}`;
+    if (wanted === 'native') throw withCode(new Error(problem, { cause }), 'ERR_ADDON_UNAVAILABLE');
+    process.emitWarning(
+      `${problem} Until then it uses a JavaScript back end, which is less precise and costs more ` +
+        'CPU. FRAME_PACER_BACKEND=js silences this warning.',
+      { code: 'FRAME_PACER_FALLBACK' },
+    );
+    return new JsBackend(reason);
+  }
+}

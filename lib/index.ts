@@ -1,0 +1,22 @@
+import { provideDefaultClock } from './core/clock';
+import { systemClock } from './thread';
+
+provideDefaultClock(systemClock);
+
+export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
+export type { LatePolicy } from './core/frame-schedule';
+export type { FrameCallback } from './limiter/callback-loop';
+export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
+export type { FrameLimiterOptions } from './limiter/limiter-options';
+export {
+  type SleepOptions,
+  type SleepSyncOptions,
+  sleep,
+  sleepSync,
+  sleepUntil,
+  sleepUntilSync,
+} from './limiter/sleep';
+export { backendInfo, now, setSpinBudget, setThreadPriority } from './thread';
+export * from './timing';
+export type { BackendInfo, ThreadPriority } from './wait/backend';
+export type { PriorityResult } from './wait/system-clock';

@@ -1,0 +1,41 @@
+export interface BackendInfo {
+  backend: 'native' | 'js';
+  /** What tells the time. */
+  clock: string;
+  /** What a blocking wait sleeps on. */
+  timer: string;
+  /** What wakes the event loop. */
+  waker: string;
+  /** What the spin reads between checks of the clock. */
+  spin: string;
+  /** The tick of the OS timer while waits are active. */
+  resolutionMs: number;
+  /** The addon that was loaded, or null. */
+  addonPath: string | null;
+  /** Why the JavaScript back end is in use, or null. */
+  fallbackReason: string | null;
+}
+
+export const PRIORITIES = ['normal', 'high', 'realtime'] as const;
+export type ThreadPriority = (typeof PRIORITIES)[number];
+
+/** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
+export interface Backend {
+  now(): number;
+  /** Blocks until about `time`. */
+  sleepUntil(time: number): void;
+  /** Burns the CPU until `now()` has reached `time`. */
+  spinUntil(time: number): void;
+  /** Sets the function that every wake calls. */
+  onWake(listener: () => void): void;
+  /** Asks for one wake at `time`, on a later turn of the event loop. It replaces the last request. */
+  wakeAt(time: number): void;
+  cancelWake(): void;
+  /** Whether a requested wake keeps the event loop alive. */
+  keepAlive(on: boolean): void;
+  /** A running total of the time that the thread has worked rather than waited for events. */
+  busyMs(): number;
+  /** Tries exactly this level. `reason` names whatever part of it was refused. */
+  setPriority(level: ThreadPriority): { applied: boolean; reason: string | null };
+  info(): BackendInfo;
+}

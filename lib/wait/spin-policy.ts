@@ -1,0 +1,49 @@
+import type { SpinMs } from '../core/clock';
+import type { MarginEstimator } from './margin';
+import { SpinBudget } from './spin-budget';
+
+const DEFAULT_SHARE = 0.1;
+/** A real-time thread that never sleeps starves its core, so no setting takes it past this. */
+const REALTIME_SHARE = 0.5;
+
+/** Decides how much of each wait on one thread is spun. */
+export class SpinPolicy {
+  readonly #budget: SpinBudget;
+  #share: number;
+  #realtime = false;
+
+  constructor(resolutionMs: number) {
+    // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
+    this.#share = Math.min(1, Math.max(DEFAULT_SHARE, resolutionMs / 4));
+    this.#budget = new SpinBudget(this.#share);
+  }
+
+  get realtime(): boolean {
+    return this.#realtime;
+  }
+
+  set realtime(on: boolean) {
+    this.#realtime = on;
+    this.setShare(this.#share);
+  }
+
+  setShare(share: number): void {
+    this.#share = share;
+    this.#budget.share = this.#realtime ? Math.min(share, REALTIME_SHARE) : share;
+  }
+
+  marginMs(spinMs: SpinMs, learned: MarginEstimator, deadline: number, now: number): number {
+    const wantedMs = spinMs === 'auto' ? learned.marginMs(now) : spinMs;
+    if (!this.#isBudgeted(spinMs)) return wantedMs;
+    return Math.min(wantedMs, this.#budget.availableMs(deadline));
+  }
+
+  /** Call this before the spin, to keep it off the path from the spin's end to the frame. */
+  charge(spinMs: SpinMs, from: number, to: number): void {
+    if (this.#isBudgeted(spinMs)) this.#budget.spend(to - from, to);
+  }
+
+  #isBudgeted(spinMs: SpinMs): boolean {
+    return spinMs === 'auto' || this.#realtime;
+  }
+}
