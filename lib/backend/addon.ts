@@ -1,5 +1,9 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { resolve, toNamespacedPath } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { rangeError, stateError, typeError } from '../core/errors';
+import { findAddon } from './addon-path';
+import { findFault } from './binary-header';
 
 /** What native/addon.cc exports. Times are milliseconds on the addon's own clock. */
 export interface Addon {
@@ -26,13 +30,40 @@ export interface Addon {
   };
 }
 
+let chosenPath: string | undefined;
+let frozen = false;
+
+/**
+ * Says where the addon is, for a program whose bundler has moved it. `path` names either a
+ * frame_pacer.node or a copy of the package's prebuilds folder, as a path or a `file:` URL.
+ * Call it on each thread before anything reads the clock. FRAME_PACER_ADDON overrides it.
+ */
+export function setAddonPath(path: string | { href: string }): void {
+  const expected = 'a path or a file: URL';
+  const text = typeof path === 'string' ? path : path?.href;
+  if (typeof text !== 'string') throw typeError('path', expected, path);
+  const isFileUrl = text.startsWith('file:');
+  if (!isFileUrl && (text === '' || text !== path)) throw rangeError('path', expected, text);
+  const resolved = isFileUrl ? fileURLToPath(text) : resolve(text);
+  if (frozen && resolved !== chosenPath) {
+    throw stateError("setAddonPath() must come before this thread's first use of the clock");
+  }
+  chosenPath = resolved;
+}
+
 export function loadAddon(): { addon: Addon; path: string } {
-  const target = `${process.platform}-${process.arch}`;
-  const path =
-    process.env.FRAME_PACER_ADDON ||
-    join(__dirname, '..', '..', 'prebuilds', target, 'frame_pacer.node');
-  if (!existsSync(path)) throw new Error(`there is no addon for ${target} at ${path}`);
-  const module = { exports: {} };
-  process.dlopen(module, path);
-  return { addon: module.exports as Addon, path };
+  const path = findAddon(process.env.FRAME_PACER_ADDON || chosenPath);
+  const fault = findFault(readFileSync(path));
+  if (fault) throw new Error(`${path} ${fault}`);
+  const module = { exports: {} as Addon };
+  process.dlopen(module, toNamespacedPath(path));
+  if (typeof module.exports.openThreadWaker !== 'function') {
+    throw new Error(`${path} is some other package's addon`);
+  }
+  return { addon: module.exports, path };
+}
+
+/** Marks this thread's back end as chosen, after which a new path could have no effect. */
+export function freezeAddonPath(): void {
+  frozen = true;
 }

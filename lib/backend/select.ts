@@ -1,13 +1,13 @@
 import { checkChoice } from '../core/check';
 import { withCode } from '../core/errors';
 import type { Backend } from '../wait/backend';
-import { loadAddon } from './addon';
+import { freezeAddonPath, loadAddon } from './addon';
 import { JsBackend } from './js-backend';
 import { NativeBackend } from './native-backend';
 
 const FIX =
-  'Reinstall frame-pacer, or set FRAME_PACER_ADDON to the path of a frame_pacer.node built for ' +
-  'this machine.';
+  'Reinstall frame-pacer, or give setAddonPath() or FRAME_PACER_ADDON the path of a ' +
+  'frame_pacer.node built for this machine.';
 
 function setting<T extends string>(name: string, choices: T[]): T | 'auto' {
   return checkChoice(name, process.env[name] || 'auto', ['auto', ...choices]);
@@ -15,8 +15,16 @@ function setting<T extends string>(name: string, choices: T[]): T | 'auto' {
 
 /** Loads the addon, or falls back to JavaScript with one warning. */
 export function selectBackend(): Backend {
+  const backend = openBackend();
+  freezeAddonPath();
+  return backend;
+}
+
+function openBackend(): Backend {
   const wanted = setting('FRAME_PACER_BACKEND', ['native', 'js']);
   const waker = setting('FRAME_PACER_WAKER', ['thread']);
+  // The Windows back end reads this one itself.
+  setting('FRAME_PACER_TIMER', ['plain']);
   if (wanted === 'js') return new JsBackend('FRAME_PACER_BACKEND is "js"');
   try {
     const { addon, path } = loadAddon();

@@ -20,6 +20,13 @@ export function runTool(script: string, args: string[], options?: SpawnSyncOptio
   run(process.execPath, [join(root, 'node_modules', script), ...args], options);
 }
 
+/** Exits, saying how to get it, unless a program is on the PATH. */
+export function requireTool(command: string, remedy: string): void {
+  if (spawnSync(command, ['--version'], { stdio: 'ignore' }).error) {
+    fail(`${command} is missing: ${remedy}`);
+  }
+}
+
 export function fail(message: string): never {
   console.error(message);
   process.exit(1);
