@@ -1,0 +1,65 @@
+// Turns a folder of TypeScript into an app that Electron can run.
+
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { type BuildOptions, buildSync } from 'esbuild';
+import { root } from '../support/shell';
+
+interface App {
+  /** Scripts that have Node. They require frame-pacer at run time. */
+  node: string[];
+  /** Scripts of a sandboxed page. They carry their own copy of frame-pacer/timing. */
+  browser: string[];
+  assets: string[];
+}
+
+const inFolder = (folder: string, ...files: string[]): string[] =>
+  files.map((file) => join(root, folder, file));
+
+function onHarness(folder: string): App {
+  const harness = 'test/hosts/electron/harness';
+  return {
+    node: [
+      ...inFolder(folder, 'main.ts', 'probes.ts'),
+      ...inFolder(harness, 'child.ts', 'run-probe.ts'),
+    ],
+    browser: [],
+    assets: inFolder(harness, 'page.html'),
+  };
+}
+
+const APPS = {
+  example: {
+    node: inFolder('examples/electron', 'main.ts', 'preload.ts', 'simulation.ts'),
+    browser: inFolder('examples/electron', 'page/renderer.ts'),
+    assets: inFolder('examples/electron', 'page/index.html', 'page/style.css'),
+  },
+  test: onHarness('test/hosts/electron/app'),
+  bench: onHarness('bench/electron'),
+} satisfies Record<string, App>;
+
+export function appFolder(name: keyof typeof APPS): string {
+  return join(root, '.cache/electron', name);
+}
+
+/** Builds an app, with frame-pacer in its node_modules as npm would put it. Returns its folder. */
+export function stageApp(name: keyof typeof APPS): string {
+  const { node, browser, assets } = APPS[name];
+  const outdir = appFolder(name);
+  rmSync(outdir, { recursive: true, force: true });
+
+  // The `paths` of tsconfig.json point at declarations, so they must not steer the bundler.
+  const common: BuildOptions = { bundle: true, outdir, entryNames: '[name]', tsconfigRaw: {} };
+  const external = ['electron', 'frame-pacer'];
+  const alias = { 'frame-pacer/timing': join(root, 'dist/timing/index.js') };
+  buildSync({ ...common, entryPoints: node, platform: 'node', external });
+  buildSync({ ...common, entryPoints: browser, platform: 'browser', alias });
+
+  for (const asset of assets) cpSync(asset, join(outdir, basename(asset)));
+  for (const part of ['package.json', 'dist', 'prebuilds']) {
+    cpSync(join(root, part), join(outdir, 'node_modules/frame-pacer', part), { recursive: true });
+  }
+  const manifest = { name: `frame-pacer-${name}`, main: 'main.js' };
+  writeFileSync(join(outdir, 'package.json'), JSON.stringify(manifest));
+  return outdir;
+}

@@ -1,0 +1,97 @@
+// The scenarios that the tests ask for.
+
+import { once } from 'node:events';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import type { BrowserWindow } from 'electron';
+import { type HostName, openHost, openWindow } from '../harness/hosts';
+import { play } from '../harness/play';
+import { runProbe } from '../harness/run-probe';
+
+/** What a process holds. Only Linux shows it. */
+function holdings(pid: number) {
+  if (process.platform !== 'linux') return undefined;
+  const descriptors = readdirSync(`/proc/${pid}/fd`).map((fd) => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/${fd}`);
+    } catch {
+      return 'closed since it was listed';
+    }
+  });
+  return {
+    threads: readdirSync(`/proc/${pid}/task`).length,
+    descriptors: descriptors.length,
+    timers: descriptors.filter((target) => target.includes('timerfd')).length,
+  };
+}
+
+function reload(window: BrowserWindow): Promise<unknown> {
+  window.reload();
+  return once(window.webContents, 'did-finish-load');
+}
+
+play({
+  /** Runs the probes in turn in each host, and leaves whatever they started running. */
+  async probe(plan: Record<HostName, string[]>) {
+    const report: Record<string, Record<string, unknown>> = {};
+    for (const [name, probes] of Object.entries(plan)) {
+      const host = await openHost(name as HostName);
+      report[name] = {};
+      for (const probe of probes) report[name][probe] = await host(probe);
+    }
+    // Lets a wait that was started last get under way.
+    await setTimeout(100);
+    return report;
+  },
+
+  /** Begins each wait from one of Chromium's tasks, while libuv has nothing to do. */
+  async sleepFromIdle(name: HostName) {
+    const host = await openHost(name);
+    const slept = [];
+    for (let round = 0; round < 2; round++) {
+      await setTimeout(150);
+      slept.push(await host('timeSleep', 5));
+    }
+    return slept;
+  },
+
+  /** Reads the time here, in another host, and here again. */
+  async compareTimes(name: HostName) {
+    const host = await openHost(name);
+    await host('sharedNow');
+    return [await runProbe(['sharedNow']), await host('sharedNow'), await runProbe(['sharedNow'])];
+  },
+
+  async reloadInMidWait({ reloads, ballastMb }: { reloads: number; ballastMb: number }) {
+    const { window, host } = await openWindow();
+    const pids = new Set<unknown>();
+    const reloadAndMeasure = async (times: number) => {
+      for (let done = 0; done < times; done++) {
+        await reload(window);
+        pids.add(await host('beginWaiting', ballastMb));
+      }
+      const memory = await host('memory');
+      return { memory, holdings: holdings(window.webContents.getOSProcessId()) };
+    };
+    const before = await reloadAndMeasure(5);
+    const after = await reloadAndMeasure(reloads);
+    return { before, after, processes: pids.size, pace: await host('pace') };
+  },
+
+  async reloadWithPriority() {
+    const { window, host } = await openWindow();
+    const before = await host('niceness');
+    const granted = await host('raisePriority');
+    const raised = await host('niceness');
+    await reload(window);
+    return { before, granted, raised, after: await host('niceness') };
+  },
+
+  async hide(frames: number) {
+    const { window, host } = await openWindow();
+    const shown = await host('paceInPage', 60);
+    window.hide();
+    while (!(await window.webContents.executeJavaScript('document.hidden'))) await setTimeout(20);
+    return { shown, hidden: await host('paceInPage', frames) };
+  },
+});

@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { ALL_ON_TIME, play, WAKERS } from './scenario';
+
+const RELOADS = 200;
+const BALLAST_MB = 4;
+/** Electron 41 itself keeps 0.05 MB of heap and 0.2 MB in all from each page that had Node. */
+const HEAP_MB_PER_RELOAD = 0.1;
+const RSS_MB_PER_RELOAD = 0.5;
+/** Chromium starts and ends pool threads, and opens shared memory, as it sees fit. */
+const CHROMIUM_SLACK = 8;
+
+test.for(WAKERS)(
+  `${RELOADS} reloads in mid-wait leak nothing, %s waker`,
+  { timeout: 300_000 },
+  async (waker) => {
+    const { before, after, processes, pace } = await play(
+      'reloadInMidWait',
+      { reloads: RELOADS, ballastMb: BALLAST_MB },
+      { waker, timeout: 280_000 },
+    );
+    // A new process for each page would hide any leak.
+    expect(processes).toBe(1);
+    expect(pace).toEqual(ALL_ON_TIME);
+
+    const growth = (group, key) => after[group][key] - before[group][key];
+    expect(growth('memory', 'contexts')).toBeLessThanOrEqual(1);
+    expect(growth('memory', 'heapMb') / RELOADS).toBeLessThan(HEAP_MB_PER_RELOAD);
+    expect(growth('memory', 'rssMb') / RELOADS).toBeLessThan(RSS_MB_PER_RELOAD);
+    if (process.platform !== 'linux') return;
+    expect(after.holdings.timers).toBe(waker === 'thread' ? 0 : 1);
+    expect(growth('holdings', 'threads')).toBeLessThan(CHROMIUM_SLACK);
+    expect(growth('holdings', 'descriptors')).toBeLessThan(CHROMIUM_SLACK);
+  },
+);
+
+test('a reload gives the thread its old priority back', async (context) => {
+  const { before, granted, raised, after } = await play('reloadWithPriority');
+  context.skip(raised === before, `"${granted}" priority did not change the nice value here`);
+  expect(after).toBe(before);
+});
+
+test.each(WAKERS)('a limiter holds its rate in a hidden window, %s waker', async (waker) => {
+  const { shown, hidden } = await play('hide', 180, { waker });
+  expect(shown.animationFrames).toBeGreaterThan(0);
+  // Chromium has put the page in the background, where its own frames stop.
+  expect(hidden).toMatchObject({ visibility: 'hidden', animationFrames: 0 });
+  // Throttling would make this 1000 ms. Stalls move single frames, but not the median.
+  expect(hidden.stats.frameTimeMs.p50).toBeLessThan(25);
+  expect(hidden.stats.frames).toBe(180);
+});
