@@ -3,9 +3,16 @@ import { systemClock } from './thread';
 
 provideDefaultClock(systemClock);
 
+export { setAddonPath } from './backend/addon';
 export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
 export type { LatePolicy } from './core/frame-schedule';
 export type { FrameCallback } from './limiter/callback-loop';
+export {
+  CatchUpPacer,
+  type CatchUpPacerOptions,
+  type FlipMode,
+  type PacedFrame,
+} from './limiter/catch-up-pacer';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
 export type { FrameLimiterOptions } from './limiter/limiter-options';
 export {

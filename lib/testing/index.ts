@@ -1,1 +1,2 @@
+export { SimulatedDisplay, type SimulatedDisplayOptions } from './simulated-display';
 export { VirtualClock } from './virtual-clock';

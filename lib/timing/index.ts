@@ -3,3 +3,20 @@ export type { Stats } from '../core/frame-log';
 export { FrameStats, type FrameStatsOptions } from '../core/frame-stats';
 export type { Rate } from '../core/rate';
 export type { Summary } from '../core/summary';
+export {
+  type AnimationFrameLimiter,
+  type AnimationFrameOptions,
+  limitAnimationFrames,
+} from './animation-frames';
+export { crossedFrames } from './crossed-frames';
+export { DeltaSmoother, type DeltaSmootherOptions } from './delta-smoother';
+export {
+  DisplayPacer,
+  type DisplayPacerOptions,
+  type DisplayStats,
+  type PresentFeedback,
+  type ScheduledFrame,
+} from './display-pacer';
+export { FixedTimestep, type FixedTimestepOptions, type FrameStepOptions } from './fixed-timestep';
+export { FrameScaler, type FrameScalerOptions } from './frame-scaler';
+export { type GameMode, resolveTickRate, scaleFrames } from './tick-rates';

@@ -1,0 +1,209 @@
+import { checkFunction, checkInteger, checkOptions } from '../core/check';
+import type { Clock, WaitOptions } from '../core/clock';
+import { rangeError, stateError, typeError } from '../core/errors';
+import { resolveWait, type SleepSyncOptions } from './sleep';
+
+export type FlipMode = 0 | 1 | 2 | 3 | 4;
+
+export interface CatchUpPacerOptions extends SleepSyncOptions {
+  /** The default is 4. */
+  mode?: FlipMode;
+  /** How many past frames a catch-up may span, up to 32. The default is the mode's. */
+  lookBack?: number;
+  /** Fixes the rate and turns catching up off. `'uncapped'` means 240. */
+  targetFps?: 30 | 60 | 'uncapped';
+  /** Hears of a mode change that brings a new rate. */
+  onTargetChange?: (fps: number) => void;
+}
+
+export interface PacedFrame {
+  /** From the end of the last wait to the end of this one. */
+  durationMs: number;
+  late: boolean;
+  /** The vblanks that the next flip should wait for: 0 after a late frame. */
+  syncInterval: number;
+  /** The time by which to advance the game. */
+  gameDeltaMs: number;
+}
+
+interface Pace {
+  fps: number;
+  syncInterval: number;
+  lookBack: number;
+}
+
+const MODES = [
+  { fps: 30, syncInterval: 2, lookBack: 1 },
+  { fps: 30, syncInterval: 2, lookBack: 0 },
+  { fps: 60, syncInterval: 1, lookBack: 0 },
+  { fps: 30, syncInterval: 1, lookBack: 1 },
+  { fps: 30, syncInterval: 1, lookBack: 0 },
+] as const;
+
+const RING = 32;
+const FPS_FRAMES = 16;
+const GAME_STEP_MS = 1000 / 30;
+const KEYS = ['mode', 'lookBack', 'targetFps', 'spinMs', 'onTargetChange', 'clock'] as const;
+
+/** A console's flip limiter: after a late frame, it shortens the next ones to win the time back. */
+export class CatchUpPacer {
+  readonly #clock: Clock;
+  readonly #waitOptions: WaitOptions;
+  readonly #lookBack: number | undefined;
+  readonly #target: Pace | undefined;
+  readonly #onTargetChange: ((fps: number) => void) | undefined;
+  readonly #durations = new Float64Array(RING);
+  /** 1 for a frame that followed a late one. */
+  readonly #marks = new Uint8Array(RING);
+  #newest = 0;
+  #mode: FlipMode;
+  #requestedMode: FlipMode;
+  #lastEnd: number;
+  #wasLate = false;
+  #resetting = false;
+  #waiting = false;
+
+  constructor(options: CatchUpPacerOptions = {}) {
+    const { mode = 4, lookBack, targetFps, onTargetChange } = checkOptions(options, KEYS);
+    this.#mode = this.#requestedMode = checkMode(mode);
+    if (lookBack !== undefined) this.#lookBack = checkInteger('lookBack', lookBack, 0, RING);
+    if (targetFps !== undefined) this.#target = readTarget(targetFps);
+    if (onTargetChange !== undefined) {
+      this.#onTargetChange = checkFunction('onTargetChange', onTargetChange);
+    }
+    const { clock, spinMs } = resolveWait(options);
+    this.#clock = clock;
+    this.#waitOptions = { spinMs };
+    this.#clearHistory();
+    this.#lastEnd = clock.now();
+  }
+
+  /** The mode in force. */
+  get mode(): FlipMode {
+    return this.#mode;
+  }
+
+  /** The rate over the last 16 frames. */
+  get fps(): number {
+    let sumMs = 0;
+    for (let age = 0; age < FPS_FRAMES; age++) sumMs += this.#durations[this.#at(age)] as number;
+    return (1000 * FPS_FRAMES) / sumMs;
+  }
+
+  /** Applies at the start of the next frame. With `targetFps`, it does nothing. */
+  requestMode(mode: FlipMode): void {
+    checkMode(mode);
+    if (!this.#target) this.#requestedMode = mode;
+  }
+
+  /** Lets one frame pass without a wait, and forgets the history. Call it after a load. */
+  reset(): void {
+    this.#resetting = true;
+    this.#clearHistory();
+  }
+
+  /** Call it at the start of each frame: it blocks until the last one has had its budget. */
+  paceSync(): PacedFrame {
+    this.#clock.sleepUntilSync(this.#beginFrame(), this.#waitOptions);
+    return this.#endFrame();
+  }
+
+  /** Like `paceSync`, but the event loop stays free. */
+  pace(): Promise<PacedFrame> {
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        this.#waiting = false;
+        resolve(this.#endFrame());
+      };
+      this.#clock.schedule(this.#beginFrame(), finish, this.#waitOptions);
+      this.#waiting = true;
+    });
+  }
+
+  get #pace(): Pace {
+    return this.#target ?? MODES[this.#mode];
+  }
+
+  get #window(): number {
+    return this.#target ? 0 : (this.#lookBack ?? this.#pace.lookBack);
+  }
+
+  /** Returns the deadline. */
+  #beginFrame(): number {
+    if (this.#waiting) throw stateError('The last pace() is still pending');
+    this.#clock.checkSpin?.(this.#waitOptions.spinMs ?? 'auto');
+    const { fps } = this.#pace;
+    this.#mode = this.#requestedMode;
+    if (this.#pace.fps !== fps) this.#onTargetChange?.(this.#pace.fps);
+
+    if (this.#resetting) return this.#lastEnd;
+    const intervalMs = 1000 / this.#pace.fps;
+    if (!this.#wasLate) return this.#lastEnd + intervalMs;
+    const budgetMs = this.#allowanceMs(this.#runLength());
+    return this.#lastEnd + Math.min(intervalMs, Math.max(intervalMs / 3, budgetMs));
+  }
+
+  #endFrame(): PacedFrame {
+    const now = this.#clock.now();
+    const durationMs = now - this.#lastEnd;
+    this.#lastEnd = now;
+    if (this.#resetting) this.#clearHistory();
+    else this.#judge(durationMs);
+    this.#resetting = false;
+
+    const late = this.#wasLate;
+    const { fps, syncInterval } = this.#pace;
+    const gameDeltaMs = this.#target
+      ? Math.min(GAME_STEP_MS, Math.max(1000 / fps, durationMs))
+      : GAME_STEP_MS;
+    return { durationMs, late, syncInterval: late ? 0 : syncInterval, gameDeltaMs };
+  }
+
+  /** Decides whether the frame is late, and stores it. */
+  #judge(durationMs: number): void {
+    const run = this.#runLength();
+    const fits = durationMs < this.#allowanceMs(run) + 1000 / this.#pace.fps / 100;
+    const givesUp = this.#window === 0 || (this.#wasLate && run >= this.#window);
+    this.#newest = (this.#newest + 1) % RING;
+    this.#durations[this.#newest] = durationMs;
+    this.#marks[this.#newest] = Number(this.#wasLate);
+    this.#wasLate = !fits && !givesUp;
+  }
+
+  /** The latest frames back to the first that followed no late one, within the look-back. */
+  #runLength(): number {
+    const window = this.#window;
+    let run = 0;
+    while (run < window) if (!this.#marks[this.#at(run++)]) break;
+    return run;
+  }
+
+  /** The duration that would make this frame and the `run` before it average one interval. */
+  #allowanceMs(run: number): number {
+    let leftMs = ((run + 1) * 1000) / this.#pace.fps;
+    for (let age = 0; age < run; age++) leftMs -= this.#durations[this.#at(age)] as number;
+    return leftMs;
+  }
+
+  #at(age: number): number {
+    return (this.#newest + RING - age) % RING;
+  }
+
+  #clearHistory(): void {
+    this.#durations.fill(1000 / this.#pace.fps);
+    this.#marks.fill(0);
+    this.#wasLate = false;
+  }
+}
+
+function checkMode(mode: unknown): FlipMode {
+  return checkInteger('mode', mode, 0, MODES.length - 1) as FlipMode;
+}
+
+function readTarget(targetFps: unknown): Pace {
+  if (targetFps === 30 || targetFps === 60 || targetFps === 'uncapped') {
+    return { fps: targetFps === 'uncapped' ? 240 : targetFps, syncInterval: 1, lookBack: 0 };
+  }
+  const fail = ['number', 'string'].includes(typeof targetFps) ? rangeError : typeError;
+  throw fail('targetFps', '30, 60 or "uncapped"', targetFps);
+}

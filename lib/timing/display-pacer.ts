@@ -1,0 +1,218 @@
+import { checkInteger, checkNumber, checkOptions } from '../core/check';
+import { blankFrame } from '../core/frame';
+import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
+import { Grid } from '../core/grid';
+import { parseFiniteRate, type Rate } from '../core/rate';
+import type { Summary } from '../core/summary';
+import { checkTime, ROUNDING_MS } from './time';
+
+export interface DisplayPacerOptions {
+  /** The default is 60. */
+  refreshRate?: Rate;
+  /** The most refreshes that a frame is scheduled to stay on screen. The default is 4. */
+  maxInterval?: number;
+  /** How long frames must have had time to spare before `interval` drops. The default is 2000. */
+  recoverAfterMs?: number;
+  /** The time to spare, on top of the refresh that a shorter interval costs. The default is 2. */
+  marginMs?: number;
+  /** Frames kept for percentiles. The default is 4096. */
+  statsWindow?: number;
+}
+
+export interface ScheduledFrame {
+  id: number;
+  /** The vblank at which to show the frame. */
+  presentAt: number;
+  /** Whole refreshes since the frame before: animate by this. */
+  stepMs: number;
+}
+
+export interface PresentFeedback {
+  id: number;
+  /** When the frame was shown. */
+  at: number;
+  /** When its rendering finished. */
+  readyAt: number;
+}
+
+/** Covers the frames that had feedback. Frame times are those on the screen. */
+export interface DisplayStats
+  extends Pick<
+    Stats,
+    'frames' | 'fps' | 'low1Fps' | 'lowPoint1Fps' | 'frameTimeMs' | 'latenessMs'
+  > {
+  /** Frames shown over half a refresh after their `presentAt`. */
+  late: number;
+  /** |step − displayed step|. */
+  animationErrorMs: Summary | null;
+}
+
+interface Sent extends ScheduledFrame {
+  slot: number;
+  /** The interval in force when it was scheduled. */
+  interval: number;
+  /** NaN until feedback comes. */
+  shownAt: number;
+}
+
+/** Feedback for a frame older than this many is ignored. */
+const REMEMBERED = 256;
+const KEYS = ['refreshRate', 'maxInterval', 'recoverAfterMs', 'marginMs', 'statsWindow'] as const;
+
+/** Decides when each frame is to be shown, so that its step is the time it really is on screen. */
+export class DisplayPacer {
+  readonly #maxInterval: number;
+  readonly #recoverAfterMs: number;
+  readonly #marginMs: number;
+  readonly #log: FrameLog;
+  readonly #logged = blankFrame();
+  readonly #sent: Sent[] = [];
+  /** The vblanks. Their phase is a guess until feedback reveals it. */
+  #grid: Grid;
+  #revealed = false;
+  #interval = 1;
+  #nextId = 1;
+  /** The frame that opens the sequence, and so has no frame before it. */
+  #firstId = 1;
+  #lastSlot = 0;
+  #newestShownId = 0;
+  #newestLatenessMs = 0;
+  /** Every frame known to be shown after this had time to spare. */
+  #spareSince = 0;
+  #late = 0;
+
+  constructor(options: DisplayPacerOptions = {}) {
+    const {
+      refreshRate = 60,
+      maxInterval = 4,
+      recoverAfterMs = 2000,
+      marginMs = 2,
+    } = checkOptions(options, KEYS);
+    this.#grid = new Grid(parseFiniteRate('refreshRate', refreshRate), 0);
+    this.#maxInterval = checkInteger('maxInterval', maxInterval, 1);
+    this.#recoverAfterMs = checkNumber('recoverAfterMs', recoverAfterMs, 0, Infinity);
+    this.#marginMs = checkNumber('marginMs', marginMs, 0);
+    this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
+  }
+
+  /** Refreshes per frame. */
+  get interval(): number {
+    return this.#interval;
+  }
+
+  /** Assign it when the window moves to another display: pacing starts afresh. */
+  get refreshRate(): number {
+    return this.#grid.rate.fps;
+  }
+
+  set refreshRate(value: Rate) {
+    const rate = parseFiniteRate('refreshRate', value);
+    if (rate.fps === this.refreshRate) return;
+    this.#grid = new Grid(rate, 0);
+    this.#revealed = false;
+    this.#interval = 1;
+    this.#sent.length = 0;
+    this.reset();
+  }
+
+  /** Plans the frame that begins at `now`. */
+  schedule(now: number): ScheduledFrame {
+    checkTime('now', now);
+    const id = this.#nextId++;
+    const interval = this.#interval;
+    const first = id === this.#firstId;
+    if (first && !this.#revealed) this.#grid = new Grid(this.#grid.rate, now, this.#lastSlot);
+
+    const slotNow = this.#grid.slotAt(now + ROUNDING_MS);
+    if (first) {
+      this.#lastSlot = Math.max(this.#lastSlot, slotNow);
+      this.#spareSince = now;
+    }
+    const slot = Math.max(this.#lastSlot + interval, slotNow + 1);
+    const presentAt = this.#grid.deadline(slot);
+    const stepMs = (slot - this.#lastSlot) * this.#grid.rate.periodMs;
+    this.#lastSlot = slot;
+    this.#sent[id % REMEMBERED] = { id, presentAt, stepMs, slot, interval, shownAt: NaN };
+    return { id, presentAt, stepMs };
+  }
+
+  /** Takes the host's feedback, in any order. A repeat, or an unknown `id`, is ignored. */
+  presented(feedback: PresentFeedback): void {
+    const { id, at, readyAt } = checkOptions(feedback, ['id', 'at', 'readyAt'], 'feedback');
+    checkInteger('id', id, 0);
+    checkTime('at', at);
+    checkTime('readyAt', readyAt);
+    const frame = this.#find(id);
+    if (!frame || !Number.isNaN(frame.shownAt)) return;
+    frame.shownAt = at;
+
+    const beforeAt = id === this.#firstId ? NaN : (this.#find(id - 1)?.shownAt ?? NaN);
+    this.#record(frame, at - beforeAt);
+    if (at - frame.presentAt > this.#grid.rate.periodMs / 2) this.#slowDown(frame, at - beforeAt);
+    this.#recover(at, at - readyAt);
+    if (id > this.#newestShownId) this.#follow(frame);
+  }
+
+  /** Call it after a pause, so that the pause is in no step and no statistic. */
+  reset(): void {
+    this.#firstId = this.#nextId;
+  }
+
+  stats(): DisplayStats {
+    const { skipped: _, misses: __, spinShare: ___, jitterMs, ...shared } = this.#log.stats();
+    return { ...shared, late: this.#late, animationErrorMs: jitterMs };
+  }
+
+  #find(id: number): Sent | undefined {
+    const frame = this.#sent[id % REMEMBERED];
+    return frame?.id === id ? frame : undefined;
+  }
+
+  /** `stayedMs` is how long the frame before stayed on screen, or NaN if that is not known. */
+  #slowDown(frame: Sent, stayedMs: number): void {
+    this.#late += 1;
+    // A frame that was in flight at the last rise is late for the same cause.
+    if (frame.id === this.#firstId || frame.interval < this.#interval) return;
+    const likelyMs = frame.stepMs + frame.shownAt - frame.presentAt - this.#newestLatenessMs;
+    const stayed = (Number.isNaN(stayedMs) ? likelyMs : stayedMs) / this.#grid.rate.periodMs;
+    const interval = Math.min(Math.round(stayed), this.#maxInterval);
+    if (interval <= this.#interval) return;
+    this.#interval = interval;
+    this.#spareSince = Math.max(this.#spareSince, frame.shownAt);
+  }
+
+  /** Goes by time, not by a count of frames, so that lost feedback cannot hold it up. */
+  #recover(at: number, spareMs: number): void {
+    if (spareMs + ROUNDING_MS < this.#grid.rate.periodMs + this.#marginMs) {
+      this.#spareSince = Math.max(this.#spareSince, at);
+    } else if (at - this.#spareSince > Math.max(0, this.#recoverAfterMs - ROUNDING_MS)) {
+      this.#interval = Math.max(1, this.#interval - 1);
+      this.#spareSince = at;
+    }
+  }
+
+  /** Lays the grid through the vblank at which `frame` was shown. */
+  #follow({ id, slot, presentAt, shownAt }: Sent): void {
+    const { rate } = this.#grid;
+    const nearest = this.#grid.slotAt(shownAt + rate.periodMs / 2);
+    // A guess that proves early moves whole, or every later frame would queue behind this one.
+    this.#grid = new Grid(rate, shownAt, this.#revealed ? nearest : Math.min(nearest, slot));
+    this.#revealed = true;
+    this.#newestShownId = id;
+    this.#newestLatenessMs = shownAt - presentAt;
+  }
+
+  /** With the step as the period, the log's jitter is the animation error. */
+  #record({ id, presentAt, stepMs, shownAt }: Sent, displayedMs: number): void {
+    const frame = this.#logged;
+    // The log takes no frame time from a slot 0.
+    frame.slot = Number.isNaN(displayedMs) ? 0 : id;
+    frame.count += 1;
+    frame.stepMs = presentAt - frame.deadline;
+    frame.deadline = presentAt;
+    frame.time = shownAt;
+    frame.deltaMs = displayedMs || 0;
+    frame.latenessMs = shownAt - presentAt;
+    this.#log.add(frame, stepMs, undefined);
+  }
+}
