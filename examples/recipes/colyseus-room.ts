@@ -1,0 +1,51 @@
+// A Colyseus 0.16 room whose simulation is paced by a limiter, and not by setSimulationInterval.
+
+import type { AddressInfo } from 'node:net';
+import { Room, Server } from '@colyseus/core';
+import { schema } from '@colyseus/schema';
+import { WebSocketTransport } from '@colyseus/ws-transport';
+import { FrameLimiter } from 'frame-pacer';
+
+const World = schema({ ticks: 'uint32', simulatedMs: 'float64' });
+
+export class GameRoom extends Room<InstanceType<typeof World>> {
+  override state = new World({ ticks: 0, simulatedMs: 0 });
+  readonly limiter = new FrameLimiter({
+    fps: 20,
+    whenLate: 'catch-up',
+    onError: (error) => console.error(`A tick of room ${this.roomId} failed:`, error),
+  });
+
+  override onCreate(): void {
+    // In a room with no simulation interval, the patch timer ticks the clock too, and takes a
+    // share of each clock.deltaTime. An interval of 24 days stops that.
+    this.setSimulationInterval(() => {}, 2 ** 31 - 1);
+    this.limiter.start((frame) => {
+      this.clock.tick();
+      this.update(frame.stepMs);
+    });
+  }
+
+  override onDispose(): Promise<void> {
+    return this.limiter.stop();
+  }
+
+  /** `stepMs` is 50, or a multiple of it after a stall too long to catch up on. */
+  update(stepMs: number): void {
+    this.state.ticks += 1;
+    this.state.simulatedMs += stepMs;
+  }
+}
+
+export async function serve(port: number): Promise<{ server: Server; url: string }> {
+  const transport = new WebSocketTransport();
+  const server = new Server({ transport, greet: false });
+  server.define('game', GameRoom);
+  await server.listen(port, '127.0.0.1');
+  const address = transport.server?.address() as AddressInfo;
+  return { server, url: `ws://127.0.0.1:${address.port}` };
+}
+
+if (require.main === module) {
+  serve(Number(process.argv[2] ?? 2567)).then(({ url }) => console.log(`Join "game" at ${url}`));
+}
