@@ -165,8 +165,8 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
   Export<ShiftClock>(exports, "shiftClock", state);
   Export<SleepUntil>(exports, "sleepUntil", state);
   Export<Spin>(exports, "spinUntil", state);
-  Export<OpenWaker<OpenLoopWaker>>(exports, "openLoopWaker", state);
-  Export<OpenWaker<OpenThreadWaker>>(exports, "openThreadWaker", state);
+  Export<&OpenWaker<OpenLoopWaker>>(exports, "openLoopWaker", state);
+  Export<&OpenWaker<OpenThreadWaker>>(exports, "openThreadWaker", state);
   Export<WakeAt>(exports, "wakeAt", state);
   Export<CancelWake>(exports, "cancelWake", state);
   Export<KeepAlive>(exports, "keepAlive", state);

@@ -1,30 +1,54 @@
 // Formats and lints the C++. With --fix, it only formats.
 
-import { spawnSync } from 'node:child_process';
-import { fail, filesIn, run } from './support/shell';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { MINGW, requireMingw } from './support/mingw';
+import { flagsOf } from './support/native-build';
+import { fail, filesIn, requireTool, run, runAll } from './support/shell';
+import { zig } from './support/zig';
 
-for (const tool of ['clang-format', 'clang-tidy']) {
-  if (spawnSync(tool, ['--version']).error) fail(`${tool} is missing: apt-get install ${tool}`);
+function windowsFlags(): string[] {
+  requireMingw();
+  const headers = execFileSync(MINGW, ['-print-file-name=include/c++'], {
+    encoding: 'utf8',
+  }).trim();
+  return [
+    ...['--target=x86_64-w64-mingw32', '-isystem', headers],
+    ...['-isystem', join(headers, 'x86_64-w64-mingw32'), ...flagsOf('win32')],
+  ];
 }
 
-const files = ['native', 'test'].flatMap((folder) =>
-  filesIn(folder, /^(?!.*node_modules).*\.(cc|h)$/),
-);
+/** zig has Apple's C headers, but its C++ library is too new for most distributions' clang-tidy. */
+function darwinFlags(): string[] {
+  const libcxx = '/usr/include/c++/v1';
+  if (!existsSync(libcxx)) fail("libc++'s headers are missing: apt-get install libc++-dev");
+  const [, library = ''] = /\.lib_dir = "(.*)"/.exec(`${execFileSync(zig(), ['env'])}`) ?? [];
+  return [
+    ...['--target=arm64-apple-macos11', '-nostdinc++', '-isystem', libcxx],
+    ...['-idirafter', join(library, 'libc/include/any-macos-any'), ...flagsOf('darwin')],
+  ];
+}
 
-if (process.argv.includes('--fix')) {
-  run('clang-format', ['-i', ...files]);
-} else {
+async function main(): Promise<void> {
+  const files = ['native', 'test'].flatMap((folder) =>
+    filesIn(folder, /^(?!.*node_modules).*\.(cc|h)$/),
+  );
+  requireTool('clang-format', 'apt-get install clang-format');
+  if (process.argv.includes('--fix')) return run('clang-format', ['-i', ...files]);
   run('clang-format', ['--dry-run', '--Werror', ...files]);
-  run('clang-tidy', [
-    '--quiet',
-    ...files.filter((file) => file.endsWith('.cc')),
-    '--',
-    '-std=c++17',
-    '-DNAPI_VERSION=8',
-    '-DNAPI_DISABLE_CPP_EXCEPTIONS',
-    '-isystem',
-    'node_modules/node-addon-api',
-    '-isystem',
-    'node_modules/node-api-headers/include',
-  ]);
+
+  requireTool('clang-tidy', 'apt-get install clang-tidy');
+  const [windows, darwin] = [windowsFlags(), darwinFlags()];
+  const flagsFor = (file: string): string[] => {
+    if (dirname(file).endsWith('win32')) return windows;
+    return dirname(file).endsWith('darwin') ? darwin : flagsOf('linux');
+  };
+  await runAll(
+    files
+      .filter((file) => file.endsWith('.cc'))
+      .map((file) => ['clang-tidy', '--quiet', file, '--', ...flagsFor(file)]),
+  );
 }
+
+main();

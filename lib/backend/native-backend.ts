@@ -21,8 +21,10 @@ export class NativeBackend implements Backend {
     this.#addon = addon;
     this.#path = path;
     this.now = addon.now;
-    this.sleepUntil = addon.sleepUntil;
-    this.spinUntil = addon.spinUntil;
+    // V8 acts on worker.terminate() as a JavaScript function is entered. A loop of nothing but
+    // native calls would go on for thousands of slices first.
+    this.sleepUntil = (time) => addon.sleepUntil(time);
+    this.spinUntil = (time) => addon.spinUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
     alignWithPerformanceNow(addon);

@@ -1,5 +1,6 @@
-import { type SpawnSyncOptions, spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { execFile, type SpawnSyncOptions, spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 
 export const root = join(__dirname, '..', '..');
@@ -13,6 +14,25 @@ export function run(command: string, args: string[], options: SpawnSyncOptions =
   });
   if (error) fail(`Could not run ${command}: ${error.message}`);
   if (status !== 0) fail(`Failed: ${command} ${args.join(' ')}`);
+}
+
+/** Runs commands, one for each core at a time. Shows the output of those that fail, then exits. */
+export async function runAll(commands: string[][]): Promise<void> {
+  const queue = [...commands];
+  const failures: string[] = [];
+  const work = async (): Promise<void> => {
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const [command = '', ...args] = next;
+      await new Promise((done) => {
+        execFile(command, args, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
+          if (error) failures.push(stdout + stderr || error.message);
+          done(undefined);
+        });
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  if (failures.length > 0) fail(failures.join('\n'));
 }
 
 /** Runs a script from a development dependency, without the shell that Windows needs for `.cmd`. */
@@ -38,4 +58,12 @@ export function filesIn(folder: string, pattern: RegExp): string[] {
     .map((file) => `${folder}/${file.replaceAll('\\', '/')}`)
     .filter((file) => pattern.test(file))
     .sort();
+}
+
+/** Makes an empty folder in .cache/, and returns its path. */
+export function freshFolder(...names: string[]): string {
+  const folder = join(root, '.cache', ...names);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  return folder;
 }

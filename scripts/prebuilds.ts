@@ -1,0 +1,28 @@
+// Builds the release addons into prebuilds/: those named as arguments, or else all seven.
+
+import { join } from 'node:path';
+import { ADDON_FILE } from '../lib/backend/addon-path';
+import { PrebuildStore } from './support/prebuild-store';
+import { fail, freshFolder, runAll } from './support/shell';
+import { releaseCommand, TARGETS } from './support/zig';
+
+async function main(names: string[]): Promise<void> {
+  const known = TARGETS.map((target) => target.name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) fail(`Unknown target "${unknown}"; the targets are ${known.join(', ')}`);
+
+  const store = new PrebuildStore();
+  store.removeStale();
+  for (const target of TARGETS) {
+    if (names.length > 0 && !names.includes(target.name)) continue;
+    if (store.kindOf(target.name) !== 'release') {
+      console.error(`Building ${target.name}`);
+      const output = join(freshFolder('prebuilds', target.name), ADDON_FILE);
+      await runAll([releaseCommand(target, output)]);
+      store.add(target.name, 'release', output);
+    }
+    console.log(store.pathOf(target.name));
+  }
+}
+
+main(process.argv.slice(2));

@@ -1,0 +1,56 @@
+// Builds the addon with node-gyp and with cmake-js, and runs the conformance suite on each result.
+// On Linux it also runs the plain POSIX back end, and compiles every other OS's sources.
+
+import { join } from 'node:path';
+import { ADDON_FILE, hostTarget } from '../lib/backend/addon-path';
+import type { BackendInfo } from '../lib/wait/backend';
+import { buildWithGyp } from './support/build-addon';
+import { conform, stageApp, step } from './support/conformance';
+import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
+import { freshFolder, requireTool, runAll, runTool } from './support/shell';
+import { TARGETS, type Target, zig } from './support/zig';
+
+const cmakeFolder = freshFolder('cmake');
+
+/** A second build keeps the objects of the first. */
+function buildWithCmake(...options: string[]): string {
+  requireTool('cmake', 'apt-get install cmake');
+  const common = ['--out', cmakeFolder, '--log-level', 'error', ...options];
+  runTool('cmake-js/bin/cmake-js', ['configure', ...common]);
+  runTool('cmake-js/bin/cmake-js', ['build', '--parallel', '2', ...common]);
+  return join(cmakeFolder, 'Release', ADDON_FILE);
+}
+
+function check(addon: string, expected?: Partial<BackendInfo>): string {
+  const app = stageApp('builds', { [hostTarget()]: addon });
+  return conform(app, { command: [process.execPath] }, expected);
+}
+
+/** Linking is left to `npm run prebuilds`, because it takes a C++ library for each target. */
+async function compileForOtherSystems(): Promise<string> {
+  const targets: Target[] = [
+    ...TARGETS.filter(({ name }) => /musl|win32-arm64|darwin/.test(name)),
+    { name: 'freebsd-x64', triple: 'x86_64-freebsd', backEnd: 'posix' },
+  ];
+  const folder = freshFolder('objects');
+  const commands = targets.flatMap(({ name, triple, backEnd }) =>
+    sourcesOf(backEnd).map((source, index) => [
+      ...[zig(), 'c++', '-target', triple, '-g0', ...WARNINGS, ...flagsOf(backEnd)],
+      ...['-c', source, '-o', join(folder, `${name}-${index}.o`)],
+    ]),
+  );
+  await runAll(commands);
+  return targets.map(({ name }) => name).join(', ');
+}
+
+async function main(): Promise<void> {
+  await step('node-gyp', () => check(buildWithGyp()));
+  await step('cmake-js', () => check(buildWithCmake()));
+  if (process.platform !== 'linux') return;
+  await step('the POSIX back end', () =>
+    check(buildWithCmake('--CDFRAME_PACER_OS=posix'), { waker: 'thread' }),
+  );
+  await step('compiling for other systems', compileForOtherSystems);
+}
+
+main();

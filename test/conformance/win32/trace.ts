@@ -1,0 +1,35 @@
+// A program whose calls scripts/test-windows.ts traces. It marks each phase in the trace.
+
+import { writeSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { FrameLimiter, now } from 'frame-pacer';
+
+const phases = {
+  start: now,
+  async async() {
+    for await (const frame of new FrameLimiter({ fps: 60 })) if (frame.count === 60) break;
+  },
+  blocking() {
+    const limiter = new FrameLimiter({ fps: 60 });
+    while (limiter.waitSync().count < 60);
+  },
+  async worker() {
+    const source = `require('frame-pacer').sleep(1e9);
+      require('node:worker_threads').parentPort.postMessage('waiting');`;
+    const worker = new Worker(source, { eval: true });
+    await new Promise((resolve) => worker.once('message', resolve));
+    await delay(300);
+    await worker.terminate();
+  },
+};
+
+(async () => {
+  for (const [name, body] of Object.entries(phases)) {
+    writeSync(2, `PHASE ${name}\n`);
+    await body();
+    writeSync(2, `PHASE after-${name}\n`);
+    await delay(name === 'start' ? 0 : 1500);
+  }
+  writeSync(2, 'PHASE end\n');
+})();
