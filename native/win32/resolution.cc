@@ -31,25 +31,30 @@ class ThrottlingOptOut {
   // PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION, which older SDKs lack.
   static constexpr ULONG kIgnoreTimerResolution = 0x4;
 
-  static PROCESS_POWER_THROTTLING_STATE Read() {
+  PROCESS_POWER_THROTTLING_STATE Read() const {
     const PROCESS_POWER_THROTTLING_STATE unset{PROCESS_POWER_THROTTLING_CURRENT_VERSION, 0, 0};
-    auto state = unset;
-    return GetProcessInformation(GetCurrentProcess(), ProcessPowerThrottling, &state, sizeof state)
-               ? state
-               : unset;
+    auto masks = unset;
+    const bool known =
+        get_ && get_(GetCurrentProcess(), ProcessPowerThrottling, &masks, sizeof masks);
+    return known ? masks : unset;
   }
 
   // The masks hold the host's other choices too, such as efficiency mode, so only one bit changes.
-  static void Write(ULONG control, ULONG state) {
+  void Write(ULONG control, ULONG state) const {
     const auto merge = [](ULONG others, ULONG ours) {
       return (others & ~kIgnoreTimerResolution) | (ours & kIgnoreTimerResolution);
     };
     auto masks = Read();
     masks.ControlMask = merge(masks.ControlMask, control);
     masks.StateMask = merge(masks.StateMask, state);
-    SetProcessInformation(GetCurrentProcess(), ProcessPowerThrottling, &masks, sizeof masks);
+    if (set_) set_(GetCurrentProcess(), ProcessPowerThrottling, &masks, sizeof masks);
   }
 
+  // Looked up at run time, because Wine and Proton can lack them.
+  using Access = BOOL WINAPI(HANDLE, PROCESS_INFORMATION_CLASS, void*, DWORD);
+  const HMODULE kernel_ = GetModuleHandleW(L"kernel32.dll");
+  Access* const get_ = FindFunction<Access>(kernel_, "GetProcessInformation");
+  Access* const set_ = FindFunction<Access>(kernel_, "SetProcessInformation");
   PROCESS_POWER_THROTTLING_STATE before_{};
 };
 

@@ -49,8 +49,9 @@ export function runIn(app: string, { command, env }: Runtime, ...args: string[])
   for (const file of stdio) closeSync(file);
   const [, stdout = '', stderr = ''] = logs.map((log) => readFileSync(log, 'utf8'));
   if (status === 0) return { stdout, stderr };
+  const output = stdout + stderr.slice(-4000);
   const ending = error?.message ?? signal ?? `status ${status}`;
-  throw new Error(`${program} ${rest.join(' ')} ended with ${ending}\n${stdout}${stderr}`);
+  throw new Error(`${program} ${rest.join(' ')} ended with ${ending}\n${output}`);
 }
 
 /** Runs the suite to both of its endings, and checks what `backendInfo()` said there. */

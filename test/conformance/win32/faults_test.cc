@@ -19,8 +19,6 @@ IMPORT(CreateEventW)
 IMPORT(CreateThreadpoolTimer)
 IMPORT(CreateWaitableTimerExW)
 IMPORT(GetProcAddress)
-IMPORT(GetProcessInformation)
-IMPORT(SetProcessInformation)
 IMPORT(SetThreadPriority)
 IMPORT(SetWaitableTimer)
 
@@ -74,15 +72,6 @@ UINT EndPeriod(UINT ms) {
   return 0;
 }
 
-FARPROC FindInModel(HMODULE, const char* text) {
-  const std::string name = text;
-  void* found = nullptr;
-  if (name == "NtSetTimerResolution") found = reinterpret_cast<void*>(SetResolution);
-  if (name == "timeBeginPeriod" && has_winmm) found = reinterpret_cast<void*>(BeginPeriod);
-  if (name == "timeEndPeriod" && has_winmm) found = reinterpret_cast<void*>(EndPeriod);
-  return reinterpret_cast<FARPROC>(found);
-}
-
 BOOL GetMasks(HANDLE, PROCESS_INFORMATION_CLASS, void* data, DWORD) {
   *static_cast<PROCESS_POWER_THROTTLING_STATE*>(data) = {1, control_mask, state_mask};
   return TRUE;
@@ -92,6 +81,17 @@ BOOL SetMasks(HANDLE, PROCESS_INFORMATION_CLASS, void* data, DWORD) {
   control_mask = static_cast<PROCESS_POWER_THROTTLING_STATE*>(data)->ControlMask;
   state_mask = static_cast<PROCESS_POWER_THROTTLING_STATE*>(data)->StateMask;
   return TRUE;
+}
+
+FARPROC FindInModel(HMODULE, const char* text) {
+  const std::string name = text;
+  void* found = nullptr;
+  if (name == "NtSetTimerResolution") found = reinterpret_cast<void*>(SetResolution);
+  if (name == "timeBeginPeriod" && has_winmm) found = reinterpret_cast<void*>(BeginPeriod);
+  if (name == "timeEndPeriod" && has_winmm) found = reinterpret_cast<void*>(EndPeriod);
+  if (name == "GetProcessInformation") found = reinterpret_cast<void*>(GetMasks);
+  if (name == "SetProcessInformation") found = reinterpret_cast<void*>(SetMasks);
+  return reinterpret_cast<FARPROC>(found);
 }
 
 HANDLE PlainTimersOnly(SECURITY_ATTRIBUTES*, const wchar_t*, DWORD flags, DWORD) {
@@ -230,8 +230,6 @@ int main(int count, char** arguments) {
     return 0;
   }
   Replace(GetProcAddressImport, FindInModel);
-  Replace(GetProcessInformationImport, GetMasks);
-  Replace(SetProcessInformationImport, SetMasks);
   const auto found = kCases.find(arguments[1]);
   EXPECT(found != kCases.end());
   found->second();
