@@ -2,9 +2,22 @@
 
 import { join } from 'node:path';
 import { ADDON_FILE } from '../lib/backend/addon-path';
+import { pack } from './support/npm-package';
 import { PrebuildStore } from './support/prebuild-store';
 import { fail, freshFolder, runAll } from './support/shell';
 import { releaseCommand, TARGETS } from './support/zig';
+
+const MOST_BYTES = 2_000_000;
+
+function checkTarball(): void {
+  const { size, files } = pack();
+  for (const { name } of TARGETS) {
+    const packed = files.some(({ path }) => path === `prebuilds/${name}/${ADDON_FILE}`);
+    if (!packed) fail(`The tarball lacks ${name}`);
+  }
+  if (size >= MOST_BYTES) fail(`The tarball has ${size} bytes, and must stay under ${MOST_BYTES}`);
+  console.log(`The tarball has all ${TARGETS.length} addons, in ${Math.round(size / 1000)} kB`);
+}
 
 async function main(names: string[]): Promise<void> {
   const known = TARGETS.map((target) => target.name);
@@ -21,8 +34,8 @@ async function main(names: string[]): Promise<void> {
       await runAll([releaseCommand(target, output)]);
       store.add(target.name, 'release', output);
     }
-    console.log(store.pathOf(target.name));
   }
+  if (names.length === 0) checkTarball();
 }
 
 main(process.argv.slice(2));

@@ -1,15 +1,20 @@
-// Runs the conformance suite in other runtimes, from x64 Linux. Arguments pick runtimes by name.
+// Runs the conformance suite in other runtimes, and after other package managers' installs, from
+// x64 Linux. Arguments pick steps by name.
 
-import { existsSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADDON_FILE } from '../lib/backend/addon-path';
 import { condaPrefix } from './support/conda';
-import { conform, stageApp, step } from './support/conformance';
+import { conform, runIn, stageApp, step } from './support/conformance';
 import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
-import { npmPackage } from './support/npm-package';
+import { npmPackage, pack } from './support/npm-package';
 import { PrebuildStore } from './support/prebuild-store';
-import { bun, deno } from './support/runtimes';
 import { fail, freshFolder, requireTool, run } from './support/shell';
+
+const bun = (): string => join(npmPackage('@oven/bun-linux-x64@1.5.0'), 'bin', 'bun');
+const deno = (): string => join(npmPackage('@deno/linux-x64-glibc@2.9.6'), 'deno');
+const pnpm = (): string => join(npmPackage('pnpm@10.34.10'), 'bin', 'pnpm.cjs');
 
 const store = new PrebuildStore();
 const x64App = (): string => stageApp('runtimes', { 'linux-x64': store.pathOf('linux-x64') });
@@ -45,19 +50,47 @@ function onArm64(): string {
   );
 }
 
-const RUNTIMES: Record<string, () => string> = {
+/** An app that depends on the packed tarball, and has not installed it yet. */
+function emptyApp(name: string): string {
+  const app = stageApp(name, {});
+  rmSync(join(app, 'node_modules'), { recursive: true });
+  const dependencies = { 'frame-pacer': `file:${pack().path}` };
+  writeFileSync(join(app, 'package.json'), JSON.stringify({ dependencies }));
+  return app;
+}
+
+function installWithPnpm(): string {
+  const app = emptyApp('pnpm');
+  const command = [process.execPath, pnpm(), 'install', '--offline', '--store-dir=store'];
+  // pnpm runs no dependency's script. This setting makes it fail if there was one to run.
+  runIn(app, { command }, '--config.strictDepBuilds=true', '--no-frozen-lockfile');
+  return conform(app, { command: [process.execPath] });
+}
+
+function installWithBun(): string {
+  const app = emptyApp('bun');
+  const runtime = { command: [bun()], env: { BUN_INSTALL_CACHE_DIR: join(app, 'store') } };
+  runIn(app, runtime, 'install');
+  // Bun runs no dependency's script either, and lists those that it held back.
+  const { stdout, stderr } = runIn(app, runtime, 'pm', 'untrusted');
+  assert.match(stdout + stderr, /Found 0 untrusted/);
+  return conform(app, runtime, { waker: 'thread' });
+}
+
+const STEPS: Record<string, () => string> = {
   node22: () => onNode(22),
   node24: () => onNode(24),
   node26: () => onNode(26),
-  bun: () => conform(x64App(), { command: [bun()] }, { waker: 'thread' }),
+  bun: installWithBun,
   deno: () => conform(x64App(), { command: [deno(), 'run', '--allow-all'] }, { waker: 'thread' }),
+  pnpm: installWithPnpm,
   arm64: onArm64,
 };
 
 async function main(names: string[]): Promise<void> {
-  const known = Object.keys(RUNTIMES);
+  const known = Object.keys(STEPS);
   for (const name of names.length > 0 ? names : known) {
-    await step(name, RUNTIMES[name] ?? fail(`Unknown runtime "${name}"; try ${known.join(', ')}`));
+    await step(name, STEPS[name] ?? fail(`Unknown step "${name}"; try ${known.join(', ')}`));
   }
 }
 

@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { freshFolder, root, run } from './shell';
+import { fail, freshFolder, root, run } from './shell';
 
 /** Unpacks one npm package into .cache/npm/, once, with no dependencies and no scripts. */
 export function npmPackage(spec: string): string {
@@ -15,4 +16,15 @@ export function npmPackage(spec: string): string {
   renameSync(join(scratch, 'package'), folder);
   rmSync(scratch, { recursive: true });
   return folder;
+}
+
+/** Packs this project, as it is now built, into .cache/pack/. */
+export function pack(): { path: string; size: number; files: { path: string }[] } {
+  const folder = freshFolder('pack');
+  const args = ['pack', '--json', '--ignore-scripts', '--pack-destination', folder];
+  const [report] = Object.values<ReturnType<typeof pack> & { filename: string }>(
+    JSON.parse(execFileSync('npm', args, { cwd: root, encoding: 'utf8' })),
+  );
+  if (!report) fail('npm packed nothing');
+  return { ...report, path: join(folder, report.filename) };
 }

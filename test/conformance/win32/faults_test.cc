@@ -4,14 +4,13 @@
 
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <string>
 #include <thread>
 
 #include "../../../native/win32/api.h"
+#include "../../native/check.h"
 
-#define EXPECT(condition) Expect(condition, #condition, __LINE__)
 // Names the pointer through which this program calls a function of Windows.
 #define IMPORT(name) extern decltype(&(name)) name##Import asm("__imp_" #name);
 
@@ -27,16 +26,10 @@ namespace {
 using namespace frame_pacer;
 using namespace frame_pacer::platform;
 
-void Expect(bool holds, const char* condition, int line) {
-  if (holds) return;
-  std::fprintf(stderr, "line %d: expected %s\n", line, condition);
-  std::_Exit(1);
-}
-
 template <typename Pointer, typename Function>
 void Replace(Pointer& slot, Function replacement) {
   DWORD old;
-  EXPECT(VirtualProtect(&slot, sizeof(void*), PAGE_READWRITE, &old));
+  CHECK(VirtualProtect(&slot, sizeof(void*), PAGE_READWRITE, &old));
   slot = replacement;
 }
 
@@ -67,7 +60,7 @@ UINT BeginPeriod(UINT ms) {
 
 UINT EndPeriod(UINT ms) {
   ULONG current;
-  EXPECT(periods > 0);
+  CHECK(periods > 0);
   if (--periods == 0) SetResolution(ms * 10'000, FALSE, &current);
   return 0;
 }
@@ -111,11 +104,11 @@ void ExpectWaitsOn(const std::string& timer, Nanos resolution) {
   const auto sleeper = MakeSleeper();
   const Nanos deadline = Now() + 30 * kNsPerMs;
   for (int calls = 0; Now() < deadline; ++calls) {
-    EXPECT(calls < 5);
+    CHECK(calls < 5);
     sleeper->SleepUntil(deadline);
   }
-  EXPECT(sleeper->Name() == timer);
-  EXPECT(sleeper->Resolution() == resolution);
+  CHECK(sleeper->Name() == timer);
+  CHECK(sleeper->Resolution() == resolution);
 
   const auto alarm = MakeAlarm();
   const Nanos start = Now();
@@ -123,16 +116,16 @@ void ExpectWaitsOn(const std::string& timer, Nanos resolution) {
     alarm->Interrupt();
     alarm->WaitUntil(Now() + 900 * kNsPerMs);
   }
-  EXPECT(Now() - start < 10'000 * kNsPerMs);
-  EXPECT(Eventually(GivenBack));
+  CHECK(Now() - start < 10'000 * kNsPerMs);
+  CHECK(Eventually(GivenBack));
 }
 
 void SleepOnce() { MakeSleeper()->SleepUntil(Now() + 20 * kNsPerMs); }
 
 void ExpectPriority(ThreadPriority& priority, Priority level, bool applied, int value) {
   const PriorityResult result = priority.Set(level);
-  EXPECT(result.applied == applied && result.reason.empty() == applied);
-  EXPECT(GetThreadPriority(GetCurrentThread()) == value);
+  CHECK(result.applied == applied && result.reason.empty() == applied);
+  CHECK(GetThreadPriority(GetCurrentThread()) == value);
 }
 
 const std::map<std::string, void (*)()> kCases = {
@@ -143,34 +136,34 @@ const std::map<std::string, void (*)()> kCases = {
        std::thread waiter([&] {
          while (!quit) alarm->WaitUntil(Now() + 900 * kNsPerMs);
        });
-       EXPECT(Eventually([] { return requested.load(); }));
+       CHECK(Eventually([] { return requested.load(); }));
        SleepOnce();
        Sleep(700);
-       EXPECT(requested && takes == 1);
+       CHECK(requested && takes == 1);
        quit = true;
        alarm->Interrupt();
        waiter.join();
-       EXPECT(Eventually(GivenBack));
+       CHECK(Eventually(GivenBack));
      }},
     {"an idle alarm holds no request",
      [] {
        const auto alarm = MakeAlarm();
        alarm->Interrupt();
        alarm->WaitUntil(kNever);
-       EXPECT(takes == 0);
+       CHECK(takes == 0);
      }},
     {"the host's request and efficiency mode survive ours",
      [] {
        control_mask = state_mask = kEfficiency;
        const auto alarm = MakeAlarm();
        std::thread waiter([&] { alarm->WaitUntil(Now() + 900 * kNsPerMs); });
-       EXPECT(Eventually([] { return requested.load(); }));
-       EXPECT(control_mask == (kEfficiency | kIgnoreTick) && state_mask == kEfficiency);
+       CHECK(Eventually([] { return requested.load(); }));
+       CHECK(control_mask == (kEfficiency | kIgnoreTick) && state_mask == kEfficiency);
        BeginPeriod(1);
        alarm->Interrupt();
        waiter.join();
-       EXPECT(Eventually([] { return control_mask == kEfficiency; }));
-       EXPECT(requested && periods == 1 && state_mask == kEfficiency);
+       CHECK(Eventually([] { return control_mask == kEfficiency; }));
+       CHECK(requested && periods == 1 && state_mask == kEfficiency);
      }},
     {"Windows before 1803 gets a plain timer",
      [] {
@@ -187,7 +180,7 @@ const std::map<std::string, void (*)()> kCases = {
      [] {
        has_winmm = false;
        ExpectWaitsOn("high-resolution waitable timer", kNsPerMs);
-       EXPECT(takes > 0);
+       CHECK(takes > 0);
      }},
     {"with no timer it sleeps on a timeout",
      [] {
@@ -203,12 +196,12 @@ const std::map<std::string, void (*)()> kCases = {
      [] {
        Replace(CreateThreadpoolTimerImport, [](auto...) -> PTP_TIMER { return nullptr; });
        SleepOnce();
-       EXPECT(takes == 1 && GivenBack());
+       CHECK(takes == 1 && GivenBack());
      }},
     {"with no event there is no alarm",
      [] {
        Replace(CreateEventWImport, [](auto...) -> HANDLE { return nullptr; });
-       EXPECT(MakeAlarm() == nullptr);
+       CHECK(MakeAlarm() == nullptr);
      }},
     {"priority is raised, restored, and left alone when refused",
      [] {
@@ -231,6 +224,6 @@ int main(int count, char** arguments) {
   }
   Replace(GetProcAddressImport, FindInModel);
   const auto found = kCases.find(arguments[1]);
-  EXPECT(found != kCases.end());
+  CHECK(found != kCases.end());
   found->second();
 }

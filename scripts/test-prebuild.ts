@@ -1,0 +1,15 @@
+// Runs the conformance suite on this machine's release addon, and refuses to test any other build.
+
+import { hostTarget } from '../lib/backend/addon-path';
+import { conform, stageApp, step } from './support/conformance';
+import { PrebuildStore } from './support/prebuild-store';
+import { fail } from './support/shell';
+
+const store = new PrebuildStore();
+const target = hostTarget();
+if (store.kindOf(target) !== 'release') fail(`There is no current release build for ${target}`);
+
+step(target, () => {
+  const app = stageApp('prebuild', { [target]: store.pathOf(target) });
+  return conform(app, { command: [process.execPath] });
+});
