@@ -25,7 +25,7 @@ function darwinFlags(): string[] {
   if (!existsSync(libcxx)) fail("libc++'s headers are missing: apt-get install libc++-dev");
   const [, library = ''] = /\.lib_dir = "(.*)"/.exec(`${execFileSync(zig(), ['env'])}`) ?? [];
   return [
-    ...['--target=arm64-apple-macos11', '-nostdinc++', '-isystem', libcxx],
+    ...['--target=arm64-apple-macos11', '-nostdlibinc', '-isystem', libcxx],
     ...['-idirafter', join(library, 'libc/include/any-macos-any'), ...flagsOf('darwin')],
   ];
 }

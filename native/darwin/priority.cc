@@ -42,7 +42,7 @@ class DarwinPriority final : public ThreadPriority {
     }
     if (level == Priority::kRealtime) return SetRealtime();
     if (level == Priority::kHigh) return SetClass({QOS_CLASS_USER_INTERACTIVE, 0});
-    const PriorityResult result = SetClass(*original_);
+    PriorityResult result = SetClass(*original_);
     if (result.applied) original_.reset();
     return result;
   }
