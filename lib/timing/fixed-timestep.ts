@@ -112,9 +112,8 @@ export class FixedTimestep {
     if (due > ticks) {
       // One step stays owed, so that a long frame can be made up for by a short one.
       const part = owed - due;
-      const hasPart = part * periodMs > ROUNDING_MS;
-      this.#dropped += due - ticks - 1 + (hasPart ? part : 0);
-      this.#owed = hasPart ? 1 : 1 + part;
+      this.#dropped += due - ticks - 1 + (part * periodMs > ROUNDING_MS ? part : 0);
+      this.#owed = 1;
     }
     return ticks;
   }
