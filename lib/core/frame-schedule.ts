@@ -83,6 +83,13 @@ export class FrameSchedule {
     else this.#continueAfter(Math.max(this.#nextSlot - 1, this.#grid.slotAt(now)));
   }
 
+  /** Moves the whole grid by `ms`. The move is in no `stepMs`. */
+  shift(ms: number): void {
+    this.#grid = new Grid(this.rate, this.#grid.anchor + ms, this.#grid.anchorSlot);
+    this.#lastDeadline += ms;
+    this.#nextDeadline = this.#grid.deadline(this.#nextSlot);
+  }
+
   /** Makes the next frame due a new period after the last deadline, but not before `notBefore`. */
   setRate(rate: ExactRate, notBefore: number): void {
     if (rate.periodMs === this.rate.periodMs) return;

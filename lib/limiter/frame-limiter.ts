@@ -83,6 +83,11 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     this.#applyRate();
   }
 
+  /** @internal Moves a capped, running grid by `ms`, to keep it in phase with a display. */
+  shift(ms: number): void {
+    this.#source.shift(ms);
+  }
+
   /** Calls `callback` for every frame until the limiter stops. The event loop stays free. */
   start(callback: FrameCallback): this {
     checkFunction('callback', callback);

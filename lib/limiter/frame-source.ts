@@ -85,6 +85,10 @@ export class FrameSource {
     if (this.started) this.#replan((now) => this.#schedule.restart(now));
   }
 
+  shift(ms: number): void {
+    this.#replan(() => this.#schedule.shift(ms));
+  }
+
   pause(): void {
     this.#paused = true;
     this.#disarm();
