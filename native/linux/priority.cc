@@ -59,7 +59,7 @@ class LinuxPriority final : public ThreadPriority {
     }
     if (level == Priority::kRealtime) return SetRealtime(*original_);
     if (level == Priority::kHigh) return SetHigh(*original_);
-    const PriorityResult result = Restore(*original_);
+    PriorityResult result = Restore(*original_);
     if (result.applied) original_.reset();
     return result;
   }
