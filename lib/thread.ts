@@ -1,5 +1,6 @@
 // The real clock. A module is loaded once per thread, so each thread has its own.
 
+import { findCpuQuota } from './backend/cgroup';
 import { selectBackend } from './backend/select';
 import { checkChoice, checkNumber } from './core/check';
 import { type BackendInfo, PRIORITIES, type ThreadPriority } from './wait/backend';
@@ -8,7 +9,7 @@ import { type PriorityResult, SystemClock } from './wait/system-clock';
 let clock: SystemClock | undefined;
 
 export function systemClock(): SystemClock {
-  clock ??= new SystemClock(selectBackend());
+  clock ??= new SystemClock(selectBackend(), findCpuQuota());
   return clock;
 }
 
@@ -24,7 +25,7 @@ export function backendInfo(): BackendInfo {
 /** Limits this thread's `'auto'` spinning to a share of wall time, from 0 to 1. */
 export function setSpinBudget(share: number): void {
   checkNumber('share', share, 0, 1);
-  systemClock().policy.setShare(share);
+  systemClock().policy.share = share;
 }
 
 /** Sets the priority of this thread and its waker. Lacking a privilege is no error. */

@@ -3,13 +3,11 @@ const SAVINGS_MS = 100;
 
 /** A token bucket that holds a thread's spinning to a share of wall time. */
 export class SpinBudget {
-  share: number;
+  share = 0;
+  /** A running total. */
+  spentMs = 0;
   #balanceMs = Infinity;
   #updatedAt = -Infinity;
-
-  constructor(share: number) {
-    this.share = share;
-  }
 
   /** How long a spin that ends at `time` may be. */
   availableMs(time: number): number {
@@ -21,5 +19,6 @@ export class SpinBudget {
   spend(ms: number, time: number): void {
     this.#balanceMs = this.availableMs(time) - ms;
     this.#updatedAt = time;
+    this.spentMs += ms;
   }
 }

@@ -1,5 +1,6 @@
 import type { SpinMs } from '../core/clock';
 import type { MarginEstimator } from './margin';
+import { type CpuQuota, QuotaGuard } from './quota-guard';
 import { SpinBudget } from './spin-budget';
 
 const DEFAULT_SHARE = 0.1;
@@ -8,33 +9,26 @@ const REALTIME_SHARE = 0.5;
 
 /** Decides how much of each wait on one thread is spun. */
 export class SpinPolicy {
-  readonly #budget: SpinBudget;
-  #share: number;
-  #realtime = false;
+  /** The share of wall time that `'auto'` may spin, before the limits below. */
+  share: number;
+  realtime = false;
+  readonly #budget = new SpinBudget();
+  readonly #guard: QuotaGuard | undefined;
 
-  constructor(resolutionMs: number) {
+  constructor(resolutionMs: number, quota?: CpuQuota) {
     // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
-    this.#share = Math.min(1, Math.max(DEFAULT_SHARE, resolutionMs / 4));
-    this.#budget = new SpinBudget(this.#share);
-  }
-
-  get realtime(): boolean {
-    return this.#realtime;
-  }
-
-  set realtime(on: boolean) {
-    this.#realtime = on;
-    this.setShare(this.#share);
-  }
-
-  setShare(share: number): void {
-    this.#share = share;
-    this.#budget.share = this.#realtime ? Math.min(share, REALTIME_SHARE) : share;
+    this.share = Math.min(1, Math.max(DEFAULT_SHARE, resolutionMs / 4));
+    this.#guard = quota && new QuotaGuard(quota);
   }
 
   marginMs(spinMs: SpinMs, learned: MarginEstimator, deadline: number, now: number): number {
     const wantedMs = spinMs === 'auto' ? learned.marginMs(now) : spinMs;
     if (!this.#isBudgeted(spinMs)) return wantedMs;
+    this.#budget.share = Math.min(
+      spinMs === 'auto' ? this.share : 1,
+      this.realtime ? REALTIME_SHARE : 1,
+      this.#guard?.share(now, this.#budget.spentMs) ?? 1,
+    );
     return Math.min(wantedMs, this.#budget.availableMs(deadline));
   }
 
@@ -44,6 +38,6 @@ export class SpinPolicy {
   }
 
   #isBudgeted(spinMs: SpinMs): boolean {
-    return spinMs === 'auto' || this.#realtime;
+    return spinMs === 'auto' || (this.realtime && spinMs > 0);
   }
 }

@@ -3,6 +3,7 @@ import { rangeError } from '../core/errors';
 import { type Backend, PRIORITIES, type ThreadPriority } from './backend';
 import { BlockingWait } from './blocking-wait';
 import { DeadlineQueue } from './deadline-queue';
+import type { CpuQuota } from './quota-guard';
 import { SpinPolicy } from './spin-policy';
 
 export interface PriorityResult {
@@ -19,10 +20,10 @@ export class SystemClock implements Clock {
   readonly #blocking: BlockingWait;
   readonly #queue: DeadlineQueue;
 
-  constructor(backend: Backend) {
+  constructor(backend: Backend, quota?: CpuQuota) {
     const { resolutionMs } = backend.info();
     this.backend = backend;
-    this.policy = new SpinPolicy(resolutionMs);
+    this.policy = new SpinPolicy(resolutionMs, quota);
     this.#blocking = new BlockingWait(backend, this.policy, resolutionMs);
     this.#queue = new DeadlineQueue(backend, this.policy, resolutionMs);
   }

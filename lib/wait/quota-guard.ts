@@ -1,0 +1,51 @@
+/** A limit on CPU time. A process that uses it up is stopped until the next 100 ms period. */
+export interface CpuQuota {
+  readonly cores: number;
+  /** A running total of this process's CPU time. */
+  usedMs(): number;
+  /** A running count of the times that anything under this quota was stopped. */
+  throttles(): number;
+}
+
+const CHECK_EVERY_MS = 100;
+/** Spin may fill the quota only to here. The rest is for a period that is heavier than the last. */
+const USABLE = 0.8;
+/** Work comes in bursts, so a peak is remembered: it fades to a third in this time. */
+const PEAK_MEMORY_MS = 2000;
+
+/** Works out how much spinning fits under a CPU quota, beside all the process's other work. */
+export class QuotaGuard {
+  readonly #quota: CpuQuota;
+  #last: { time: number; workMs: number; throttles: number } | undefined;
+  /** In cores. It starts at the whole quota, so there is no spin until there is known to be room. */
+  #peakWork: number;
+
+  constructor(quota: CpuQuota) {
+    this.#quota = quota;
+    this.#peakWork = quota.cores;
+  }
+
+  /** The share of wall time that can be spun. `spunMs` is a running total. */
+  share(now: number, spunMs: number): number {
+    const last = this.#last;
+    if (!last || now - last.time >= CHECK_EVERY_MS) {
+      const next = {
+        time: now,
+        workMs: this.#quota.usedMs() - spunMs,
+        throttles: this.#quota.throttles(),
+      };
+      this.#last = next;
+      if (last) {
+        const elapsedMs = now - last.time;
+        // A throttle also reveals the work of other processes that share the quota.
+        const work =
+          next.throttles > last.throttles
+            ? this.#quota.cores
+            : (next.workMs - last.workMs) / elapsedMs;
+        this.#peakWork = Math.max(work, this.#peakWork * Math.exp(-elapsedMs / PEAK_MEMORY_MS));
+      }
+    }
+    // Half, because the budget can spend a period's savings on top of that period's income.
+    return Math.max(0, USABLE * this.#quota.cores - this.#peakWork) / 2;
+  }
+}
