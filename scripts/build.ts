@@ -1,16 +1,19 @@
 // Builds dist/ and this machine's addon, each only if it is older than its sources.
 
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildAddon } from './support/build-addon';
+import { buildReportPage } from './support/build-report-page';
 import { isStale } from './support/is-stale';
 import { filesIn, root, runTool } from './support/shell';
 
-const cli = 'dist/cli/main.js';
+// Written last, so that a build that failed half-way is not taken for a finished one.
+const page = 'dist/cli/report.html';
 
-if (isStale(cli, ['tsconfig.build.json', ...filesIn('lib', /./)])) {
+if (isStale(page, ['tsconfig.build.json', ...filesIn('lib', /./)])) {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   runTool('typescript/bin/tsc', ['-p', 'tsconfig.build.json', '--noEmitOnError']);
-  chmodSync(join(root, cli), 0o755);
+  chmodSync(join(root, 'dist/cli/main.js'), 0o755);
+  writeFileSync(join(root, page), buildReportPage());
 }
 buildAddon();

@@ -1,1 +1,25 @@
 #!/usr/bin/env node
+
+import { benchCommand } from './bench/command';
+import { doctorCommand } from './doctor';
+
+const HELP = `Usage: frame-pacer <command>
+
+  bench    Compare this library with the built-in timers, on this machine
+  doctor   Report what limits precision on this machine, and what to change
+
+Each command takes --help.`;
+
+async function main([command, ...args]: string[]): Promise<void> {
+  if (command === 'bench') await benchCommand(args);
+  else if (command === 'doctor') await doctorCommand(args);
+  else if (command === '--version') console.log(require('../../package.json').version);
+  else if ([undefined, 'help', '--help', '-h'].includes(command)) console.log(HELP);
+  else
+    throw new Error(`Unknown command ${JSON.stringify(command)}; the commands are bench, doctor`);
+}
+
+main(process.argv.slice(2)).catch((error: Error) => {
+  console.error(`frame-pacer: ${error.message}`);
+  process.exitCode = 1;
+});

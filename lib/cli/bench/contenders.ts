@@ -1,0 +1,106 @@
+import { FrameLimiter, type SpinMs, type ThreadPriority } from '../..';
+import { Grid } from '../../core/grid';
+import { parseRate } from '../../core/rate';
+
+/** One way to pace a loop. */
+export type Contender = { id: string; name: string; priority?: ThreadPriority } & (
+  | {
+      blocks: false;
+      /** Starts calling `frame`, and returns what stops that. */
+      start(fps: number, frame: () => void): () => void;
+    }
+  | {
+      blocks: true;
+      /** Returns a function that blocks until the next frame. */
+      waiter(fps: number): () => void;
+    }
+);
+
+export function asyncLimiter(id: string, name: string, spinMs: SpinMs): Contender {
+  return {
+    id,
+    name,
+    blocks: false,
+    start(fps, frame) {
+      const limiter = new FrameLimiter({ fps, spinMs }).start(frame);
+      return () => void limiter.stop();
+    },
+  };
+}
+
+export function blockingLimiter(id: string, name: string, spinMs: SpinMs): Contender {
+  return {
+    id,
+    name,
+    blocks: true,
+    waiter(fps) {
+      const limiter = new FrameLimiter({ fps, spinMs });
+      return () => limiter.waitSync();
+    },
+  };
+}
+
+/** Gives a rival the limiter's absolute deadlines and its way with late frames: only waits differ. */
+export function deadlines(fps: number, now = (): number => performance.now()): () => number {
+  const grid = new Grid(parseRate('fps', fps), now());
+  let slot = 0;
+  return () => {
+    slot = Math.max(slot + 1, grid.slotAt(now()));
+    return grid.deadline(slot);
+  };
+}
+
+export function blockingRival(id: string, name: string, until: (time: number) => void): Contender {
+  return {
+    id,
+    name,
+    blocks: true,
+    waiter(fps) {
+      const next = deadlines(fps);
+      return () => until(next());
+    },
+  };
+}
+
+const cell = new Int32Array(new SharedArrayBuffer(4));
+
+export const OURS: Contender[] = [
+  asyncLimiter('async', 'frame-pacer, async', 'auto'),
+  blockingLimiter('blocking', 'frame-pacer, blocking', 'auto'),
+  asyncLimiter('no-spin', 'frame-pacer, no spin', 0),
+];
+
+export const BUILT_IN: Contender[] = [
+  {
+    id: 'set-interval',
+    name: 'setInterval',
+    blocks: false,
+    start(fps, frame) {
+      const interval = setInterval(frame, 1000 / fps);
+      return () => clearInterval(interval);
+    },
+  },
+  {
+    id: 'set-timeout',
+    name: 'setTimeout, drift-corrected',
+    blocks: false,
+    start(fps, frame) {
+      const next = deadlines(fps);
+      const arm = (): NodeJS.Timeout => setTimeout(tick, Math.max(0, next() - performance.now()));
+      const tick = (): void => {
+        frame();
+        timeout = arm();
+      };
+      let timeout = arm();
+      return () => clearTimeout(timeout);
+    },
+  },
+  blockingRival('atomics-wait', 'Atomics.wait', (time) => {
+    Atomics.wait(cell, 0, 0, time - performance.now());
+  }),
+  blockingRival('pure-spin', 'pure spin (the floor)', (time) => {
+    while (performance.now() < time);
+  }),
+];
+
+export const contenders = [...OURS, ...BUILT_IN];

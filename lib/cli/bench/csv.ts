@@ -1,0 +1,13 @@
+import type { Entry, Scenario } from './race';
+import { intervalsOf } from './report';
+
+/** A line for each frame that ended an interval. Ids are plain words, so nothing needs quoting. */
+export function* csvLines(entries: Entry[], scenario: Scenario): Generator<string> {
+  yield 'contender,round,loop,time_ms,interval_ms,jitter_ms\n';
+  for (const entry of entries) {
+    for (const { round, loop, time, intervalMs, jitterMs } of intervalsOf(entry, scenario)) {
+      const times = [time, intervalMs, jitterMs].map((ms) => ms.toFixed(6));
+      yield `${[entry.contender.id, round, loop, ...times].join(',')}\n`;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { checkChoice } from '../../core/check';
+import { rangeError, show } from '../../core/errors';
+import { PRIORITIES } from '../../wait/backend';
+import { readFlags } from '../flags';
+import { readCount, readFps, readMilliseconds } from '../quantities';
+import type { Scenario } from './race';
+
+export const HELP = `Usage: frame-pacer bench [flags]
+
+Compares this library with the built-in timers, in about 30 seconds. Run nothing else meanwhile.
+
+  --fps RATE        Frames a second: 144, 59.94, 60000/1001 (default 240)
+  --duration TIME   Seconds for each row, or with a unit: 500ms (default 4.3)
+  --work TIME       Milliseconds of work in each frame, or with a unit: 200us (default 0)
+  --load N          Busy processes to run beside it (default 0)
+  --loops N         Loops on the one thread, at scattered phases (default 1)
+  --priority LEVEL  normal, high or realtime, for this library's rows
+  --json            Print the report as JSON
+  --csv FILE        Save a row for each frame
+  --html FILE       Save a self-contained page of charts
+  --help            Print this`;
+
+/** Every frame's time is kept until the end. */
+const MOST_FRAMES = 5_000_000;
+
+/** Fails now, rather than after half a minute of measuring. */
+function checkWritable(flag: string, path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory() || /[\\/]$/.test(path)) throw new Error('it is a folder');
+    accessSync(existing ? path : dirname(resolve(path)), constants.W_OK);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'ENOENT' ? 'its folder does not exist' : (code ?? message);
+    throw new Error(`${flag} cannot write to ${show(path)}: ${cause}`);
+  }
+  return path;
+}
+
+export function readBenchOptions(args: string[]) {
+  const flags = readFlags(args, {
+    fps: 'string',
+    duration: 'string',
+    work: 'string',
+    load: 'string',
+    loops: 'string',
+    priority: 'string',
+    json: 'boolean',
+    csv: 'string',
+    html: 'string',
+    help: 'boolean',
+  });
+  const { duration = '4.3', priority, csv, html } = flags;
+  const fps = readFps('--fps', flags.fps ?? '240');
+  const scenario: Scenario = {
+    rates: [fps],
+    durationMs: readMilliseconds('--duration', duration, 's'),
+    workMs: readMilliseconds('--work', flags.work ?? '0', 'ms'),
+    load: readCount('--load', flags.load ?? '0', 0, 256),
+    loops: readCount('--loops', flags.loops ?? '1', 1, 10_000),
+  };
+
+  const frames = (fps * scenario.durationMs) / 1000;
+  if (frames < 2)
+    throw rangeError('--duration', `long enough for two frames at ${fps} fps`, duration);
+  if (frames * scenario.loops > MOST_FRAMES) {
+    throw new Error(`--fps × --duration × --loops comes to more than ${MOST_FRAMES} frames a row`);
+  }
+  if (scenario.workMs * scenario.loops > scenario.durationMs) {
+    throw rangeError('--work', 'short enough for every loop to run within --duration', flags.work);
+  }
+  if (csv && html && resolve(csv) === resolve(html)) {
+    throw new Error(`--csv and --html both name ${show(csv)}`);
+  }
+  return {
+    scenario,
+    priority: priority && checkChoice('--priority', priority.trim().toLowerCase(), PRIORITIES),
+    csv: checkWritable('--csv', csv),
+    html: checkWritable('--html', html),
+    json: flags.json,
+    help: flags.help,
+  };
+}

@@ -1,0 +1,112 @@
+import { availableParallelism, cpus, release } from 'node:os';
+import { type BackendInfo, backendInfo, type PriorityResult } from '../..';
+import { type Summary, summarize } from '../../core/summary';
+import type { Entry, Scenario } from './race';
+import { rateOf } from './round';
+
+/** With fewer, under ten frames lie beyond the P99. */
+export const SAMPLES_FOR_P99 = 1000;
+const PUNCTUAL_MS = 0.05;
+
+/** Users save this, so a change of meaning needs a new `version`. docs/cli.md describes it. */
+export interface Report {
+  version: 1;
+  createdAt: string;
+  machine: { os: string; arch: string; cpu: string; cores: number; runtime: string };
+  backend: Omit<BackendInfo, 'addonPath'>;
+  scenario: Scenario;
+  rows: Row[];
+}
+
+export interface Row {
+  id: string;
+  name: string;
+  blocks: boolean;
+  samples: number;
+  /** The mean over the loops of the rate that each achieved. */
+  fps: number | null;
+  /** The largest |achieved / requested − 1| of any loop. */
+  rateError: number | null;
+  jitterMs: Summary | null;
+  within50us: number | null;
+  /** Of one core, for the whole process. */
+  cpuShare: number;
+  loopDelayP99Ms: number | null;
+  priority: PriorityResult | null;
+}
+
+export interface Interval {
+  round: number;
+  loop: number;
+  /** When it ended, on the clock of the contender's process. */
+  time: number;
+  intervalMs: number;
+  jitterMs: number;
+}
+
+export function* intervalsOf({ rounds }: Entry, scenario: Scenario): Generator<Interval> {
+  for (const [round, { stamps }] of rounds.entries()) {
+    for (const [loop, times] of stamps.entries()) {
+      const periodMs = 1000 / rateOf(scenario, loop);
+      for (let n = 1; n < times.length; n++) {
+        const time = times[n] as number;
+        const intervalMs = time - (times[n - 1] as number);
+        yield { round, loop, time, intervalMs, jitterMs: Math.abs(intervalMs - periodMs) };
+      }
+    }
+  }
+}
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+export function rowOf(entry: Entry, scenario: Scenario): Row {
+  const jitters: number[] = [];
+  const loops = Array.from({ length: scenario.loops }, () => ({ frames: 0, spanMs: 0 }));
+  for (const { loop, intervalMs, jitterMs } of intervalsOf(entry, scenario)) {
+    const totals = loops[loop] as (typeof loops)[number];
+    totals.frames += 1;
+    totals.spanMs += intervalMs;
+    jitters.push(jitterMs);
+  }
+  const achieved = loops.map(({ frames, spanMs }) => (frames > 0 ? (1000 * frames) / spanMs : 0));
+  const errors = achieved.map((fps, loop) => Math.abs(fps / rateOf(scenario, loop) - 1));
+  const ifSampled = (value: number): number | null => (jitters.length > 0 ? value : null);
+  const { contender, rounds, loopDelayP99Ms } = entry;
+  return {
+    id: contender.id,
+    name: contender.name,
+    blocks: contender.blocks,
+    samples: jitters.length,
+    fps: ifSampled(sum(achieved) / achieved.length),
+    rateError: ifSampled(Math.max(...errors)),
+    jitterMs: summarize(jitters),
+    within50us: ifSampled(jitters.filter((ms) => ms <= PUNCTUAL_MS).length / jitters.length),
+    cpuShare: sum(rounds.map(({ cpuMs }) => cpuMs)) / sum(rounds.map(({ wallMs }) => wallMs)),
+    loopDelayP99Ms,
+    priority: rounds[0]?.priority ?? null,
+  };
+}
+
+export function describeMachine(): Report['machine'] {
+  const { bun, deno, node } = process.versions;
+  return {
+    os: `${process.platform} ${release()}`,
+    arch: process.arch,
+    cpu: cpus()[0]?.model.trim() ?? 'unknown CPU',
+    cores: availableParallelism(),
+    runtime: bun ? `Bun ${bun}` : deno ? `Deno ${deno}` : `Node ${node}`,
+  };
+}
+
+export function makeReport(entries: Entry[], scenario: Scenario): Report {
+  // The path is left out, because people share reports.
+  const { addonPath: _path, ...backend } = backendInfo();
+  return {
+    version: 1,
+    createdAt: new Date().toISOString(),
+    machine: describeMachine(),
+    backend,
+    scenario,
+    rows: entries.map((entry) => rowOf(entry, scenario)),
+  };
+}

@@ -1,0 +1,84 @@
+// Puts what `doctor` found into plain words.
+
+import type { BackendInfo, PriorityResult, Summary } from '..';
+import type { Report } from './bench/report';
+import { microseconds } from './table';
+
+export interface Findings {
+  machine: Report['machine'];
+  backend: BackendInfo;
+  /** The hardware behind the clock, on Linux. */
+  clockSource: string | null;
+  quotaCores: number | null;
+  loadAverage: number | null;
+  overshootMs: { async: Summary; blocking: Summary };
+  priorities: PriorityResult[];
+}
+
+/** Reading these takes a system call and a microsecond or more. */
+const SLOW_CLOCK_SOURCES = ['hpet', 'acpi_pm', 'jiffies'];
+
+export function formatFindings(findings: Findings): string {
+  const { machine, backend, clockSource, quotaCores, loadAverage, overshootMs } = findings;
+  const late = ({ p50, p90, max }: Summary): string =>
+    `${microseconds(p50)} µs late as a rule, 1 in 10 over ${microseconds(p90)} µs, worst ${microseconds(max)} µs`;
+  const tick =
+    backend.resolutionMs < 0.01 ? 'high resolution' : `ticks every ${backend.resolutionMs} ms`;
+  const lines = [
+    ['Machine', `${machine.cpu}, ${machine.cores} cores, ${machine.os}, ${machine.runtime}`],
+    ['Back end', backend.backend === 'native' ? 'native' : 'JavaScript'],
+    [
+      'Clock',
+      `${backend.clock}${clockSource ? ` on ${clockSource}` : ''}; the spin reads ${backend.spin}`,
+    ],
+    ['Timer', `${backend.timer}, ${tick}; the event loop is woken by ${backend.waker}`],
+    ['Async wakes', late(overshootMs.async)],
+    ['Blocking wakes', late(overshootMs.blocking)],
+    ['CPU quota', quotaCores === null ? 'none found' : `${Number(quotaCores.toFixed(2))} cores`],
+    ...(loadAverage === null ? [] : [['Load average', loadAverage.toFixed(2)]]),
+    ...findings.priorities.map(({ requested, granted, reason }) => [
+      `'${requested}'`,
+      `${granted === requested ? 'available' : 'not available'}${reason ? `: ${reason}` : ''}`,
+    ]),
+  ];
+  return lines.map(([name = '', value]) => `${name.padEnd(16)}${value}`).join('\n');
+}
+
+export function advise(findings: Findings): string[] {
+  const { machine, backend, clockSource, quotaCores, loadAverage, overshootMs } = findings;
+  const wakes = overshootMs.async;
+  const busy = loadAverage !== null && loadAverage > 0.75 * machine.cores;
+  const realtime = findings.priorities.some(({ granted }) => granted === 'realtime');
+  const advice: string[] = [];
+
+  if (backend.fallbackReason) {
+    advice.push(
+      `The native addon is not in use (${backend.fallbackReason}). Fix that first: it is more precise and cheaper.`,
+    );
+  }
+  if (backend.resolutionMs > 2) {
+    advice.push(
+      `The timer ticks only every ${backend.resolutionMs} ms, so precision takes a long spin. Use spinMs: 0 where CPU matters more.`,
+    );
+  }
+  if (clockSource && SLOW_CLOCK_SOURCES.includes(clockSource)) {
+    advice.push(
+      `The kernel tells the time by ${clockSource}, which is slow to read. Look in dmesg for why it gave up on the TSC.`,
+    );
+  }
+  if (quotaCores !== null) {
+    advice.push(
+      "A process that uses up its CPU quota is stopped for up to 100 ms. Keep spinMs at 'auto', which backs off, and keep your own work well under the quota, or pin cores (cpuset) instead.",
+    );
+  }
+  if (busy) {
+    advice.push(
+      `The machine is busy, so frames must queue for a core. Call setThreadPriority('${realtime ? 'realtime' : 'high'}'), or run less beside them.`,
+    );
+  } else if (wakes.p90 > backend.resolutionMs + 0.5) {
+    advice.push(
+      'Sleeps often end over half a millisecond late although the machine is not busy. The usual causes are a shared virtual machine and deep power saving: use dedicated cores or a performance power plan, or pay CPU for a longer spin with spinMs: 2.',
+    );
+  }
+  return advice.length > 0 ? advice : ['Nothing: the default options suit this machine.'];
+}

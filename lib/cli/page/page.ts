@@ -1,0 +1,162 @@
+// The script of the benchmark's HTML report. The build bundles it, with Chart.js, into the page.
+
+import {
+  Chart,
+  type ChartDataset,
+  type ChartOptions,
+  Legend,
+  LinearScale,
+  LineElement,
+  LogarithmicScale,
+  type Plugin,
+  PointElement,
+  ScatterController,
+  Tooltip,
+} from 'chart.js';
+import type { PageData } from '../bench/html';
+
+type Series = PageData['series'][number];
+type Axis = NonNullable<ChartOptions<'scatter'>['scales']>[string];
+
+Chart.register(
+  ScatterController,
+  LineElement,
+  PointElement,
+  LinearScale,
+  LogarithmicScale,
+  Legend,
+  Tooltip,
+);
+Chart.defaults.font.size = 13;
+
+const COLOURS = [
+  '#0b62d6',
+  '#00a3a3',
+  '#7a52cc',
+  '#d9480f',
+  '#e09f00',
+  '#2f9e44',
+  '#495057',
+  '#d6336c',
+  '#8d6e63',
+  '#82b300',
+];
+/** A logarithmic axis has no zero, and below this the clock's own noise is all there is. */
+const FLOOR_US = 0.1;
+
+const byId = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
+const data: PageData = JSON.parse(byId('data').textContent ?? '');
+
+function append(parent: HTMLElement, tag: string, text = ''): HTMLElement {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
+}
+
+function linearAxis(text: string): Axis {
+  return { type: 'linear', title: { display: true, text } };
+}
+
+function logAxis(text: string, label = (value: number): string => String(value)): Axis {
+  return {
+    type: 'logarithmic',
+    title: { display: true, text },
+    afterDataLimits(axis) {
+      axis.min = 10 ** Math.floor(Math.log10(axis.min));
+      axis.max = 10 ** Math.ceil(Math.log10(axis.max) - 0.02);
+    },
+    afterBuildTicks(axis) {
+      axis.ticks = axis.ticks.filter(({ value }) => value.toExponential(3).startsWith('1.000'));
+    },
+    ticks: { callback: (value) => label(Number(value)) },
+  };
+}
+
+/** Writes each name beside its point, moved down where it would cover another. */
+const pointNames: Plugin<'scatter'> = {
+  id: 'pointNames',
+  afterDatasetsDraw(chart) {
+    const { ctx, chartArea } = chart;
+    const taken: { left: number; right: number; y: number }[] = [];
+    const points = chart.data.datasets
+      .map((dataset, index) => ({ dataset, point: chart.getDatasetMeta(index).data[0] }))
+      .flatMap(({ dataset, point }) => (point ? [{ dataset, x: point.x, y: point.y }] : []));
+    ctx.font = `13px ${Chart.defaults.font.family}`;
+    ctx.textBaseline = 'middle';
+    for (const { dataset, x, y } of points.sort((a, b) => a.y - b.y)) {
+      const { width } = ctx.measureText(dataset.label ?? '');
+      const left = x + 10 + width < chartArea.right ? x + 10 : x - 10 - width;
+      const box = { left, right: left + width, y };
+      const clashes = (other: typeof box): boolean =>
+        Math.abs(other.y - box.y) < 14 && other.left < box.right && box.left < other.right;
+      while (taken.some(clashes)) box.y += 2;
+      taken.push(box);
+      ctx.fillStyle = dataset.borderColor as string;
+      ctx.fillText(dataset.label ?? '', left, box.y);
+    }
+  },
+};
+
+function draw(
+  id: string,
+  scales: { x: Axis; y: Axis },
+  datasetOf: (series: Series) => ChartDataset<'scatter'>,
+  plugins: Plugin<'scatter'>[] = [],
+): void {
+  const datasets = data.series.map((series, index) => {
+    const colour = COLOURS[index % COLOURS.length];
+    const borderDash = index < COLOURS.length ? [] : [6, 3];
+    return {
+      label: series.name,
+      borderColor: colour,
+      backgroundColor: colour,
+      borderDash,
+      ...datasetOf(series),
+    };
+  });
+  new Chart(byId(id) as HTMLCanvasElement, {
+    type: 'scatter',
+    data: { datasets },
+    plugins,
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      scales,
+      plugins: { legend: { display: plugins.length === 0, labels: { boxWidth: 12 } } },
+    },
+  });
+}
+
+for (const line of data.heading) append(byId('heading'), 'p', line);
+for (const line of data.notes) append(byId('notes'), 'p', line);
+for (const [index, cells] of data.table.entries()) {
+  const row = append(byId('table'), 'tr');
+  for (const cell of cells) append(row, index === 0 ? 'th' : 'td', cell);
+}
+
+draw(
+  'cost',
+  { x: logAxis('CPU, % of one core'), y: logAxis('p90 jitter, µs') },
+  ({ cpuPercent, p90Us }) => ({
+    data: p90Us === null ? [] : [{ x: Math.max(cpuPercent, 0.01), y: Math.max(p90Us, FLOOR_US) }],
+    pointRadius: 6,
+    clip: false,
+  }),
+  [pointNames],
+);
+draw(
+  'tail',
+  {
+    x: logAxis('Percentile', (x) => `p${Number((100 - 100 / x).toFixed(1))}`),
+    y: logAxis('Jitter, µs'),
+  },
+  ({ tail }) => ({
+    data: tail.map(({ x, y }) => ({ x, y: Math.max(y, FLOOR_US) })),
+    showLine: true,
+    borderWidth: 2,
+    pointRadius: 1,
+  }),
+);
+draw(
+  'frames',
+  { x: linearAxis('Timed seconds'), y: linearAxis('Frame time, ms') },
+  ({ frames }) => ({ data: frames, showLine: true, borderWidth: 1, pointRadius: 0 }),
+);
