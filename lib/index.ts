@@ -13,7 +13,9 @@ export {
   type FlipMode,
   type PacedFrame,
 } from './limiter/catch-up-pacer';
+export type { Present } from './limiter/display-sync';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
+export { GameLoop, type GameLoopOptions } from './limiter/game-loop';
 export type { FrameLimiterOptions } from './limiter/limiter-options';
 export {
   type SleepOptions,
