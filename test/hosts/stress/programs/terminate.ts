@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { backendInfo } from 'frame-pacer';
 import { growthSince, holdings, input, report } from '../probe';
-import { pace } from '../styles';
+import { ASYNC_STYLES, pace } from '../styles';
 
 const wakers = new Set();
 let terminated = 0;
@@ -47,6 +47,10 @@ async function main() {
 if (isMainThread) {
   main();
 } else {
-  parentPort.postMessage(backendInfo().waker);
-  pace(workerData.style, workerData.periodMs);
+  const { style, periodMs } = workerData;
+  const announce = () => parentPort.postMessage(backendInfo().waker);
+  // A blocking loop never returns, and an async one has opened its waker by the time it does.
+  if (!ASYNC_STYLES.includes(style)) announce();
+  pace(style, periodMs);
+  announce();
 }
