@@ -121,15 +121,16 @@ const kept: unknown[] = [];
 
 function runRound(call: Call, round: number): number {
   const first = round * CALLS_PER_ROUND;
-  const start = performance.now();
+  const start = process.cpuUsage();
   for (let n = first; n < first + CALLS_PER_ROUND; n++) kept[0] = call(n);
-  return ((performance.now() - start) * 1e6) / CALLS_PER_ROUND;
+  const { user, system } = process.cpuUsage(start);
+  return ((user + system) * 1000) / CALLS_PER_ROUND;
 }
 
-/** Times include the garbage collection that the calls cause, and the harness's own call. */
+/** Costs are the whole process's CPU time, so garbage collection and the harness count too. */
 export function callCostTable(): string[][] {
   const calls = (ROUNDS * CALLS_PER_ROUND).toLocaleString('en');
-  const rows = [['Call', 'Median, ns', 'Under 1 µs', `Heap growth in ${calls} calls, kB`]];
+  const rows = [['Call', 'Median CPU, ns', 'Under 1 µs', `Heap growth in ${calls} calls, kB`]];
   for (const [name, call] of Object.entries(CASES)) {
     runRound(call, 0);
     const before = retainedBytes();
