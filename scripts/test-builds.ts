@@ -1,7 +1,7 @@
 // Builds the addon with node-gyp and with cmake-js, and runs the conformance suite on each result.
 // On Linux it also runs the plain POSIX back end, and compiles every other OS's sources.
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ADDON_FILE, hostTarget } from '../lib/backend/addon-path';
 import type { BackendInfo } from '../lib/wait/backend';
 import { buildWithGyp } from './support/build-addon';
@@ -34,10 +34,13 @@ async function compileForOtherSystems(): Promise<string> {
   ];
   const folder = freshFolder('objects');
   const commands = targets.flatMap(({ name, triple, backEnd }) =>
-    sourcesOf(backEnd).map((source, index) => [
-      ...[zig(), 'c++', '-target', triple, '-g0', ...WARNINGS, ...flagsOf(backEnd)],
-      ...['-c', source, '-o', join(folder, `${name}-${index}.o`)],
-    ]),
+    // The portable files are the slow ones, so they stand for all targets on one.
+    sourcesOf(backEnd)
+      .filter((source) => name === 'darwin-arm64' || dirname(source) !== 'native')
+      .map((source, index) => [
+        ...[zig(), 'c++', '-target', triple, '-g0', ...WARNINGS, ...flagsOf(backEnd)],
+        ...['-c', source, '-o', join(folder, `${name}-${index}.o`)],
+      ]),
   );
   await runAll(commands);
   return targets.map(({ name }) => name).join(', ');

@@ -26,12 +26,15 @@ export function zig(): string {
   return process.env.ZIG || join(condaPrefix('zig=0.15.2'), 'bin', 'zig');
 }
 
+// The host supplies Node-API. With no install name, the file would record where it was built.
+const DARWIN_LINK_FLAGS = ['-undefined', 'dynamic_lookup', '-Wl,-install_name,frame_pacer.node'];
+
 /** The command that builds a release of the addon, with its C++ library linked in. */
 export function releaseCommand({ triple, backEnd }: Target, output: string): string[] {
   return [
     ...[zig(), 'c++', '-target', triple, '-O2', '-s', '-shared', '-fPIC', '-fvisibility=hidden'],
     ...[...WARNINGS, ...flagsOf(backEnd), ...sourcesOf(backEnd)],
-    ...(backEnd === 'darwin' ? ['-undefined', 'dynamic_lookup'] : []),
+    ...(backEnd === 'darwin' ? DARWIN_LINK_FLAGS : []),
     ...['-o', output],
   ];
 }
