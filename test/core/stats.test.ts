@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { FrameStats } from '../../lib';
+import { evaluate } from '../support/run-node';
+import { startVirtual, virtualLimiter } from '../support/virtual';
+
+test('percentiles are by nearest rank, and the lows follow from them', () => {
+  const stats = new FrameStats({ periodMs: 1 });
+  for (let gap = 0, time = 0; gap <= 1000; time += ++gap) stats.record(time);
+  expect(stats.stats()).toEqual({
+    frames: 1001,
+    skipped: 0,
+    misses: { overrun: 0, blocked: 0, wake: 0 },
+    fps: 1000 / 500.5,
+    low1Fps: 1000 / 990,
+    lowPoint1Fps: 1000 / 999,
+    spinShare: 0,
+    frameTimeMs: { mean: 500.5, p50: 500, p90: 900, p99: 990, p999: 999, max: 1000 },
+    jitterMs: { mean: 499.5, p50: 499, p90: 899, p99: 989, p999: 998, max: 999 },
+    latenessMs: null,
+  });
+});
+
+test('deadlines give lateness and misses, and time cannot go back', () => {
+  const stats = new FrameStats();
+  for (const [time, deadline] of [
+    [10, 10],
+    [45, 20],
+    [46, 30],
+  ])
+    stats.record(time, deadline);
+  expect(() => stats.record(45)).toThrow(RangeError);
+  expect(stats.stats()).toMatchObject({
+    frames: 3,
+    misses: { wake: 1, overrun: 1 },
+    latenessMs: { max: 25 },
+    jitterMs: null,
+  });
+  stats.reset();
+  expect(stats.stats().frames).toBe(0);
+});
+
+test('what has no meaning is null', () => {
+  const { clock, limiter } = virtualLimiter({ fps: Infinity });
+  expect(limiter.stats()).toMatchObject({ fps: null, spinShare: null, frameTimeMs: null });
+  limiter.waitSync();
+  clock.advance(8);
+  limiter.waitSync();
+  expect(limiter.stats()).toMatchObject({
+    jitterMs: null,
+    latenessMs: null,
+    frameTimeMs: { max: 8 },
+  });
+});
+
+test('counts outlive the window, until resetStats()', async () => {
+  const { clock, limiter } = startVirtual({ fps: 100, statsWindow: 5 }, (f) =>
+    f.count === 1 ? 35 : 0,
+  );
+  await clock.runFor(200);
+  expect(limiter.stats()).toMatchObject({
+    frames: 18,
+    skipped: 2,
+    misses: { overrun: 1 },
+    jitterMs: { max: 0 },
+  });
+  limiter.resetStats();
+  expect([limiter.stats().frames, limiter.history()]).toEqual([0, []]);
+});
+
+test('a frame is in the statistics while it runs, whatever the callback does to it', async () => {
+  const seen = [];
+  const { clock, limiter } = startVirtual({ fps: 100 }, (frame) => {
+    frame.time = frame.deadline = -1;
+    seen.push(limiter.history().at(-1).time);
+  });
+  await clock.runFor(20);
+  expect(seen).toEqual([10, 20]);
+});
+
+test('memory is allocated as the window fills, stays under 128 kB, and then is flat', async () => {
+  const bytes = await evaluate(
+    `const clock = new (require('frame-pacer/testing').VirtualClock)();
+     const used = () => { gc(); gc(); const m = process.memoryUsage(); return m.heapUsed + m.arrayBuffers; };
+     const run = (limiter, frames) => {
+       for (let n = 0; n < frames; n++) { limiter.waitSync(); clock.advance(n % 7 ? 1 : 40); }
+     };
+     run(new pacer.FrameLimiter({ fps: 60, clock }), 100000);
+     const start = used();
+     const limiters = Array.from({ length: 200 }, () => new pacer.FrameLimiter({ fps: 60, clock }));
+     const fresh = (used() - start) / 200;
+     for (const limiter of limiters) run(limiter, 5000);
+     const filled = used();
+     run(limiters[0], 10_000_000);
+     return { fresh, full: (filled - start) / 200, growth: used() - filled, kept: limiters.length };`,
+    { flags: ['--expose-gc'] },
+  );
+  expect(bytes.fresh).toBeLessThan(5000);
+  expect(bytes.full).toBeLessThan(128_000);
+  expect(bytes.growth).toBeLessThan(200_000);
+});
