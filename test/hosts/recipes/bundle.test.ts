@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCommand } from '../../support/run-node';
-import { scratchFolder } from '../stress/harness';
+import { scratchFolder } from '../../support/scratch';
 import { runRecipe } from './run-recipe';
 
-test('the bundle loads its own addon far from node_modules, or warns without it', async (context) => {
-  const folder = scratchFolder(context);
+test('the bundle loads its own addon far from node_modules, or warns without it', async () => {
+  const folder = scratchFolder();
   await runRecipe('bundle/build.ts', folder);
   const runApp = () => runCommand(process.execPath, [join(folder, 'app.js')], { cwd: '/' });
 

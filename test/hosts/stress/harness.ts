@@ -1,6 +1,4 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
@@ -58,11 +56,4 @@ export async function reportOf({ ended }) {
   const { report, ...ending } = await ended;
   expect(ending).toEqual({ code: 0, signal: null, stderr: '' });
   return report;
-}
-
-/** A folder that is removed when the running test ends. */
-export function scratchFolder(context) {
-  const folder = mkdtempSync(join(tmpdir(), 'frame-pacer-'));
-  context.onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }

@@ -3,13 +3,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { reportOf, scratchFolder, start, WAKERS } from './harness';
+import { scratchFolder } from '../../support/scratch';
+import { reportOf, start, WAKERS } from './harness';
 
 const CASES = WAKERS.flatMap((waker) => ['callback', 'blocking'].map((style) => [style, waker]));
 
 describe.each(CASES)('a %s loop with %s is never early and goes on', (style, waker) => {
-  async function endure(context, disturb, options) {
-    const stopFile = join(scratchFolder(context), 'stop');
+  async function endure(disturb, options) {
+    const stopFile = join(scratchFolder(), 'stop');
     const program = start('endure', waker, { style, stopFile }, options);
     await Promise.race([once(program.child.stdout, 'data'), program.ended]);
     await disturb(program.child);
@@ -19,8 +20,8 @@ describe.each(CASES)('a %s loop with %s is never early and goes on', (style, wak
     return report;
   }
 
-  test('after SIGSTOP and SIGCONT, and reports the stall', async (context) => {
-    const { longestMs, mostSkipped } = await endure(context, async (child) => {
+  test('after SIGSTOP and SIGCONT, and reports the stall', async () => {
+    const { longestMs, mostSkipped } = await endure(async (child) => {
       for (const stoppedMs of [1, 2, 3, 5, 8, 13, 21, 300]) {
         child.kill('SIGSTOP');
         await delay(stoppedMs);
@@ -32,8 +33,8 @@ describe.each(CASES)('a %s loop with %s is never early and goes on', (style, wak
     expect(mostSkipped).toBeGreaterThan(20);
   });
 
-  test('in a storm of signals', async (context) => {
-    const { signals } = await endure(context, async (child) => {
+  test('in a storm of signals', async () => {
+    const { signals } = await endure(async (child) => {
       for (let burst = 0; burst < 200; burst++) {
         for (let signal = 0; signal < 20; signal++) child.kill('SIGUSR2');
         await delay(1);
@@ -42,10 +43,10 @@ describe.each(CASES)('a %s loop with %s is never early and goes on', (style, wak
     expect(signals).toBeGreaterThan(0);
   });
 
-  test('under --cpu-prof', async (context) => {
-    const folder = scratchFolder(context);
+  test('under --cpu-prof', async () => {
+    const folder = scratchFolder();
     const flags = ['--cpu-prof', '--cpu-prof-interval=200', '--cpu-prof-name=profile'];
-    await endure(context, () => delay(300), { flags: [...flags, `--cpu-prof-dir=${folder}`] });
+    await endure(() => delay(300), { flags: [...flags, `--cpu-prof-dir=${folder}`] });
     const { samples } = JSON.parse(readFileSync(join(folder, 'profile'), 'utf8'));
     expect(samples.length).toBeGreaterThan(10);
   });
