@@ -20,7 +20,10 @@ async function compare(name: string, { scenario, ids, quotaCores, targets }: Com
       source: join(__dirname, 'contenders.js'),
       contenders: contenders.filter(({ id }) => ids.includes(id)),
       watchEventLoop: true,
-      onProgress: showProgress,
+      onProgress(done, total, contender) {
+        if (done === 0) for (const group of groups.values()) group.resetThrottles();
+        showProgress(done, total, contender);
+      },
       onSpawn: (pid, { id }) => quotaCores && groups.set(id, new QuotaGroup(pid, quotaCores)),
     }).finally(clearProgress);
 

@@ -6,6 +6,7 @@ const V1 = '/sys/fs/cgroup/cpu';
 /** A cgroup of its own for one process, as a container with a CPU limit has. It needs root. */
 export class QuotaGroup {
   readonly #folder: string;
+  #before = 0;
 
   constructor(pid: number, cores: number) {
     const v1 = existsSync(`${V1}/cpu.cfs_quota_us`);
@@ -22,7 +23,13 @@ export class QuotaGroup {
   }
 
   get throttles(): number {
-    return Number(/nr_throttled (\d+)/.exec(readFileSync(`${this.#folder}/cpu.stat`, 'utf8'))?.[1]);
+    const stat = readFileSync(`${this.#folder}/cpu.stat`, 'utf8');
+    return Number(/nr_throttled (\d+)/.exec(stat)?.[1]) - this.#before;
+  }
+
+  /** Leaves out the throttles so far, such as those of the warm-up. */
+  resetThrottles(): void {
+    this.#before += this.throttles;
   }
 
   /** Its process must have ended. */

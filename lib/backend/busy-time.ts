@@ -14,7 +14,9 @@ export function processCpuMs(): number {
   return (user + system) / 1000;
 }
 
+const { nodeTiming } = performance;
+
 /** See Backend.busyMs. CPU time stands in where it must, though it misses a blocking call. */
-export function busyMs(): number {
-  return loopCountsIdleTime ? performance.now() - performance.nodeTiming.idleTime : processCpuMs();
+export function busyMs(now: number): number {
+  return loopCountsIdleTime ? now - nodeTiming.idleTime : processCpuMs();
 }

@@ -6,6 +6,8 @@ export type SpinMs = number | 'auto';
 
 export interface WaitOptions {
   readonly spinMs?: SpinMs;
+  /** @internal Lets the clock hand over before its spin, which the caller runs with `finish()`. */
+  readonly callerFinishes?: boolean;
 }
 
 /** What a clock may tell about a finished wait. It can be reused for the next one: read it at once. */
@@ -13,6 +15,8 @@ export interface WaitReport {
   readonly spunMs: number;
   /** Other work on the thread, rather than the OS, accounts for any delay. */
   readonly blocked: boolean;
+  /** @internal Spins to the deadline, and completes this report. See `callerFinishes`. */
+  finish?(): void;
 }
 
 export interface WaitHandle {

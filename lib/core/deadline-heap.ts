@@ -2,17 +2,21 @@ export interface HeapEntry {
   readonly deadline: number;
   /** Set by the heap: the order of insertion, which breaks ties. */
   order: number;
-  /** Set by the heap: the entry's position, or -1 when it is not in the heap. */
-  index: number;
+  /** Set by the heap. An entry can be added only once. */
+  queued: boolean;
 }
 
-function precedes(a: HeapEntry, b: HeapEntry): boolean {
-  return a.deadline < b.deadline || (a.deadline === b.deadline && a.order < b.order);
-}
-
-/** A binary min-heap whose entries know their place, so that cancelling one is O(log n). */
+/**
+ * A binary min-heap that sifts without touching its entries, which with thousands of limiters
+ * would be a cache miss at each level. So deadlines have an array of their own, and a removed
+ * entry stays in place until it surfaces or the removed outnumber the rest.
+ */
 export class DeadlineHeap<T extends HeapEntry> {
-  readonly #entries: T[] = [];
+  /** These never shrink: V8 would free and allocate them again for every frame of a lone loop. */
+  readonly #entries: (T | undefined)[] = [];
+  readonly #deadlines: number[] = [];
+  #length = 0;
+  #size = 0;
   #inserted = 0;
 
   get first(): T | undefined {
@@ -20,7 +24,7 @@ export class DeadlineHeap<T extends HeapEntry> {
   }
 
   get size(): number {
-    return this.#entries.length;
+    return this.#size;
   }
 
   /** The `order` that the next entry will get. */
@@ -29,46 +33,60 @@ export class DeadlineHeap<T extends HeapEntry> {
   }
 
   some(test: (entry: T) => boolean): boolean {
-    return this.#entries.some(test);
+    return this.#entries.some((entry) => entry?.queued && test(entry));
   }
 
   add(entry: T): void {
     entry.order = this.#inserted++;
-    this.#settle(entry, this.#entries.push(entry) - 1);
+    entry.queued = true;
+    this.#size += 1;
+    this.#push(entry);
   }
 
   /** Returns false if the entry had already left. */
   remove(entry: T): boolean {
-    if (entry.index < 0) return false;
-    const last = this.#entries.pop() as T;
-    if (last !== entry) this.#settle(last, entry.index);
-    entry.index = -1;
+    if (!entry.queued) return false;
+    entry.queued = false;
+    this.#size -= 1;
+    while (this.first?.queued === false) this.#dropFirst();
+    if (this.#length > 2 * this.#size) {
+      this.#length = 0;
+      for (const kept of this.#entries.splice(0)) if (kept?.queued) this.#push(kept);
+    }
     return true;
   }
 
-  /** Moves a hole at `start` up or down to where `entry` belongs, and fills it. */
-  #settle(entry: T, start: number): void {
-    const entries = this.#entries;
-    let hole = start;
-    while (hole > 0) {
-      const parent = entries[(hole - 1) >> 1] as T;
-      if (!precedes(entry, parent)) break;
-      hole = this.#move(parent, hole);
+  #push(entry: T): void {
+    let at = this.#length++;
+    this.#entries[at] = entry;
+    this.#deadlines[at] = entry.deadline;
+    for (; at > 0 && this.#precedes(at, (at - 1) >> 1); at = (at - 1) >> 1) {
+      this.#swap(at, (at - 1) >> 1);
     }
-    while (2 * hole + 1 < entries.length) {
-      const left = entries[2 * hole + 1] as T;
-      const right = entries[2 * hole + 2];
-      const child = right && precedes(right, left) ? right : left;
-      if (!precedes(child, entry)) break;
-      hole = this.#move(child, hole);
-    }
-    this.#move(entry, hole);
   }
 
-  #move(entry: T, to: number): number {
-    const from = entry.index;
-    this.#entries[to] = entry;
-    entry.index = to;
-    return from;
+  #dropFirst(): void {
+    const length = --this.#length;
+    this.#swap(0, length);
+    this.#entries[length] = undefined;
+    for (let at = 0, child = 1; child < length; at = child, child = 2 * at + 1) {
+      if (child + 1 < length && this.#precedes(child + 1, child)) child += 1;
+      if (!this.#precedes(child, at)) return;
+      this.#swap(at, child);
+    }
+  }
+
+  #precedes(a: number, b: number): boolean {
+    const lead = (this.#deadlines[b] as number) - (this.#deadlines[a] as number);
+    return lead !== 0 ? lead > 0 : (this.#entries[a] as T).order < (this.#entries[b] as T).order;
+  }
+
+  #swap(a: number, b: number): void {
+    const entry = this.#entries[a];
+    const deadline = this.#deadlines[a] as number;
+    this.#entries[a] = this.#entries[b];
+    this.#deadlines[a] = this.#deadlines[b] as number;
+    this.#entries[b] = entry;
+    this.#deadlines[b] = deadline;
   }
 }

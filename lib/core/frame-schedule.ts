@@ -31,6 +31,7 @@ export class FrameSchedule {
   readonly #maxCatchUpMs: number;
   #grid: Grid;
   #started = false;
+  #count = 0;
   #nextSlot = 1;
   #nextDeadline = 0;
   #lastDeadline = 0;
@@ -104,6 +105,13 @@ export class FrameSchedule {
    * `blocked` says that any delay came from other work on the thread rather than from the OS.
    */
   release(time: number, waitBegan: number, blocked: boolean): Readonly<Frame> {
+    this.preview(time, waitBegan, blocked);
+    this.commit();
+    return this.frame;
+  }
+
+  /** The first half of `release`. For a punctual frame it can be repeated. */
+  preview(time: number, waitBegan: number, blocked: boolean): Readonly<Frame> {
     const frame = this.frame;
     const due = this.#uncapped ? time : this.#nextDeadline;
     let slot = this.#nextSlot;
@@ -121,7 +129,7 @@ export class FrameSchedule {
     }
 
     frame.slot = slot;
-    frame.count += 1;
+    frame.count = this.#count + 1;
     frame.deadline = deadline;
     frame.time = time;
     frame.deltaMs = time - this.#lastTime;
@@ -129,12 +137,17 @@ export class FrameSchedule {
     frame.latenessMs = time - due;
     frame.skipped = slot - this.#nextSlot;
     frame.behind = latest - slot;
+    return frame;
+  }
 
+  /** The second half of `release`: moves on past the frame that was previewed last. */
+  commit(): void {
+    const { slot, count, deadline, time } = this.frame;
+    this.#count = count;
     this.#lastTime = time;
     this.#lastDeadline = deadline;
     this.#nextSlot = slot + 1;
     this.#nextDeadline = this.#uncapped ? time : this.#grid.deadline(slot + 1);
-    return frame;
   }
 
   get #uncapped(): boolean {

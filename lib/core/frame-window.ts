@@ -1,6 +1,6 @@
 import { blankFrame, type Frame } from './frame';
 
-/** A frame, with the period in force and the share of its interval spent spinning. */
+/** A frame, with the period in force and the share of its interval that was spent spinning. */
 export interface Sample extends Frame {
   periodMs: number;
   spinShare: number;
@@ -17,27 +17,38 @@ const MAX_COUNT = 0xffff;
  * stored. Where they do not follow (the first frame, a resume, a new rate) it is kept whole.
  */
 export class FrameWindow {
-  readonly #capacity: number;
+  /** One more than the window, so that the frame before the oldest is still there. */
+  readonly #rows: number;
   /** Per frame: time, deadline, latenessMs. */
   #times = new Float64Array(0);
   /** Per frame: skipped, behind, spinShare in 1/65535ths. */
   #counts = new Uint16Array(0);
+  /** By the frame's number here, from 0. */
   readonly #irregular = new Map<number, Sample>();
   #added = 0;
-  readonly #newest = blankSample();
-  readonly #beforeOldest = blankSample();
+  /** Of the newest frame. */
+  #slot = 0;
+  #count = 0;
+  #periodMs = NaN;
+  /** Of the frame before the oldest. */
+  #oldSlot = 0;
+  #oldCount = 0;
+  #oldPeriodMs = NaN;
 
   constructor(capacity: number) {
-    this.#capacity = capacity;
+    this.#rows = capacity + 1;
   }
 
   add(frame: Readonly<Frame>, periodMs: number, spinShare: number): void {
-    const position = this.#added % this.#capacity;
-    if (this.#added++ >= this.#capacity) {
-      this.#advance(this.#beforeOldest, position);
-      if (this.#irregular.size > 0) this.#irregular.delete(position);
+    const n = this.#added++;
+    if (!this.#followsNewest(frame, periodMs, this.#offset(n + this.#rows - 1))) {
+      this.#irregular.set(n, { ...frame, periodMs, spinShare });
+      this.#periodMs = periodMs;
     }
-    const at = position * FIELDS;
+    this.#slot = frame.slot;
+    this.#count = frame.count;
+
+    const at = this.#offset(n);
     if (at === this.#times.length) this.#grow();
     this.#times[at] = frame.time;
     this.#times[at + 1] = frame.deadline;
@@ -45,45 +56,69 @@ export class FrameWindow {
     this.#counts[at] = frame.skipped;
     this.#counts[at + 1] = frame.behind;
     this.#counts[at + 2] = Math.round(spinShare * MAX_COUNT);
-
-    const derived = this.#advance(this.#newest, position);
-    if (derived.periodMs === periodMs && agrees(derived, frame)) return;
-    const whole = { ...frame, periodMs, spinShare };
-    this.#irregular.set(position, whole);
-    Object.assign(derived, whole);
+    if (this.#added >= this.#rows) this.#retire(this.#added - this.#rows);
   }
 
   /** Visits the frames, oldest first, through one object that is overwritten each time. */
   forEach(visit: (sample: Readonly<Sample>) => void): void {
-    const cursor = { ...this.#beforeOldest };
-    for (let n = Math.max(0, this.#added - this.#capacity); n < this.#added; n++) {
-      visit(this.#advance(cursor, n % this.#capacity));
+    const sample = Object.assign(blankFrame(), { periodMs: this.#oldPeriodMs, spinShare: 0 });
+    sample.slot = this.#oldSlot;
+    sample.count = this.#oldCount;
+    for (let n = Math.max(0, this.#added - this.#rows + 1); n < this.#added; n++) {
+      const whole = this.#irregular.get(n);
+      if (whole) Object.assign(sample, whole);
+      else this.#derive(sample, this.#offset(n), this.#offset(n - 1));
+      visit(sample);
     }
   }
 
-  /** Turns `cursor`, which holds the frame before `position`, into the frame at `position`. */
-  #advance(cursor: Sample, position: number): Sample {
-    const whole = this.#irregular.size > 0 && this.#irregular.get(position);
-    if (whole) return Object.assign(cursor, whole);
-    const at = position * FIELDS;
-    const time = this.#times[at] as number;
-    const deadline = this.#times[at + 1] as number;
-    cursor.deltaMs = time - cursor.time;
-    cursor.stepMs = deadline - cursor.deadline;
-    cursor.time = time;
-    cursor.deadline = deadline;
-    cursor.latenessMs = this.#times[at + 2] as number;
-    cursor.skipped = this.#counts[at] as number;
-    cursor.behind = this.#counts[at + 1] as number;
-    cursor.spinShare = (this.#counts[at + 2] as number) / MAX_COUNT;
-    cursor.slot += 1 + cursor.skipped;
-    cursor.count += 1;
-    return cursor;
+  #offset(n: number): number {
+    return (n % this.#rows) * FIELDS;
+  }
+
+  /** Whether #derive would give this frame back. `before` is the newest frame's offset. */
+  #followsNewest(frame: Readonly<Frame>, periodMs: number, before: number): boolean {
+    return (
+      periodMs === this.#periodMs &&
+      frame.slot === this.#slot + 1 + frame.skipped &&
+      frame.count === this.#count + 1 &&
+      frame.deltaMs === frame.time - (this.#times[before] as number) &&
+      frame.stepMs === frame.deadline - (this.#times[before + 1] as number) &&
+      Math.max(frame.skipped, frame.behind) <= MAX_COUNT
+    );
+  }
+
+  /** Turns `sample`, which holds the frame at `before`, into the one at `at`. */
+  #derive(sample: Sample, at: number, before: number): void {
+    sample.time = this.#times[at] as number;
+    sample.deadline = this.#times[at + 1] as number;
+    sample.latenessMs = this.#times[at + 2] as number;
+    sample.deltaMs = sample.time - (this.#times[before] as number);
+    sample.stepMs = sample.deadline - (this.#times[before + 1] as number);
+    sample.skipped = this.#counts[at] as number;
+    sample.behind = this.#counts[at + 1] as number;
+    sample.spinShare = (this.#counts[at + 2] as number) / MAX_COUNT;
+    sample.slot += 1 + sample.skipped;
+    sample.count += 1;
+  }
+
+  /** Frame `n` has left the window. */
+  #retire(n: number): void {
+    const whole = this.#irregular.size > 0 ? this.#irregular.get(n) : undefined;
+    if (whole) {
+      this.#irregular.delete(n);
+      this.#oldSlot = whole.slot;
+      this.#oldCount = whole.count;
+      this.#oldPeriodMs = whole.periodMs;
+    } else {
+      this.#oldSlot += 1 + (this.#counts[this.#offset(n)] as number);
+      this.#oldCount += 1;
+    }
   }
 
   #grow(): void {
-    const frames = Math.max(FIRST_ALLOCATION, (2 * this.#times.length) / FIELDS);
-    const length = Math.min(frames, this.#capacity) * FIELDS;
+    const frames = Math.max(FIRST_ALLOCATION, (2 * this.#times.length) / FIELDS + 1);
+    const length = Math.min(frames, this.#rows) * FIELDS;
     const times = new Float64Array(length);
     const counts = new Uint16Array(length);
     times.set(this.#times);
@@ -91,19 +126,4 @@ export class FrameWindow {
     this.#times = times;
     this.#counts = counts;
   }
-}
-
-function blankSample(): Sample {
-  return { ...blankFrame(), periodMs: 0, spinShare: 0 };
-}
-
-function agrees(derived: Frame, frame: Frame): boolean {
-  return (
-    derived.slot === frame.slot &&
-    derived.count === frame.count &&
-    derived.deltaMs === frame.deltaMs &&
-    derived.stepMs === frame.stepMs &&
-    derived.skipped === frame.skipped &&
-    derived.behind === frame.behind
-  );
 }

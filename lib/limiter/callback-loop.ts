@@ -8,6 +8,7 @@ import type { Frame } from '../core/frame';
 export type FrameCallback = (frame: Frame) => unknown;
 
 export interface LoopOwner {
+  source: { take(): Frame };
   /** The frame is over: wait for the next. */
   next(): void;
   stop(): void;
@@ -37,8 +38,8 @@ export class CallbackLoop {
     this.#returnsPromises = types.isAsyncFunction(callback);
   }
 
-  deliver(frame: Frame): void {
-    this.#context.runInAsyncScope(this.#run, this, frame);
+  deliver(): void {
+    this.#context.runInAsyncScope(this.#run, this);
   }
 
   /** Resolves once the frame in flight is done, or at once for a caller inside that frame. */
@@ -55,9 +56,10 @@ export class CallbackLoop {
     });
   }
 
-  #run(frame: Frame): void {
+  #run(): void {
     const callback = this.#callback;
     const tracked = this.#returnsPromises;
+    const frame = this.#owner.source.take();
     try {
       const result = tracked ? currentFrame.run(frame, callback, frame) : callback(frame);
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {

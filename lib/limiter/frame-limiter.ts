@@ -93,12 +93,17 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     checkFunction('callback', callback);
     if (this.#stopped) throw stateError('The limiter has stopped, which is final: make a new one');
     this.#checkFree();
-    const deliver = (frame: Frame): void => loop.deliver(frame);
+    const deliver = (): void => loop.deliver();
     const next = (): void => {
       if (!this.#stopped) this.#source.request(deliver);
     };
     const { onError } = this.#settings;
-    const loop = new CallbackLoop(callback, { next, stop: this.#halt, onError });
+    const loop = new CallbackLoop(callback, {
+      source: this.#source,
+      next,
+      stop: this.#halt,
+      onError,
+    });
     next();
     this.#loop = loop;
     this.#consumer = 'start()';
@@ -110,9 +115,9 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return new Promise((resolve, reject) => {
       if (this.#stopped) throw this.#abortError();
       this.#checkFree();
-      this.#source.request((frame) => {
+      this.#source.request(() => {
         this.#consumer = this.#interrupt = undefined;
-        resolve(frame);
+        resolve(this.#source.take());
       });
       this.#consumer = 'a pending wait()';
       this.#interrupt = () => reject(this.#abortError());
@@ -139,9 +144,9 @@ export class FrameLimiter implements AsyncIterable<Frame> {
         new Promise((resolve) => {
           if (this.#stopped) return resolve(DONE);
           if (this.#interrupt) throw stateError('The last next() is still pending');
-          this.#source.request((value) => {
+          this.#source.request(() => {
             this.#interrupt = undefined;
-            resolve({ done: false, value });
+            resolve({ done: false, value: this.#source.take() });
           });
           this.#interrupt = () => resolve(DONE);
         }),

@@ -17,7 +17,8 @@ export class FrameSource {
 
   #paused = false;
   #keepsAlive = true;
-  #receiver: ((frame: Frame) => void) | undefined;
+  #receiver: (() => void) | undefined;
+  #report: WaitReport | undefined;
   #handle: WaitHandle | undefined;
   #waitBegan = 0;
   /** A frame is logged after the user's code has had it, to keep the way there short. */
@@ -27,7 +28,7 @@ export class FrameSource {
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#clock = settings.clock;
-    this.#waitOptions = { spinMs: settings.spinMs };
+    this.#waitOptions = { spinMs: settings.spinMs, callerFinishes: true };
     this.#schedule = new FrameSchedule(settings.rate, settings.whenLate, settings.maxCatchUpMs);
     this.#log = new FrameLog(settings.statsWindow);
   }
@@ -59,8 +60,8 @@ export class FrameSource {
     this.#log = new FrameLog(this.log.capacity);
   }
 
-  /** Has `receiver` called with the next frame, on a later turn of the event loop. */
-  request(receiver: (frame: Frame) => void): void {
+  /** Has `receiver` called, on a later turn of the event loop, when it should `take()` a frame. */
+  request(receiver: () => void): void {
     if (!this.#paused) this.#arm();
     this.#receiver = receiver;
   }
@@ -72,7 +73,33 @@ export class FrameSource {
 
   takeSync(): Frame {
     const deadline = this.#beginWait();
-    return this.#release(this.#clock.sleepUntilSync(deadline, this.#waitOptions) ?? undefined);
+    this.#report = this.#clock.sleepUntilSync(deadline, this.#waitOptions) ?? undefined;
+    return this.take();
+  }
+
+  /**
+   * Spins out the last of the wait, and releases the frame. Call it right before the user's code.
+   *
+   * A sleep leaves the CPU's caches cold, and code then runs a hundred times slower, and unevenly.
+   * So the release is rehearsed once before the spin, through the very same instructions.
+   */
+  take(): Frame {
+    const schedule = this.#schedule;
+    const report = this.#report;
+    this.#report = undefined;
+    this.#unlogged = true;
+    let rehearsal = this.#clock.now() < schedule.nextDeadline;
+    if (!rehearsal) report?.finish?.();
+    for (; ; rehearsal = false) {
+      const time = rehearsal ? schedule.nextDeadline : this.#clock.now();
+      const frame = copyFrame(schedule.preview(time, this.#waitBegan, report?.blocked ?? false));
+      this.#spunMs = report?.spunMs ?? 0;
+      if (!rehearsal) {
+        schedule.commit();
+        return frame;
+      }
+      report?.finish?.();
+    }
   }
 
   setRate(rate: ExactRate): void {
@@ -133,15 +160,9 @@ export class FrameSource {
   readonly #onDue = (report?: WaitReport): void => {
     const receiver = this.#receiver;
     this.#receiver = this.#handle = undefined;
-    receiver?.(this.#release(report));
+    this.#report = report;
+    receiver?.();
   };
-
-  #release(report: WaitReport | undefined): Frame {
-    this.#unlogged = true;
-    this.#spunMs = report?.spunMs ?? 0;
-    const blocked = report?.blocked ?? false;
-    return copyFrame(this.#schedule.release(this.#clock.now(), this.#waitBegan, blocked));
-  }
 
   #flush(): void {
     if (!this.#unlogged) return;

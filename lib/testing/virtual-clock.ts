@@ -40,7 +40,12 @@ export class VirtualClock implements Clock {
 
   schedule(deadline: number, callback: Wait['callback'], _options?: WaitOptions): WaitHandle {
     checkNumber('deadline', deadline);
-    const wait = { deadline, callback: checkFunction('callback', callback), order: 0, index: -1 };
+    const wait = {
+      deadline,
+      callback: checkFunction('callback', callback),
+      order: 0,
+      queued: false,
+    };
     this.#waits.add(wait);
     return { cancel: () => void this.#waits.remove(wait), ref() {}, unref() {} };
   }

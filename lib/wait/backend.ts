@@ -34,7 +34,7 @@ export interface Backend {
   /** Whether a requested wake keeps the event loop alive. */
   keepAlive(on: boolean): void;
   /** A running total of the time that the thread has worked rather than waited for events. */
-  busyMs(): number;
+  busyMs(now: number): number;
   /** Tries exactly this level. `reason` names whatever part of it was refused. */
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null };
   info(): BackendInfo;

@@ -6,12 +6,17 @@ import type { SpinPolicy } from './spin-policy';
 /** A worker can be terminated only while it runs JavaScript, so no native call lasts longer. */
 const SLICE_MS = 20;
 
-/** Sleeps, then spins, on the calling thread. */
-export class BlockingWait {
+/** Sleeps, then spins, on the calling thread. It is its own report. */
+export class BlockingWait implements WaitReport {
+  spunMs = 0;
+  readonly blocked = false;
   readonly #backend: Backend;
   readonly #policy: SpinPolicy;
   readonly #margin: MarginEstimator;
-  readonly #report = { spunMs: 0, blocked: false };
+  #deadline = 0;
+  #spinMs: SpinMs = 0;
+  /** When the last sleep was meant to end. NaN if this wait had none. */
+  #sleptUntil = NaN;
 
   constructor(backend: Backend, policy: SpinPolicy, resolutionMs: number) {
     this.#backend = backend;
@@ -19,22 +24,28 @@ export class BlockingWait {
     this.#margin = new MarginEstimator(resolutionMs);
   }
 
-  until(deadline: number, spinMs: SpinMs): WaitReport {
-    const backend = this.#backend;
-    let now = backend.now();
+  /** Sleeps until the margin before `deadline`. `finish()` spins the rest. */
+  sleep(deadline: number, spinMs: SpinMs): void {
+    this.#deadline = deadline;
+    this.#spinMs = spinMs;
+    this.#sleptUntil = NaN;
+    let now = this.#backend.now();
     const wakeAt = deadline - this.#policy.marginMs(spinMs, this.#margin, deadline, now);
-    while (now < wakeAt) {
-      const target = Math.min(wakeAt, now + SLICE_MS);
-      backend.sleepUntil(target);
-      now = backend.now();
-      if (now >= wakeAt) this.#margin.record(now - target, now);
+    for (; now < wakeAt; now = this.#backend.now()) {
+      this.#sleptUntil = Math.min(wakeAt, now + SLICE_MS);
+      this.#backend.sleepUntil(this.#sleptUntil);
     }
+  }
 
-    this.#report.spunMs = Math.max(0, deadline - now);
-    if (now >= deadline) return this.#report;
-    this.#policy.charge(spinMs, now, deadline);
+  finish(): void {
+    const backend = this.#backend;
+    const deadline = this.#deadline;
+    let now = backend.now();
+    if (now >= this.#sleptUntil) this.#margin.record(now - this.#sleptUntil, now);
+    this.spunMs = Math.max(0, deadline - now);
+    if (now >= deadline) return;
+    this.#policy.charge(this.#spinMs, now, deadline);
     for (; deadline - now > SLICE_MS; now = backend.now()) backend.spinUntil(now + SLICE_MS);
     backend.spinUntil(deadline);
-    return this.#report;
   }
 }

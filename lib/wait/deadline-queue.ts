@@ -1,19 +1,27 @@
-import type { SpinMs, WaitHandle, WaitReport } from '../core/clock';
+import type { SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { DeadlineHeap, type HeapEntry } from '../core/deadline-heap';
 import type { Backend } from './backend';
-import { MarginEstimator } from './margin';
+import { LoopTimer } from './loop-timer';
 import type { SpinPolicy } from './spin-policy';
 
 /** The event loop gets a turn at least this often, however long the spin or the backlog. */
 const TURN_MS = 2;
-/** One idle pass of the event loop takes less than this, even with cold caches. */
-const IDLE_TURN_MS = 0.25;
+
+/**
+ * A wake costs as much CPU as a dozen frames. So from this many waits, wakes keep a least distance
+ * that grows with their number, and each serves all that fell due meanwhile, without spinning.
+ */
+const CROWD = 64;
+const GAP_PER_WAIT_MS = 0.001;
+const LONGEST_GAP_MS = 1;
+/** A gap could make a wait as short as this miss its slot, so such a wait turns batching off. */
+const SHORT_WAIT_MS = 3 * LONGEST_GAP_MS;
 
 const settled = Promise.resolve();
 
 class Wait implements HeapEntry, WaitHandle, WaitReport {
   order = 0;
-  index = -1;
+  queued = false;
   keepsAlive = true;
   spunMs = 0;
   blocked = false;
@@ -23,7 +31,14 @@ class Wait implements HeapEntry, WaitHandle, WaitReport {
     readonly deadline: number,
     readonly callback: (report: WaitReport) => void,
     readonly spinMs: SpinMs,
+    readonly callerFinishes: boolean,
+    /** It is short, or has a spin of the user's own choosing: it may not be held for a batch. */
+    readonly urgent: boolean,
   ) {}
+
+  finish(): void {
+    this.queue.spin(this, this.deadline);
+  }
 
   cancel(): void {
     this.queue.cancel(this);
@@ -42,28 +57,23 @@ class Wait implements HeapEntry, WaitHandle, WaitReport {
 export class DeadlineQueue {
   readonly #backend: Backend;
   readonly #policy: SpinPolicy;
-  readonly #margin: MarginEstimator;
+  readonly #timer: LoopTimer;
   readonly #waits = new DeadlineHeap<Wait>();
   #keepingAlive = 0;
-  #alive = false;
-
-  /** The wait that the timer is set for, the time that was asked, and what was known then. */
+  #urgent = 0;
+  /** The wait that the timer is set for. */
   #armedFor: Wait | undefined;
-  #armedAt = 0;
-  #sleeps = false;
-  #busyWhenArmed = 0;
+  #batching = false;
 
   /** A turn serves only the waits that were queued before it began: those below this order. */
   #turnOrder = 0;
   #turnBegan = 0;
   #inTurn = false;
-  /** When the last sleep ended, unless work held it up. Lateness up to here is the OS's. */
-  #oversleptUntil = -Infinity;
 
   constructor(backend: Backend, policy: SpinPolicy, resolutionMs: number) {
     this.#backend = backend;
     this.#policy = policy;
-    this.#margin = new MarginEstimator(resolutionMs);
+    this.#timer = new LoopTimer(backend, resolutionMs);
     backend.onWake(() => this.#beginTurn());
   }
 
@@ -71,9 +81,14 @@ export class DeadlineQueue {
     return this.#waits.some((wait) => wait.spinMs === Infinity);
   }
 
-  add(deadline: number, callback: (report: WaitReport) => void, spinMs: SpinMs): WaitHandle {
-    const wait = new Wait(this, deadline, callback, spinMs);
+  add(deadline: number, callback: (report: WaitReport) => void, options: WaitOptions): WaitHandle {
+    const { spinMs = 'auto', callerFinishes = false } = options;
+    const now = this.#inTurn ? this.#turnBegan : this.#backend.now();
+    const aheadMs = deadline - now;
+    const urgent = (aheadMs > 0 && aheadMs < SHORT_WAIT_MS) || (spinMs !== 'auto' && spinMs > 0);
+    const wait = new Wait(this, deadline, callback, spinMs, callerFinishes, urgent);
     this.#waits.add(wait);
+    if (urgent) this.#urgent += 1;
     this.#keepingAlive += 1;
     try {
       this.#arm();
@@ -89,103 +104,110 @@ export class DeadlineQueue {
   }
 
   setKeepsAlive(wait: Wait, on: boolean): void {
-    if (wait.index < 0 || wait.keepsAlive === on) return;
+    if (!wait.queued || wait.keepsAlive === on) return;
     wait.keepsAlive = on;
     this.#keepingAlive += on ? 1 : -1;
     this.#arm();
   }
 
+  /** Does all the bookkeeping first, so that nothing stands between the spin and the frame. */
+  spin(wait: Wait, until: number): void {
+    const now = this.#backend.now();
+    this.#timer.learn(now);
+    if (now >= until) {
+      wait.blocked = this.#timer.wasBlocked(wait.deadline, now);
+      return;
+    }
+    wait.spunMs += until - now;
+    this.#policy.charge(wait.spinMs, now, until);
+    this.#backend.spinUntil(until);
+  }
+
   #remove(wait: Wait): boolean {
     if (!this.#waits.remove(wait)) return false;
     if (wait.keepsAlive) this.#keepingAlive -= 1;
+    if (wait.urgent) this.#urgent -= 1;
     return true;
   }
 
   #wakeTime(wait: Wait, now: number): number {
-    return wait.deadline - this.#policy.marginMs(wait.spinMs, this.#margin, wait.deadline, now);
+    return (
+      wait.deadline - this.#policy.marginMs(wait.spinMs, this.#timer.margin, wait.deadline, now)
+    );
   }
 
   /** Points the timer at the earliest wait. A turn does that once, as it ends. */
   #arm(): void {
     if (this.#inTurn) return;
-    const backend = this.#backend;
     const first = this.#waits.first;
-    if (!first) {
-      backend.cancelWake();
-    } else if (first !== this.#armedFor) {
-      const now = backend.now();
-      this.#armedAt = Math.max(now, this.#wakeTime(first, now));
-      this.#sleeps = this.#armedAt > now;
-      backend.wakeAt(this.#armedAt);
-      this.#busyWhenArmed = backend.busyMs();
-    }
+    if (!first) this.#timer.cancel();
+    else if (first !== this.#armedFor) this.#setTimer(first);
     this.#armedFor = first;
-    if (this.#alive !== this.#keepingAlive > 0) {
-      this.#alive = !this.#alive;
-      backend.keepAlive(this.#alive);
-    }
+    this.#timer.keepAlive(this.#keepingAlive > 0);
+  }
+
+  #setTimer(wait: Wait): void {
+    const now = this.#backend.now();
+    const { size } = this.#waits;
+    const gapEnds = this.#turnBegan + Math.min(LONGEST_GAP_MS, size * GAP_PER_WAIT_MS);
+    const wakeTime = this.#wakeTime(wait, now);
+    const overdue = wait.deadline <= this.#turnBegan;
+    this.#batching = size >= CROWD && this.#urgent === 0 && !overdue && wakeTime < gapEnds;
+    this.#timer.set(this.#batching ? Math.max(gapEnds, wait.deadline) : wakeTime, now);
   }
 
   #beginTurn(): void {
     const wait = this.#armedFor;
-    if (!wait || this.#inTurn) return;
     const now = this.#backend.now();
-    // Setting the timer again does not withdraw a wake that is already on its way.
-    if (now < this.#armedAt) {
-      this.#backend.wakeAt(this.#armedAt);
-      return;
-    }
-    const overshootMs = now - this.#armedAt;
-    const blocked = now > wait.deadline && this.#wasBusyFor(overshootMs);
-    if (this.#sleeps && !blocked) this.#margin.record(overshootMs, now);
-    if (this.#sleeps) this.#oversleptUntil = blocked ? -Infinity : now;
-
+    if (!wait || !this.#timer.accept(now, wait.deadline)) return;
     this.#armedFor = undefined;
     this.#inTurn = true;
     this.#turnOrder = this.#waits.nextOrder;
     this.#turnBegan = now;
-    this.#serve(wait, now);
+    if (wait.deadline - now <= TURN_MS) this.#serve(wait);
+    else this.#spinOneSlice(wait, now);
   }
 
-  #wasBusyFor(overshootMs: number): boolean {
-    const busyMs = this.#backend.busyMs() - this.#busyWhenArmed;
-    return busyMs > Math.max(IDLE_TURN_MS, overshootMs / 2);
+  #spinOneSlice(wait: Wait, now: number): void {
+    this.spin(wait, now + TURN_MS / 2);
+    this.#endTurn();
   }
 
-  /** Does all the bookkeeping first, so that nothing stands between the spin and the callback. */
-  #serve(wait: Wait, now: number): void {
-    const whole = wait.deadline - now <= TURN_MS;
-    const until = whole ? wait.deadline : now + TURN_MS / 2;
-    if (whole) this.#remove(wait);
-    if (now >= until) {
-      wait.blocked = this.#oversleptUntil - wait.deadline < now - this.#oversleptUntil;
-    } else {
-      wait.spunMs += until - now;
-      this.#policy.charge(wait.spinMs, now, until);
-      this.#backend.spinUntil(until);
-    }
+  #serve(wait: Wait): void {
+    this.#remove(wait);
+    const orderBefore = this.#waits.nextOrder;
     try {
-      if (whole) wait.callback(wait);
-      else this.#turnOrder = 0;
+      if (!wait.callerFinishes) wait.finish();
+      wait.callback(wait);
     } finally {
-      // The next wait is served only once the microtasks of this one have run, or a frame that
-      // arrives by promise would sit behind the next spin. A tick queued by a microtask does that.
-      settled.then(this.#afterMicrotasks);
+      // A frame that arrives by promise has not run yet, and must not sit behind the timer call or
+      // the next spin. A tick queued by a microtask runs after all the others. That costs a fifth
+      // of a frame's CPU, so it is left out for a lone frame that has already asked for its next.
+      if (this.#waits.nextOrder > orderBefore && !this.#nextInTurn()) this.#endTurn();
+      else settled.then(this.#afterMicrotasks);
     }
+  }
+
+  /** The next wait, if this turn should serve it too. */
+  #nextInTurn(): Wait | undefined {
+    const next = this.#waits.first;
+    if (!next || next.order >= this.#turnOrder) return undefined;
+    const now = this.#backend.now();
+    if (Math.max(now, next.deadline) - this.#turnBegan > TURN_MS) return undefined;
+    if (now >= next.deadline) return next;
+    return !this.#batching && now >= this.#wakeTime(next, now) ? next : undefined;
+  }
+
+  #endTurn(): void {
+    this.#inTurn = false;
+    this.#arm();
   }
 
   readonly #afterMicrotasks = (): void => process.nextTick(this.#continueTurn);
 
   readonly #continueTurn = (): void => {
-    const next = this.#waits.first;
-    if (next && next.order < this.#turnOrder) {
-      const now = this.#backend.now();
-      if (now - this.#turnBegan < TURN_MS && now >= this.#wakeTime(next, now)) {
-        this.#serve(next, now);
-        return;
-      }
-    }
-    this.#inTurn = false;
-    this.#arm();
+    const next = this.#nextInTurn();
+    if (next) this.#serve(next);
+    else this.#endTurn();
   };
 }

@@ -1,13 +1,19 @@
 const WINDOW = 256;
-/** Samples older than this are dropped, which bounds how long an outlier can matter. */
+/** Samples older than this are dropped, which bounds how long a bad spell can matter. */
 const WINDOW_MS = 1500;
-const UPDATE_EVERY = 8;
-/** The margin before anything is known: about the 95th percentile of overshoot in a cloud VM. */
+/** No sample ages the others by more, so a slow loop keeps 30 of them and a pause loses none. */
+const LONGEST_STEP_MS = 50;
+const UPDATE_EVERY_MS = 200;
+const LEAST_SAMPLES = 8;
+/** The margin before anything is known: about the 90th percentile of overshoot in a cloud VM. */
 const INITIAL_MS = 0.25;
 const MAX_MS = 1;
-const HEADROOM_MS = 0.02;
-/** The spin that one more punctual frame is worth. */
-const MISS_COST_MS = 6;
+const HEADROOM_MS = 0.01;
+/**
+ * The spin that one more punctual frame is worth. At 144 Hz in a VM, 1 ms lost about 4 points of
+ * intervals within 50 µs, and 5 ms gained none for a tenth more CPU.
+ */
+const MISS_COST_MS = 2;
 
 /**
  * Learns how far ahead of a deadline to wake, from how far recent sleeps overshot.
@@ -18,11 +24,14 @@ const MISS_COST_MS = 6;
  */
 export class MarginEstimator {
   readonly #overshoots = new Float64Array(WINDOW);
-  readonly #times = new Float64Array(WINDOW).fill(-Infinity);
+  /** When each sample was taken, by `#age`. */
+  readonly #born = new Float64Array(WINDOW).fill(-Infinity);
   readonly #sorted = new Float64Array(WINDOW);
   readonly #resolutionMs: number;
   #recorded = 0;
-  #updatedAt = -Infinity;
+  #recordedAt = -Infinity;
+  #age = 0;
+  #ageAtUpdate = -Infinity;
   #marginMs = 0;
 
   constructor(resolutionMs: number) {
@@ -31,26 +40,28 @@ export class MarginEstimator {
 
   /** This is on the way to a frame, so it only stores. The sums wait for `marginMs`. */
   record(overshootMs: number, now: number): void {
+    this.#age += Math.min(now - this.#recordedAt, LONGEST_STEP_MS);
+    this.#recordedAt = now;
     const at = this.#recorded++ % WINDOW;
     this.#overshoots[at] = overshootMs;
-    this.#times[at] = now;
+    this.#born[at] = this.#age;
   }
 
-  marginMs(now: number): number {
-    if (now - this.#updatedAt >= 100) {
-      this.#updatedAt = now;
-      this.#marginMs = this.#estimate(now);
+  get marginMs(): number {
+    if (this.#age - this.#ageAtUpdate >= UPDATE_EVERY_MS) {
+      this.#ageAtUpdate = this.#age;
+      this.#marginMs = this.#estimate();
     }
     return this.#marginMs;
   }
 
-  #estimate(now: number): number {
+  #estimate(): number {
     let count = 0;
     for (let at = 0; at < WINDOW; at++) {
-      if (now - (this.#times[at] as number) > WINDOW_MS) continue;
+      if (this.#age - (this.#born[at] as number) > WINDOW_MS) continue;
       this.#sorted[count++] = this.#overshoots[at] as number;
     }
-    if (count < UPDATE_EVERY) return this.#resolutionMs + INITIAL_MS;
+    if (count < LEAST_SAMPLES) return this.#resolutionMs + INITIAL_MS;
 
     const sorted = this.#sorted.subarray(0, count).sort();
     const capMs = this.#resolutionMs + MAX_MS;
@@ -64,7 +75,9 @@ export class MarginEstimator {
       if (candidate > capMs) break;
       sum += candidate;
       const cost = covered * candidate - sum + (count - covered) * missCostMs;
-      if (cost < lowestCost) [best, lowestCost] = [candidate, cost];
+      if (cost >= lowestCost) continue;
+      best = candidate;
+      lowestCost = cost;
     }
     return Math.max(best, this.#resolutionMs) + HEADROOM_MS;
   }

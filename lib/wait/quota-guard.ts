@@ -10,8 +10,8 @@ export interface CpuQuota {
 const CHECK_EVERY_MS = 100;
 /** Spin may fill the quota only to here. The rest is for a period that is heavier than the last. */
 const USABLE = 0.8;
-/** Work comes in bursts, so a peak is remembered: it fades to a third in this time. */
-const PEAK_MEMORY_MS = 2000;
+/** Work comes in bursts, so a peak fades by only this much a check: to a third in 2 s of waiting. */
+const FADE = 0.95;
 
 /** Works out how much spinning fits under a CPU quota, beside all the process's other work. */
 export class QuotaGuard {
@@ -42,7 +42,7 @@ export class QuotaGuard {
           next.throttles > last.throttles
             ? this.#quota.cores
             : (next.workMs - last.workMs) / elapsedMs;
-        this.#peakWork = Math.max(work, this.#peakWork * Math.exp(-elapsedMs / PEAK_MEMORY_MS));
+        this.#peakWork = Math.max(work, this.#peakWork * FADE);
       }
     }
     // Half, because the budget can spend a period's savings on top of that period's income.

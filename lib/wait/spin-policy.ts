@@ -22,7 +22,7 @@ export class SpinPolicy {
   }
 
   marginMs(spinMs: SpinMs, learned: MarginEstimator, deadline: number, now: number): number {
-    const wantedMs = spinMs === 'auto' ? learned.marginMs(now) : spinMs;
+    const wantedMs = spinMs === 'auto' ? learned.marginMs : spinMs;
     if (!this.#isBudgeted(spinMs)) return wantedMs;
     this.#budget.share = Math.min(
       spinMs === 'auto' ? this.share : 1,

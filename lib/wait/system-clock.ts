@@ -32,16 +32,18 @@ export class SystemClock implements Clock {
     return this.backend.now();
   }
 
-  sleepUntilSync(deadline: number, options?: WaitOptions): WaitReport {
-    return this.#blocking.until(deadline, options?.spinMs ?? 'auto');
+  sleepUntilSync(deadline: number, options: WaitOptions = {}): WaitReport {
+    this.#blocking.sleep(deadline, options.spinMs ?? 'auto');
+    if (!options.callerFinishes) this.#blocking.finish();
+    return this.#blocking;
   }
 
   schedule(
     deadline: number,
     callback: (report: WaitReport) => void,
-    options?: WaitOptions,
+    options: WaitOptions = {},
   ): WaitHandle {
-    return this.#queue.add(deadline, callback, options?.spinMs ?? 'auto');
+    return this.#queue.add(deadline, callback, options);
   }
 
   checkSpin(spinMs: SpinMs): void {

@@ -25,7 +25,6 @@ class TimerfdWaker final : public Waker {
     uv_poll_start(waker->poll(), kUvReadable, OnReadable);
     waker->KeepAlive(false);
     napi_create_reference(env, listener, 1, &waker->listener_);
-    napi_async_init(env, nullptr, Napi::String::New(env, "frame-pacer"), &waker->context_);
     // Closing a handle takes a turn of the loop, so the hook has to be an async one.
     napi_add_async_cleanup_hook(env, Close, waker.get(), &waker->cleanup_);
     waker->self_ = waker;
@@ -66,14 +65,14 @@ class TimerfdWaker final : public Waker {
   }
 
   // Plain Node-API, because every call can fail while a worker is terminated, and that is no error.
+  // No async context is given: each limiter restores its own, and one here costs CPU every frame.
   void CallListener() {
     napi_handle_scope scope;
     if (napi_open_handle_scope(env_, &scope) != napi_ok) return;
-    napi_value listener, global, error;
+    napi_value listener, error;
     bool threw = false;
     if (napi_get_reference_value(env_, listener_, &listener) == napi_ok &&
-        napi_get_global(env_, &global) == napi_ok &&
-        napi_make_callback(env_, context_, global, listener, 0, nullptr, nullptr) != napi_ok &&
+        napi_make_callback(env_, nullptr, listener, listener, 0, nullptr, nullptr) != napi_ok &&
         napi_is_exception_pending(env_, &threw) == napi_ok && threw &&
         napi_get_and_clear_last_exception(env_, &error) == napi_ok) {
       napi_fatal_exception(env_, error);
@@ -84,7 +83,6 @@ class TimerfdWaker final : public Waker {
   static void Close(napi_async_cleanup_hook_handle /*hook*/, void* data) {
     auto& waker = *static_cast<TimerfdWaker*>(data);
     napi_delete_reference(waker.env_, waker.listener_);
-    napi_async_destroy(waker.env_, waker.context_);
     uv_close(waker.poll(), [](uv_handle_s* poll) {
       const auto last_owner = std::move(Of(poll).self_);
       napi_remove_async_cleanup_hook(last_owner->cleanup_);
@@ -97,7 +95,6 @@ class TimerfdWaker final : public Waker {
       std::make_unique<std::byte[]>(uv_handle_size(kUvPollHandle));
   State state_ = State::kOff;
   napi_ref listener_ = nullptr;
-  napi_async_context context_ = nullptr;
   napi_async_cleanup_hook_handle cleanup_ = nullptr;
   std::shared_ptr<TimerfdWaker> self_;
 };

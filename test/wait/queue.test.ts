@@ -103,3 +103,34 @@ test('a timer that cannot be made is an error that leaves the limiter usable', a
   await os.runFor(41);
   expect(limiter.stats().frames).toBe(2);
 });
+
+test.each([
+  ['shares wakes', 60, (wakes) => wakes < 1100],
+  ['is not batched beside a fast limiter', 2000, (wakes) => wakes > 3000],
+])('a crowd of limiters %s, and every rate is exact', async (_, lastFps, wakesAreRight) => {
+  const { os, clock } = fakeSystem({ wakeFor: (time) => time + 0.02 });
+  const rates = [...Array(1000).fill(20), lastFps];
+  const limiters = rates.map((fps, n) =>
+    new FrameLimiter({ fps, origin: n * 0.05 + 0.01, clock }).start(() => {}),
+  );
+  await os.runFor(1000);
+  expect(os.wakes).toSatisfy(wakesAreRight);
+  for (const [n, limiter] of limiters.entries()) {
+    const { frames, skipped, latenessMs } = limiter.stats();
+    expect([Math.abs(frames - rates[n]) <= 1, skipped, latenessMs.max < 1.05]).toEqual([
+      true,
+      0,
+      true,
+    ]);
+  }
+});
+
+test('a frame that is stalled in mid-spin is judged by when it is really released', async () => {
+  const { os, clock } = fakeSystem();
+  os.spinUntil = (time) => {
+    os.time = time + 45;
+  };
+  const limiter = new FrameLimiter({ fps: 50, clock });
+  expect(limiter.waitSync()).toMatchObject({ count: 1, slot: 3, skipped: 2, time: 65 });
+  expect(limiter.stats()).toMatchObject({ frames: 1, misses: { wake: 1 } });
+});

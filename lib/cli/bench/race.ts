@@ -32,7 +32,15 @@ export interface Entry {
 
 const ROUND_MS = 1500;
 const LEAST_FRAMES_PER_ROUND = 50;
+/** Each round begins with this much that is not timed. */
 const WARM_UP_MS = 100;
+
+/** Up to 5,000 quick frames, so that the JIT compiler's one-off work is not taken for a cost per frame. */
+function warmUpFor({ blocks }: Contender, scenario: Scenario): RoundPlan {
+  const pace = blocks ? { rates: [10_000], loops: 1 } : { rates: [1000], loops: 10 };
+  const durationMs = Math.min(500, scenario.durationMs);
+  return { ...pace, workMs: 0, warmUpMs: 0, durationMs, watchEventLoop: false };
+}
 
 function reply<T>(child: ChildProcess, name: string): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -69,6 +77,8 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
       const { id, name, priority = '' } = contender;
       const child = await spawn(name, [options.source, id, priority]);
       options.onSpawn?.(child.pid as number, contender);
+      child.send(warmUpFor(contender, scenario));
+      await reply(child, name);
       runners.push({ child, entry: { contender, rounds: [], loopDelayP99Ms: null } });
     }
     await Promise.all(Array.from({ length: scenario.load }, () => spawn('the load', [])));
