@@ -36,7 +36,7 @@ function nearSpin(cpuTimes: number): Target[] {
 
 function many(loops: number, cores: number): Comparison {
   return {
-    scenario: { rates: [20, 30, 60], loops, workMs: 0, load: 0, durationMs: 10_000 },
+    scenario: { rates: [20, 30, 60], loops, workMs: 0, load: 0, durationMs: 20_000 },
     ids: ['async', 'no-spin', 'set-interval', 'set-timeout'],
     targets: [exactWithin(cores)],
   };

@@ -12,7 +12,7 @@ const TURN_MS = 2;
  * that grows with their number, and each serves all that fell due meanwhile, without spinning.
  */
 const CROWD = 64;
-const GAP_PER_WAIT_MS = 0.001;
+const GAP_PER_WAIT_MS = 0.0015;
 const LONGEST_GAP_MS = 1;
 /** A gap could make a wait as short as this miss its slot, so such a wait turns batching off. */
 const SHORT_WAIT_MS = 3 * LONGEST_GAP_MS;
@@ -68,6 +68,7 @@ export class DeadlineQueue {
   /** A turn serves only the waits that were queued before it began: those below this order. */
   #turnOrder = 0;
   #turnBegan = 0;
+  #turnEnded = 0;
   #inTurn = false;
 
   constructor(backend: Backend, policy: SpinPolicy, resolutionMs: number) {
@@ -149,11 +150,12 @@ export class DeadlineQueue {
   #setTimer(wait: Wait): void {
     const now = this.#backend.now();
     const { size } = this.#waits;
-    const gapEnds = this.#turnBegan + Math.min(LONGEST_GAP_MS, size * GAP_PER_WAIT_MS);
+    const gapMs = Math.min(LONGEST_GAP_MS, size * GAP_PER_WAIT_MS);
+    const gapEnds = this.#turnEnded + gapMs;
     const wakeTime = this.#wakeTime(wait, now);
-    const overdue = wait.deadline <= this.#turnBegan;
-    this.#batching = size >= CROWD && this.#urgent === 0 && !overdue && wakeTime < gapEnds;
-    this.#timer.set(this.#batching ? Math.max(gapEnds, wait.deadline) : wakeTime, now);
+    this.#batching = size >= CROWD && this.#urgent === 0 && wakeTime < gapEnds + gapMs;
+    const held = this.#batching && wait.deadline > this.#turnBegan;
+    this.#timer.set(held ? Math.max(gapEnds, wait.deadline) : wakeTime, now);
   }
 
   #beginTurn(): void {
@@ -173,19 +175,31 @@ export class DeadlineQueue {
     this.#endTurn();
   }
 
-  #serve(wait: Wait): void {
-    this.#remove(wait);
-    const orderBefore = this.#waits.nextOrder;
+  /**
+   * A frame that arrives by promise has not run when its callback returns, and must not sit behind
+   * the timer call or the next spin. So the turn goes on from a tick queued by a microtask, which
+   * runs after all the others. That is dear, and a lone or batched frame that is over skips it.
+   */
+  #serve(first: Wait): void {
+    let wait: Wait | undefined = first;
     try {
-      if (!wait.callerFinishes) wait.finish();
-      wait.callback(wait);
+      while (this.#release(wait)) {
+        wait = this.#nextInTurn();
+        if (!wait || !this.#batching) break;
+      }
     } finally {
-      // A frame that arrives by promise has not run yet, and must not sit behind the timer call or
-      // the next spin. A tick queued by a microtask runs after all the others. That costs a fifth
-      // of a frame's CPU, so it is left out for a lone frame that has already asked for its next.
-      if (this.#waits.nextOrder > orderBefore && !this.#nextInTurn()) this.#endTurn();
-      else settled.then(this.#afterMicrotasks);
+      if (wait) settled.then(this.#afterMicrotasks);
+      else this.#endTurn();
     }
+  }
+
+  /** Returns whether the frame is over, which shows in that it has asked for its next. */
+  #release(wait: Wait): boolean {
+    const orderBefore = this.#waits.nextOrder;
+    this.#remove(wait);
+    if (!wait.callerFinishes) wait.finish();
+    wait.callback(wait);
+    return this.#waits.nextOrder > orderBefore;
   }
 
   /** The next wait, if this turn should serve it too. */
@@ -200,6 +214,7 @@ export class DeadlineQueue {
 
   #endTurn(): void {
     this.#inTurn = false;
+    this.#turnEnded = this.#backend.now();
     this.#arm();
   }
 

@@ -31,7 +31,7 @@ export interface Entry {
 }
 
 const ROUND_MS = 1500;
-const LEAST_FRAMES_PER_ROUND = 50;
+const LEAST_FRAMES_PER_ROUND = 200;
 /** Each round begins with this much that is not timed. */
 const WARM_UP_MS = 100;
 

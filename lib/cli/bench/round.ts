@@ -45,6 +45,8 @@ function work(until: number): void {
 
 export function runRound(contender: Contender, plan: RoundPlan): Promise<Round> {
   const longestPeriodMs = 1000 / Math.min(...plan.rates);
+  // Many loops take a period to start, and a while longer to work off the backlog of that.
+  const settleMs = plan.loops > 1 ? 2 * longestPeriodMs + plan.loops / 2 : 0;
   const monitor = plan.watchEventLoop
     ? monitorEventLoopDelay({ resolution: MONITOR_TICK_MS })
     : undefined;
@@ -59,7 +61,7 @@ export function runRound(contender: Contender, plan: RoundPlan): Promise<Round> 
     const stops: (() => void)[] = [];
     let phase: 'warming' | 'timing' | 'done' = 'warming';
     const origin = performance.now();
-    let phaseEnds = origin + plan.warmUpMs + (plan.loops > 1 ? 2 * longestPeriodMs : 0);
+    let phaseEnds = origin + plan.warmUpMs + settleMs;
     let began = { time: 0, cpuMs: 0 };
 
     const advance = (time: number): void => {
