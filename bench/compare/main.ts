@@ -10,7 +10,7 @@ import { formatReport } from '../../dist/cli/bench/text';
 import { contenders } from './contenders';
 import { measureMemory } from './memory';
 import { QuotaGroup } from './quota';
-import { COMPARISONS, type Comparison } from './scenarios';
+import { COMPARISONS, type Comparison, SAMPLES } from './scenarios';
 import type { Results } from './targets';
 
 async function compare(name: string, { scenario, ids, quotaCores, targets }: Comparison) {
@@ -19,6 +19,7 @@ async function compare(name: string, { scenario, ids, quotaCores, targets }: Com
     const entries = await race(scenario, {
       source: join(__dirname, 'contenders.js'),
       contenders: contenders.filter(({ id }) => ids.includes(id)),
+      leastSamples: SAMPLES,
       watchEventLoop: true,
       onProgress(done, total, contender) {
         if (done === 0) for (const group of groups.values()) group.resetThrottles();

@@ -20,8 +20,10 @@ export interface Comparison {
   targets: Target[];
 }
 
-/** 3,000 behind each P99, and some to spare for frames that a stall makes a contender skip. */
-const FRAMES = 3100;
+/** The least number of intervals behind each P99. */
+export const SAMPLES = 3000;
+/** With some to spare for the frames that a stall makes a contender skip. */
+const FRAMES = SAMPLES + 100;
 const EVERYONE = [...OURS, ...RIVALS].map(({ id }) => id);
 const UNBEATEN = [unbeaten('async'), unbeaten('blocking')];
 

@@ -70,7 +70,11 @@ export const unbeaten =
   ({ row, rounds }) => {
     const ours = rounds(id);
     const leads = (rival: string, score: (row: Row) => number): boolean =>
-      clearlyPositive(rounds(rival).map((theirs, n) => score(theirs) - score(ours[n] as Row)));
+      clearlyPositive(
+        rounds(rival)
+          .slice(0, ours.length)
+          .map((theirs, n) => score(theirs) - score(ours[n] as Row)),
+      );
     const winners = RIVALS.filter(({ blocks }) => blocks === row(id).blocks)
       .map((rival) => rival.id)
       .filter((rival) => leads(rival, points) && leads(rival, ({ cpuShare }) => -cpuShare));

@@ -12,7 +12,7 @@ import { makeReport } from './report';
 import { formatReport } from './text';
 
 export async function benchCommand(args: string[]): Promise<void> {
-  const { scenario, priority, json, csv, html, help } = readBenchOptions(args);
+  const { scenario, leastSamples, priority, json, csv, html, help } = readBenchOptions(args);
   if (help) return console.log(HELP);
   // Loading the addon here makes any trouble with it show once, and at once.
   backendInfo();
@@ -21,6 +21,7 @@ export async function benchCommand(args: string[]): Promise<void> {
   const entries = await race(scenario, {
     source: require.resolve('./contenders'),
     contenders: [...ours, ...BUILT_IN].filter(({ blocks }) => scenario.loops === 1 || !blocks),
+    leastSamples,
     onProgress: showProgress,
   }).finally(clearProgress);
 

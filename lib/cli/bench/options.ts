@@ -6,6 +6,7 @@ import { PRIORITIES } from '../../wait/backend';
 import { readFlags } from '../flags';
 import { readCount, readFps, readMilliseconds } from '../quantities';
 import type { Scenario } from './race';
+import { SAMPLES_FOR_P99 } from './report';
 
 export const HELP = `Usage: frame-pacer bench [flags]
 
@@ -77,6 +78,8 @@ export function readBenchOptions(args: string[]) {
   }
   return {
     scenario,
+    // A duration that the user chose is kept to. The default one has to yield a P99.
+    leastSamples: flags.duration === undefined && frames > SAMPLES_FOR_P99 ? SAMPLES_FOR_P99 : 0,
     priority: priority && checkChoice('--priority', priority.trim().toLowerCase(), PRIORITIES),
     csv: checkWritable('--csv', csv),
     html: checkWritable('--html', html),

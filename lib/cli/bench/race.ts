@@ -18,6 +18,8 @@ export interface RaceOptions {
   /** The module that exports these contenders, as `contenders`. */
   source: string;
   contenders: Contender[];
+  /** A contender that runs slow gets extra rounds, until it has this many intervals. */
+  leastSamples?: number;
   /** Adds a round that measures event-loop delay. */
   watchEventLoop?: boolean;
   onSpawn?(pid: number, contender: Contender): void;
@@ -31,6 +33,7 @@ export interface Entry {
 }
 
 const ROUND_MS = 1500;
+const MOST_ROUNDS = 50;
 const LEAST_FRAMES_PER_ROUND = 200;
 /** Each round begins with this much that is not timed. */
 const WARM_UP_MS = 100;
@@ -95,6 +98,10 @@ interface Runner {
   entry: Entry;
 }
 
+function countIntervals(rounds: Reply[]): number {
+  return rounds.flatMap(({ stamps }) => stamps).reduce((sum, times) => sum + times.length - 1, 0);
+}
+
 async function takeTurns(runners: Runner[], scenario: Scenario, options: RaceOptions) {
   const { rates, loops, workMs } = scenario;
   const roundMs = Math.max(ROUND_MS, (LEAST_FRAMES_PER_ROUND * 1000) / Math.min(...rates));
@@ -118,6 +125,12 @@ async function takeTurns(runners: Runner[], scenario: Scenario, options: RaceOpt
     const runner = runners[(turn + Math.floor(turn / runners.length)) % runners.length] as Runner;
     options.onProgress?.(turn, rounds * runners.length, runner.entry.contender);
     runner.entry.rounds.push(await run(runner, false));
+  }
+  for (const runner of runners) {
+    const { rounds: done } = runner.entry;
+    while (countIntervals(done) < (options.leastSamples ?? 0) && done.length < MOST_ROUNDS) {
+      done.push(await run(runner, false));
+    }
   }
   if (!options.watchEventLoop) return;
   for (const runner of runners.filter(({ entry }) => !entry.contender.blocks)) {
