@@ -21,7 +21,8 @@ function compete(source: string, id: string, level: ThreadPriority | ''): void {
   process.on('message', async (plan: RoundPlan) => {
     if (level) priority ??= setThreadPriority(level);
     const reply: Reply = { ...(await runRound(contender, plan)), priority };
-    process.send?.(reply);
+    // With a callback, sending to a benchmark that has gone is no uncaught error.
+    process.send?.(reply, () => {});
   });
 }
 
