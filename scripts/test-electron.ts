@@ -2,12 +2,12 @@
 // Arguments go to vitest.
 
 import { join } from 'node:path';
-import { findElectron, installPackages } from './electron/install';
+import { findElectron, installElectronPackages } from './electron/install';
 import { withDisplay } from './electron/launch';
 import { stageApp } from './electron/stage';
 import { root, run, runTool } from './support/shell';
 
-installPackages();
+installElectronPackages();
 runTool('typescript/bin/tsc', ['-p', 'examples/electron/tsconfig.json']);
 process.env.ELECTRON_PATH = findElectron();
 stageApp('test');

@@ -3,7 +3,8 @@
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { condaPrefix } from './support/conda';
-import { installRecipes, RECIPES, VITEST_ARGS } from './support/recipes';
+import { installPackages } from './support/install-packages';
+import { RECIPES, VITEST_ARGS } from './support/recipes';
 import { requireTool, root, run, runTool } from './support/shell';
 
 function buildSdlAddon(): void {
@@ -29,7 +30,7 @@ function buildSdlAddon(): void {
 requireTool('xvfb-run', 'apt-get install xvfb xauth');
 requireTool('import', 'apt-get install imagemagick');
 requireTool('xdotool', 'apt-get install xdotool');
-installRecipes();
+installPackages(RECIPES);
 buildSdlAddon();
 run('xvfb-run', [
   ...['--auto-servernum', '--server-args=-screen 0 640x360x24'],

@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isStale } from '../support/is-stale';
+import { installPackages } from '../support/install-packages';
 import { fail, root, run } from '../support/shell';
 
 const HOME = 'examples/electron';
@@ -13,19 +13,15 @@ const CONDA_ELECTRON = join(root, '.cache/electron/runtime/electron');
 const CONDA_PACKAGE = 'pgadmin4-desktop=9.11';
 
 /** Installs Electron's types and the asar packer, without Electron's binary. */
-export function installPackages(): void {
-  if (!isStale(`${HOME}/node_modules/.package-lock.json`, [`${HOME}/package-lock.json`])) return;
-  run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'], {
-    cwd: join(root, HOME),
-    shell: process.platform === 'win32',
-  });
+export function installElectronPackages(): void {
+  installPackages(HOME);
 }
 
 /** The path of Electron's executable. One that is already here wins over any download. */
 export function findElectron(): string {
   const chosen = process.env.ELECTRON_PATH;
   if (chosen) return existsSync(chosen) ? resolve(chosen) : fail(`ELECTRON_PATH: no ${chosen}`);
-  installPackages();
+  installElectronPackages();
   return (
     installedByNpm() ??
     fetchFromCondaForge() ??

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
 import { Grid } from '../../lib/core/grid';
 import { parseRate } from '../../lib/core/rate';
-import { fakeSystem, seededRandom } from '../support/fake-backend';
+import { fakeSystem } from '../support/fake-backend';
+import { seeded } from '../support/random';
 import { virtualLimiter } from '../support/virtual';
 
 const ms = (max) => fc.double({ min: 0, max, noNaN: true });
@@ -66,7 +67,7 @@ test('no frame is early, whatever the OS does to a sleep', async () => {
       steps,
       fc.integer({ min: 1, max: 1e9 }),
       async (rate, whenLate, spinMs, script, seed) => {
-        const random = seededRandom(seed);
+        const random = seeded(seed);
         const wakeFor = (time, now) =>
           random() < 0.3 ? now + (time - now) * random() : time + random() ** 8 * 20;
         const { os, clock } = fakeSystem({ wakeFor });

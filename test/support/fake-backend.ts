@@ -76,12 +76,3 @@ export function fakeSystem(script, quota) {
   const os = new FakeBackend(script);
   return { os, clock: new SystemClock(os, quota?.(os)) };
 }
-
-/** Numbers in [0, 1) that are the same on every run. */
-export function seededRandom(seed = 1) {
-  let state = seed;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}

@@ -1,19 +1,12 @@
 import { expect } from 'vitest';
 
+export { seeded } from '../support/random';
+
 export const R = 1000 / 60;
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const near = (values, digits = 6) => values.map((value) => expect.closeTo(value, digits));
-
-/** A seeded generator of numbers from 0 up to 1. */
-export function seeded(seed = 1) {
-  let state = seed;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
 
 /** Expects `call` to refuse a negative number, NaN and other types, naming `name` each time. */
 export function expectRefusals(name, call) {
