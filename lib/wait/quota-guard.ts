@@ -8,8 +8,10 @@ export interface CpuQuota {
 }
 
 const CHECK_EVERY_MS = 100;
-/** Spin may fill the quota only to here. The rest is for a period that is heavier than the last. */
-const USABLE = 0.8;
+/** Spin leaves this share of the quota alone, for a period that is heavier than the last. */
+const RESERVE = 0.2;
+/** The least reserve, in cores: V8's collector and compiler take 10 ms of a period unannounced. */
+const LEAST_RESERVE = 0.15;
 /** Work comes in bursts, so a peak fades by only this much a check: to a third in 2 s of waiting. */
 const FADE = 0.95;
 
@@ -45,7 +47,9 @@ export class QuotaGuard {
         this.#peakWork = Math.max(work, this.#peakWork * FADE);
       }
     }
+    const { cores } = this.#quota;
+    const usable = cores - Math.max(RESERVE * cores, LEAST_RESERVE);
     // Half, because the budget can spend a period's savings on top of that period's income.
-    return Math.max(0, USABLE * this.#quota.cores - this.#peakWork) / 2;
+    return Math.max(0, usable - this.#peakWork) / 2;
   }
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
-import { fakeSystem, seededRandom } from '../support/fake-backend';
+import { fakeSystem } from '../support/fake-backend';
+import { seeded } from '../support/random';
 
 describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => {
   /** `run(ms)` resolves with the statistics of that stretch, and the share of it that was spun. */
@@ -22,7 +23,7 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   }
 
   test.each([0.02, 0.15, 0.4])('settles just above an overshoot of %d ms', async (overshoot) => {
-    const random = seededRandom();
+    const random = seeded();
     const { run } = pace({ fps: 100 }, { wakeFor: (time) => time + overshoot + 0.03 * random() });
     await run(3000);
     const stats = await run(2000);
@@ -63,7 +64,7 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   });
 
   test('stays small on a busy machine, where no spin hides a wait for the core', async () => {
-    const random = seededRandom();
+    const random = seeded();
     const wakeFor = (time) => time + (random() < 0.15 ? 0.3 + 3 * random() : 0.01);
     const { run } = pace({ fps: 144 }, { wakeFor });
     await run(2000);
@@ -71,7 +72,7 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   });
 
   test('learns nothing from overruns', async () => {
-    const random = seededRandom();
+    const random = seeded();
     const workMs = () => (random() < 0.5 ? 10.4 : 0);
     const { run } = pace({ fps: 100 }, { wakeFor: (time) => time + 0.02 }, { workMs });
     await run(2000);
@@ -87,7 +88,7 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   });
 
   test.each([undefined, 0.03, 0])('keeps to a spin budget of %s', async (share) => {
-    const random = seededRandom();
+    const random = seeded();
     const { clock, run } = pace({ fps: 1000 }, { wakeFor: (time) => time + 0.3 * random() ** 2 });
     if (share !== undefined) clock.policy.share = share;
     await run(500);
@@ -99,8 +100,8 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   test('spins only in the room that a CPU quota leaves', async () => {
     let work = 0.05;
     let throttles = 0;
-    const random = seededRandom();
-    const quota = (os) => ({ cores: 0.25, usedMs: os.busyMs, throttles: () => throttles });
+    const random = seeded();
+    const quota = (os) => ({ cores: 0.3, usedMs: os.busyMs, throttles: () => throttles });
     const script = { wakeFor: (time) => time + 0.3 * random() };
     const { run } = pace({ fps: 1000 }, script, { quota, workMs: () => work });
     await run(5000);
