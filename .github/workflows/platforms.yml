@@ -72,7 +72,7 @@ jobs:
         include:
           - { target: linux-x64, os: ubuntu-24.04 }
           - { target: linux-arm64, os: ubuntu-24.04-arm }
-          - { target: linux-x64-musl, os: ubuntu-24.04, container: 'node:22-alpine' }
+          - { target: linux-x64-musl, os: ubuntu-24.04, container: "node:22-alpine" }
           - { target: win32-x64, os: windows-2025 }
           - { target: win32-arm64, os: windows-11-arm }
           - { target: darwin-x64, os: macos-15-intel }
