@@ -19,7 +19,6 @@ export interface PageData {
     /** Jitter in µs, against 1 / (1 − quantile), which gives each further nine the same width. */
     tail: Point[];
     cpuPercent: number;
-    p90Us: number | null;
   }[];
 }
 
@@ -42,7 +41,7 @@ function thin(points: Point[]): Point[] {
 }
 
 function seriesOf(entry: Entry, report: Report, index: number): PageData['series'][number] {
-  const { name, cpuShare, jitterMs: summary } = report.rows[index] as Report['rows'][number];
+  const { name, cpuShare } = report.rows[index] as Report['rows'][number];
   const frames: Point[] = [];
   const jitters: number[] = [];
   let elapsedMs = 0;
@@ -56,8 +55,7 @@ function seriesOf(entry: Entry, report: Report, index: number): PageData['series
   const tail = PER_MILLE.map((perMille) => ({ perMille, x: 1000 / (1000 - perMille) }))
     .filter(({ x }) => x <= sorted.length)
     .map(({ perMille, x }) => ({ x, y: rounded(1000 * nearestRank(sorted, perMille)) }));
-  const p90Us = summary && rounded(1000 * summary.p90);
-  return { name, frames: thin(frames), tail, cpuPercent: rounded(100 * cpuShare), p90Us };
+  return { name, frames: thin(frames), tail, cpuPercent: rounded(100 * cpuShare) };
 }
 
 /** One page that needs no network: the chart library and the data are inside it. */

@@ -47,6 +47,9 @@ export function noteLines({ rows, scenario }: Report): string[] {
     'p50 to Max are jitter in µs: |interval − period|, stamped inside the callback.',
     "CPU is the whole process's, as a share of one core.",
   ]);
+  if (rows.some((row) => row.loopDelayP99Ms !== null)) {
+    notes.add("Loop delay is the event loop's P99 delay in µs, from a round of its own.");
+  }
   if (rows.some(tooFew)) {
     notes.add(`* Too few samples for a P99, which needs ${SAMPLES_FOR_P99}: raise --duration.`);
   }

@@ -70,15 +70,15 @@ function logAxis(text: string, label = (value: number): string => String(value))
   };
 }
 
-/** Writes each name beside its point, moved down where it would cover another. */
+/** Writes each name beside its point, moved down where it would cover another name or point. */
 const pointNames: Plugin<'scatter'> = {
   id: 'pointNames',
   afterDatasetsDraw(chart) {
     const { ctx, chartArea } = chart;
-    const taken: { left: number; right: number; y: number }[] = [];
     const points = chart.data.datasets
       .map((dataset, index) => ({ dataset, point: chart.getDatasetMeta(index).data[0] }))
       .flatMap(({ dataset, point }) => (point ? [{ dataset, x: point.x, y: point.y }] : []));
+    const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, y }));
     ctx.font = `13px ${Chart.defaults.font.family}`;
     ctx.textBaseline = 'middle';
     for (const { dataset, x, y } of points.sort((a, b) => a.y - b.y)) {
@@ -134,10 +134,16 @@ for (const [index, cells] of data.table.entries()) {
 
 draw(
   'cost',
-  { x: logAxis('CPU, % of one core'), y: logAxis('p90 jitter, µs') },
-  ({ cpuPercent, p90Us }) => ({
-    data: p90Us === null ? [] : [{ x: Math.max(cpuPercent, 0.01), y: Math.max(p90Us, FLOOR_US) }],
-    pointRadius: 6,
+  // On the tail's axis, 2 is the median and 10 is the p90.
+  { x: logAxis('CPU, % of one core'), y: logAxis('Jitter, µs: median (dot) to p90') },
+  ({ cpuPercent, tail }) => ({
+    data: tail
+      .filter(({ x }) => x === 2 || x === 10)
+      .map(({ y }) => ({ x: Math.max(cpuPercent, 0.01), y: Math.max(y, FLOOR_US) })),
+    showLine: true,
+    borderWidth: 1,
+    borderDash: [],
+    pointRadius: [6, 2],
     clip: false,
   }),
   [pointNames],
