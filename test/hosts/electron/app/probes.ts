@@ -65,9 +65,9 @@ export async function pace() {
 
 /** The share of a sleep that is put down to work. The spin margin learns only from idle waits. */
 export async function busyShareAsleep() {
-  const [busy, began] = [busyMs(), now()];
+  const [busy, began] = [busyMs(now()), now()];
   await sleep(400);
-  return (busyMs() - busy) / (now() - began);
+  return (busyMs(now()) - busy) / (now() - began);
 }
 
 /** The smallest gap seen between now() and performance.now(). A stall can only widen a gap. */
