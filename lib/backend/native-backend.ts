@@ -83,7 +83,8 @@ export class NativeBackend implements Backend {
 
 /**
  * Each pair of readings gives a lower bound on the offset between the clocks, so with the highest
- * bound, `performance.now()` has always reached a deadline that `now()` has reached.
+ * bound, `performance.now()` has always reached a deadline that `now()` has reached, unless
+ * the host coarsens it.
  */
 function alignWithPerformanceNow(addon: Addon): void {
   let offsetMs = -Infinity;

@@ -27,7 +27,7 @@ struct Attributes {
 
 constexpr uint64_t kResetOnFork = 1;  // SCHED_FLAG_RESET_ON_FORK
 constexpr int32_t kHighNice = -10;
-// A waking thread with a shorter slice than the running one takes the core at once.
+// A waking thread with a shorter slice than the running one may take the core at once.
 constexpr uint64_t kHighSlice = 300'000;
 // Above every ordinary thread, and below audio servers and interrupt threads.
 constexpr uint32_t kRealtimePriority = 10;

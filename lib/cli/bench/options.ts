@@ -10,7 +10,7 @@ import { SAMPLES_FOR_P99 } from './report';
 
 export const HELP = `Usage: frame-pacer bench [flags]
 
-Compares this library with the built-in timers, in about 30 seconds. Run nothing else meanwhile.
+Compares this library with the built-in timers, for about 30 seconds. Run nothing else meanwhile.
 
   --fps RATE        Frames a second: 144, 59.94, 60000/1001 (default 240)
   --duration TIME   Seconds for each row, or with a unit: 500ms (default 4.3)
