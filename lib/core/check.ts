@@ -51,6 +51,17 @@ export function checkFunction<F>(name: string, value: F): F {
   return value;
 }
 
+export function checkOptionalFunction<F>(name: string, value: F | undefined): F | undefined {
+  return value === undefined ? undefined : checkFunction(name, value);
+}
+
+/** Wide enough for an epoch time; far beyond it, a double cannot tell two slots apart. */
+export const MAX_TIME_MS = 1e13;
+
+export function checkOrigin(origin: unknown): number {
+  return checkNumber('origin', origin, -MAX_TIME_MS, MAX_TIME_MS);
+}
+
 /** Checks by shape, so that an object from another realm or a test double passes. */
 export function checkMethods<T>(name: string, value: T, kind: string, methods: string[]): T {
   const object = Object(value) as Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { checkFunction, checkInteger, checkOptions } from '../core/check';
+import { checkInteger, checkOptionalFunction, checkOptions } from '../core/check';
 import type { Clock, WaitOptions } from '../core/clock';
 import { rangeError, stateError, typeError } from '../core/errors';
 import { resolveWait, type SleepSyncOptions } from './sleep';
@@ -68,9 +68,7 @@ export class CatchUpPacer {
     this.#mode = this.#requestedMode = checkMode(mode);
     if (lookBack !== undefined) this.#lookBack = checkInteger('lookBack', lookBack, 0, RING);
     if (targetFps !== undefined) this.#target = readTarget(targetFps);
-    if (onTargetChange !== undefined) {
-      this.#onTargetChange = checkFunction('onTargetChange', onTargetChange);
-    }
+    this.#onTargetChange = checkOptionalFunction('onTargetChange', onTargetChange);
     const { clock, spinMs } = resolveWait(options);
     this.#clock = clock;
     this.#waitOptions = { spinMs };

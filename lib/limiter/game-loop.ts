@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { types } from 'node:util';
-import { checkBoolean, checkFunction, checkOptions } from '../core/check';
+import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../core/check';
 import type { Frame } from '../core/frame';
 import type { Stats } from '../core/frame-log';
 import type { Rate } from '../core/rate';
@@ -60,9 +60,9 @@ export class GameLoop {
     const { fps, display, spinMs, statsWindow, signal, clock } = checkOptions(options, KEYS);
     const { tickRate, maxTicksPerFrame, baseRate } = options;
     this.#update = checkFunction('update', options.update);
-    this.#render = optionalFunction('render', options.render);
-    this.#isTickReady = optionalFunction('isTickReady', options.isTickReady);
-    this.#onError = optionalFunction('onError', options.onError);
+    this.#render = checkOptionalFunction('render', options.render);
+    this.#isTickReady = checkOptionalFunction('isTickReady', options.isTickReady);
+    this.#onError = checkOptionalFunction('onError', options.onError);
     if (display !== undefined) checkDisplay(display);
 
     this.logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate });
@@ -195,8 +195,4 @@ export class GameLoop {
     if (!onError) throw error;
     onError(error, frame);
   }
-}
-
-function optionalFunction<F>(name: string, value: F | undefined): F | undefined {
-  return value === undefined ? undefined : checkFunction(name, value);
 }

@@ -1,9 +1,10 @@
 import {
   checkBoolean,
   checkChoice,
-  checkFunction,
   checkNumber,
+  checkOptionalFunction,
   checkOptions,
+  checkOrigin,
   checkSignal,
 } from '../core/check';
 import { withCode } from '../core/errors';
@@ -59,10 +60,9 @@ export function readLimiterOptions(options: FrameLimiterOptions) {
     maxCatchUpMs: checkNumber('maxCatchUpMs', maxCatchUpMs, 0, Infinity),
     immediate: checkBoolean('immediate', immediate),
     statsWindow: checkWindow('statsWindow', options.statsWindow),
-    // Wide enough for an epoch time; far beyond it, a double cannot tell two slots apart.
-    origin: origin === undefined ? undefined : checkNumber('origin', origin, -1e13, 1e13),
+    origin: origin === undefined ? undefined : checkOrigin(origin),
     signal: checkSignal(options.signal),
-    onError: onError === undefined ? undefined : checkFunction('onError', onError),
+    onError: checkOptionalFunction('onError', onError),
     ...resolveWait(options),
   };
 }

@@ -1,4 +1,4 @@
-import { checkInteger, checkNumber, checkOptions } from '../core/check';
+import { checkInteger, checkNumber, checkOptions, checkOrigin } from '../core/check';
 import { type Clock, resolveClock } from '../core/clock';
 import { typeError } from '../core/errors';
 import { Grid } from '../core/grid';
@@ -48,7 +48,7 @@ export class SimulatedDisplay {
     if (clock === undefined) throw typeError('clock', 'a Clock', clock);
     this.#clock = resolveClock(clock);
     const rate = parseFiniteRate('refreshRate', refreshRate);
-    this.#vblanks = new Grid(rate, checkNumber('origin', origin, -1e13, 1e13));
+    this.#vblanks = new Grid(rate, checkOrigin(origin));
     this.#queueDepth = checkInteger('queueDepth', queueDepth, 1, MAX_UNREAD);
     this.#feedbackDelayMs = checkNumber('feedbackDelayMs', feedbackDelayMs, 0);
   }

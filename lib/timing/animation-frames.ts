@@ -1,4 +1,10 @@
-import { checkChoice, checkFunction, checkOptions, checkSignal } from '../core/check';
+import {
+  checkChoice,
+  checkFunction,
+  checkOptionalFunction,
+  checkOptions,
+  checkSignal,
+} from '../core/check';
 import { stateError, throwUncaught } from '../core/errors';
 import { copyFrame, type Frame } from '../core/frame';
 import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
@@ -62,7 +68,7 @@ export class AnimationFrameLimiter {
     this.#snap = checkChoice('snap', snap, SNAPS);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
     this.#signal = checkSignal(options.signal);
-    this.#onError = onError === undefined ? undefined : checkFunction('onError', onError);
+    this.#onError = checkOptionalFunction('onError', onError);
     this.#callback = checkFunction('callback', callback);
     if (typeof this.#host.requestAnimationFrame !== 'function') {
       throw stateError('There is no requestAnimationFrame here: outside a page, use FrameLimiter');

@@ -1,13 +1,10 @@
-import { checkNumber } from '../core/check';
+import { checkNumber, MAX_TIME_MS } from '../core/check';
 
 /**
  * Times closer than this are the same time. A difference of two deadlines is only as exact as the
  * clock's value: this covers years of uptime, and is a hundredth of the shortest period.
  */
 export const ROUNDING_MS = 1e-4;
-
-/** Wide enough for an epoch time; far beyond it, a double cannot tell two frames apart. */
-const MAX_TIME_MS = 1e13;
 
 export function checkTime(name: string, value: unknown): number {
   return checkNumber(name, value, 0, MAX_TIME_MS);
