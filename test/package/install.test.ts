@@ -80,8 +80,8 @@ test.skipIf(process.platform === 'win32')(
   { timeout },
   async () => {
     const folder = scratchFolder();
-    const [{ filename, files }] = JSON.parse(
-      await succeed(root, 'npm', 'pack', '--json', '--pack-destination', folder),
+    const [{ filename, files }] = Object.values(
+      JSON.parse(await succeed(root, 'npm', 'pack', '--json', '--pack-destination', folder)),
     );
     expect(files.map(({ path }) => path)).not.toContain('binding.gyp');
     await installAndUse(folder, '--ignore-scripts', `./${filename}`);
