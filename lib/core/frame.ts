@@ -41,17 +41,16 @@ export function missThresholdMs(periodMs: number): number {
   return Math.min(1, periodMs / 4);
 }
 
-/** Spelt out, because a literal is several times faster than a spread here. */
-export function copyFrame(frame: Readonly<Frame>): Frame {
-  return {
-    slot: frame.slot,
-    count: frame.count,
-    deadline: frame.deadline,
-    time: frame.time,
-    deltaMs: frame.deltaMs,
-    stepMs: frame.stepMs,
-    latenessMs: frame.latenessMs,
-    skipped: frame.skipped,
-    behind: frame.behind,
-  };
+/** Spelt out, because that is several times faster than `Object.assign` or a spread here. */
+export function copyFrame(frame: Readonly<Frame>, copy = blankFrame()): Frame {
+  copy.slot = frame.slot;
+  copy.count = frame.count;
+  copy.deadline = frame.deadline;
+  copy.time = frame.time;
+  copy.deltaMs = frame.deltaMs;
+  copy.stepMs = frame.stepMs;
+  copy.latenessMs = frame.latenessMs;
+  copy.skipped = frame.skipped;
+  copy.behind = frame.behind;
+  return copy;
 }

@@ -1,5 +1,5 @@
 import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
-import { copyFrame, type Frame } from '../core/frame';
+import { blankFrame, copyFrame, type Frame } from '../core/frame';
 import { FrameLog } from '../core/frame-log';
 import { FrameSchedule } from '../core/frame-schedule';
 import type { ExactRate } from '../core/rate';
@@ -88,11 +88,13 @@ export class FrameSource {
     const report = this.#report;
     this.#report = undefined;
     this.#unlogged = true;
+    // Allocated before the spin: a fresh page of the heap costs a fault, 25 µs in a VM.
+    const frame = blankFrame();
     let rehearsal = this.#clock.now() < schedule.nextDeadline;
     if (!rehearsal) report?.finish?.();
     for (; ; rehearsal = false) {
       const time = rehearsal ? schedule.nextDeadline : this.#clock.now();
-      const frame = copyFrame(schedule.preview(time, this.#waitBegan, report?.blocked ?? false));
+      copyFrame(schedule.preview(time, this.#waitBegan, report?.blocked ?? false), frame);
       this.#spunMs = report?.spunMs ?? 0;
       if (!rehearsal) {
         schedule.commit();
