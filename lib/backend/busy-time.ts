@@ -5,7 +5,7 @@ import { isMainThread } from 'node:worker_threads';
 export const runsOnLibuv = !process.versions.bun && !process.versions.deno;
 
 /** On the first thread of any Electron process, Chromium does the waiting and libuv never idles. */
-const loopCountsIdleTime =
+export const waitsInLibuv =
   runsOnLibuv && !(isMainThread && 'type' in process && process.versions.electron);
 
 /** The CPU time of all the process's threads. */
@@ -18,5 +18,5 @@ const { nodeTiming } = performance;
 
 /** See Backend.busyMs. CPU time stands in where it must, though it misses a blocking call. */
 export function busyMs(now: number): number {
-  return loopCountsIdleTime ? now - nodeTiming.idleTime : processCpuMs();
+  return waitsInLibuv ? now - nodeTiming.idleTime : processCpuMs();
 }

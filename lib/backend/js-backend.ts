@@ -9,6 +9,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
 export class JsBackend implements Backend {
   readonly busyMs = busyMs;
+  readonly suitsDecoys = { blocking: false, async: false };
   readonly #reason: string;
   /** A renderer that is not cross-origin isolated has no shared memory, and so cannot sleep. */
   readonly #cell =

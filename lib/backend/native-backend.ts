@@ -1,7 +1,7 @@
 import { withCode } from '../core/errors';
 import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from '../wait/backend';
 import type { Addon } from './addon';
-import { busyMs, runsOnLibuv } from './busy-time';
+import { busyMs, runsOnLibuv, waitsInLibuv } from './busy-time';
 import { onNextTurn } from './next-turn';
 
 const CALIBRATION_SAMPLES = 64;
@@ -11,6 +11,7 @@ export class NativeBackend implements Backend {
   readonly sleepUntil: (time: number) => void;
   readonly spinUntil: (time: number) => void;
   readonly busyMs = busyMs;
+  readonly suitsDecoys: Backend['suitsDecoys'];
   readonly #addon: Addon;
   readonly #path: string;
   #waker: 'loop' | 'thread';
@@ -27,6 +28,9 @@ export class NativeBackend implements Backend {
     this.spinUntil = (time) => addon.spinUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
+    const blocking = process.platform === 'linux';
+    // A decoy that comes by way of another thread costs a quarter more CPU, and gains little.
+    this.suitsDecoys = { blocking, async: blocking && this.#waker === 'loop' && waitsInLibuv };
     alignWithPerformanceNow(addon);
   }
 

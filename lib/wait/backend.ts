@@ -21,6 +21,8 @@ export type ThreadPriority = (typeof PRIORITIES)[number];
 
 /** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
 export interface Backend {
+  /** The waits whose timer and scheduler are ones that decoy wakes help with. See decoy.ts. */
+  readonly suitsDecoys: { blocking: boolean; async: boolean };
   now(): number;
   /** Blocks until about `time`. */
   sleepUntil(time: number): void;

@@ -2,7 +2,7 @@ import type { SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock'
 import { DeadlineHeap, type HeapEntry } from '../core/deadline-heap';
 import type { Backend } from './backend';
 import { LoopTimer } from './loop-timer';
-import type { SpinPolicy } from './spin-policy';
+import { allowsDecoy, type SpinPolicy } from './spin-policy';
 
 /** The event loop gets a turn at least this often, however long the spin or the backlog. */
 const TURN_MS = 2;
@@ -155,7 +155,8 @@ export class DeadlineQueue {
     const wakeTime = this.#wakeTime(wait, now);
     this.#batching = size >= CROWD && this.#urgent === 0 && wakeTime < gapEnds + gapMs;
     const held = this.#batching && wait.deadline > this.#turnBegan;
-    this.#timer.set(held ? Math.max(gapEnds, wait.deadline) : wakeTime, now);
+    const time = held ? Math.max(gapEnds, wait.deadline) : wakeTime;
+    this.#timer.set(time, now, allowsDecoy(wait.spinMs, time, wait.deadline));
   }
 
   #beginTurn(): void {

@@ -1,4 +1,5 @@
 import type { Backend } from './backend';
+import { Decoy } from './decoy';
 import { MarginEstimator } from './margin';
 
 /** One idle pass of the event loop takes less than this, even with cold caches. */
@@ -8,9 +9,12 @@ const IDLE_TURN_MS = 0.25;
 export class LoopTimer {
   readonly margin: MarginEstimator;
   readonly #backend: Backend;
+  readonly #decoy: Decoy;
   #alive = false;
   /** The time that was asked for, or undefined when the timer is off. */
   #setFor: number | undefined;
+  /** When the decoy before that time is due, until it has come. */
+  #decoyAt: number | undefined;
   /** Whether that time was still ahead when it was asked for. */
   #sleeps = false;
   #busyWhenSet = 0;
@@ -21,12 +25,14 @@ export class LoopTimer {
 
   constructor(backend: Backend, resolutionMs: number) {
     this.#backend = backend;
-    this.margin = new MarginEstimator(resolutionMs);
+    this.#decoy = new Decoy(backend.suitsDecoys.async);
+    this.margin = new MarginEstimator(resolutionMs, this.#decoy);
   }
 
-  set(time: number, now: number): void {
+  set(time: number, now: number, mayDecoy: boolean): void {
     this.#setFor = Math.max(time, now);
-    this.#backend.wakeAt(this.#setFor);
+    this.#decoyAt = mayDecoy ? this.#decoy.plan(now, time) : undefined;
+    this.#backend.wakeAt(this.#decoyAt ?? this.#setFor);
     this.#sleeps = time > now;
     this.#busyWhenSet = this.#backend.busyMs(now);
   }
@@ -45,6 +51,7 @@ export class LoopTimer {
   accept(now: number, deadline: number): boolean {
     const setFor = this.#setFor;
     if (setFor === undefined) return false;
+    const wasDecoy = this.#takeDecoy(now);
     // Setting the timer again does not withdraw a wake that is already on its way.
     if (now < setFor) {
       this.#backend.wakeAt(setFor);
@@ -54,19 +61,30 @@ export class LoopTimer {
     if (!this.#sleeps) return true;
     const blocked = now > deadline && this.#wasBusyFor((now - setFor) / 2, now);
     this.#oversleptUntil = blocked ? -Infinity : now;
-    this.#unlearned = blocked ? undefined : setFor;
+    this.#unlearned = blocked || wasDecoy ? undefined : setFor;
     return true;
   }
 
   /** Call this as the spin begins, so that the margin also covers the way there from the wake. */
   learn(now: number): void {
-    if (this.#unlearned !== undefined) this.margin.record(now - this.#unlearned, now);
+    if (this.#unlearned === undefined) return;
+    this.margin.record(now - this.#unlearned, now);
+    this.#decoy.recordWake(now - this.#unlearned);
     this.#unlearned = undefined;
   }
 
   /** Whether other work, more than the OS, has made `deadline` late by `now`. */
   wasBlocked(deadline: number, now: number): boolean {
     return this.#oversleptUntil - deadline < now - this.#oversleptUntil;
+  }
+
+  #takeDecoy(now: number): boolean {
+    if (this.#decoyAt === undefined) return false;
+    const overshootMs = now - this.#decoyAt;
+    this.#decoyAt = undefined;
+    const blocked = overshootMs > IDLE_TURN_MS && this.#wasBusyFor(overshootMs / 2, now);
+    this.#decoy.recordDecoy(blocked ? 0 : overshootMs);
+    return true;
   }
 
   #wasBusyFor(ms: number, now: number): boolean {

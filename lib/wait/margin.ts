@@ -14,6 +14,8 @@ const HEADROOM_MS = 0.01;
  * intervals within 50 µs, and 5 ms gained none for a tenth more CPU.
  */
 const MISS_COST_MS = 2;
+/** Where threads compete for the core, spin also makes later wakes wait for a scheduler tick. */
+const CONTENDED_MISS_COST_MS = 0.4;
 
 /**
  * Learns how far ahead of a deadline to wake, from how far recent sleeps overshot.
@@ -28,13 +30,15 @@ export class MarginEstimator {
   readonly #born = new Float64Array(WINDOW).fill(-Infinity);
   readonly #sorted = new Float64Array(WINDOW);
   readonly #resolutionMs: number;
+  readonly #core: { readonly contended: boolean };
   #recorded = 0;
   #recordedAt = -Infinity;
   #age = 0;
   #ageAtUpdate = -Infinity;
   #marginMs = 0;
 
-  constructor(resolutionMs: number) {
+  constructor(resolutionMs: number, core = { contended: false }) {
+    this.#core = core;
     this.#resolutionMs = resolutionMs;
   }
 
@@ -65,8 +69,9 @@ export class MarginEstimator {
 
     const sorted = this.#sorted.subarray(0, count).sort();
     const capMs = this.#resolutionMs + MAX_MS;
+    const worthMs = this.#core.contended ? CONTENDED_MISS_COST_MS : MISS_COST_MS;
     // A ticking timer overshoots evenly across its tick, and all of that is worth covering.
-    const missCostMs = MISS_COST_MS * (1 + this.#resolutionMs);
+    const missCostMs = worthMs * (1 + this.#resolutionMs);
     let best = 0;
     let lowestCost = count * missCostMs;
     let sum = 0;

@@ -7,6 +7,11 @@ const DEFAULT_SHARE = 0.1;
 /** A real-time thread that never sleeps starves its core, so no setting takes it past this. */
 const REALTIME_SHARE = 0.5;
 
+/** A decoy is CPU spent on precision, so it goes only with a spin that the library chose. */
+export function allowsDecoy(spinMs: SpinMs, wakeTime: number, deadline: number): boolean {
+  return spinMs === 'auto' && wakeTime < deadline;
+}
+
 /** Decides how much of each wait on one thread is spun. */
 export class SpinPolicy {
   /** The share of wall time that `'auto'` may spin, before the limits below. */

@@ -70,7 +70,7 @@ test('no frame is early, whatever the OS does to a sleep', async () => {
         const random = seeded(seed);
         const wakeFor = (time, now) =>
           random() < 0.3 ? now + (time - now) * random() : time + random() ** 8 * 20;
-        const { os, clock } = fakeSystem({ wakeFor });
+        const { os, clock } = fakeSystem({ wakeFor, suitsDecoys: seed % 2 === 0 });
         const limiter = new FrameLimiter({ fps: rate, whenLate, spinMs, clock });
         for (const { work, newFps } of script.slice(0, 20)) {
           let frame = random() < 0.5 ? limiter.waitSync() : undefined;

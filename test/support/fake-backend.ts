@@ -12,8 +12,14 @@ export class FakeBackend {
   wakeTime = undefined;
   listener = () => {};
 
-  constructor({ wakeFor = (time) => time, resolutionMs = 0, levels = ['normal'] } = {}) {
+  constructor({
+    wakeFor = (time) => time,
+    resolutionMs = 0,
+    levels = ['normal'],
+    suitsDecoys = false,
+  } = {}) {
     Object.assign(this, { wakeFor, resolutionMs, levels });
+    this.suitsDecoys = { blocking: suitsDecoys, async: suitsDecoys };
   }
 
   now = () => this.time;
