@@ -1,3 +1,5 @@
+import type { Decoy } from './decoy';
+
 const WINDOW = 256;
 /** Samples older than this are dropped, which bounds how long a bad spell can matter. */
 const WINDOW_MS = 1500;
@@ -30,15 +32,15 @@ export class MarginEstimator {
   readonly #born = new Float64Array(WINDOW).fill(-Infinity);
   readonly #sorted = new Float64Array(WINDOW);
   readonly #resolutionMs: number;
-  readonly #core: { readonly contended: boolean };
+  readonly #decoy: Decoy;
   #recorded = 0;
   #recordedAt = -Infinity;
   #age = 0;
   #ageAtUpdate = -Infinity;
   #marginMs = 0;
 
-  constructor(resolutionMs: number, core = { contended: false }) {
-    this.#core = core;
+  constructor(resolutionMs: number, decoy: Decoy) {
+    this.#decoy = decoy;
     this.#resolutionMs = resolutionMs;
   }
 
@@ -69,7 +71,7 @@ export class MarginEstimator {
 
     const sorted = this.#sorted.subarray(0, count).sort();
     const capMs = this.#resolutionMs + MAX_MS;
-    const worthMs = this.#core.contended ? CONTENDED_MISS_COST_MS : MISS_COST_MS;
+    const worthMs = this.#decoy.contended ? CONTENDED_MISS_COST_MS : MISS_COST_MS;
     // A ticking timer overshoots evenly across its tick, and all of that is worth covering.
     const missCostMs = worthMs * (1 + this.#resolutionMs);
     let best = 0;
