@@ -1,0 +1,39 @@
+/** The async context in which something was started. */
+export interface Scope {
+  runInAsyncScope<This, Argument, Result>(
+    callback: (this: This, argument: Argument) => Result,
+    self: This,
+    argument: Argument,
+  ): Result;
+}
+
+/** A value that follows a call through its awaits. */
+export interface ScopedValue<T> {
+  run<Argument, Result>(
+    value: T,
+    callback: (argument: Argument) => Result,
+    argument: Argument,
+  ): Result;
+  getStore(): T | undefined;
+  /** Ends the cost of following it, until the next `run`. */
+  disable(): void;
+}
+
+export interface Channel {
+  readonly hasSubscribers: boolean;
+  publish(message: unknown): void;
+}
+
+/** What the portable code needs of its runtime. All of it runs on real time. */
+export interface Host {
+  /** Calls back once the pending microtasks have run, and those that they queue. */
+  afterMicrotasks(callback: () => void): void;
+  /** Resolves on a later turn of the event loop. */
+  nextTurn(): Promise<void>;
+  /** A coarse timer that keeps the process alive. Returns what cancels it. */
+  setTimeout(callback: () => void, ms: number): () => void;
+  captureScope(name: string): Scope;
+  scopedValue<T>(): ScopedValue<T>;
+  channel(name: string): Channel;
+  warn(message: string, code: string): void;
+}
