@@ -25,6 +25,10 @@ namespace platform {
 Nanos Now();
 const char* ClockName();
 
+// The CPU time, user and system, that the calling thread and the whole process have used so far.
+Nanos ThreadCpuTime();
+Nanos ProcessCpuTime();
+
 // Blocks one thread. It may return early or late, and leaves the thread as it found it.
 class Sleeper {
  public:
