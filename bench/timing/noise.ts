@@ -1,0 +1,25 @@
+import { seeded } from '../../test/support/random';
+
+/** Random numbers that are the same for the same seed. */
+export class Noise {
+  /** From 0 up to 1. */
+  readonly uniform: () => number;
+
+  constructor(seed: number) {
+    // The generator's first numbers are alike for small seeds, so the seeds are spread out.
+    this.uniform = seeded(1 + (Math.imul(seed, 0x9e3779b1) >>> 2));
+  }
+
+  chance(share: number): boolean {
+    return this.uniform() < share;
+  }
+
+  exponential(mean: number): number {
+    return -mean * Math.log(1 - this.uniform());
+  }
+
+  logNormal(median: number, sigma: number): number {
+    const normal = Math.sqrt(this.exponential(2)) * Math.cos(2 * Math.PI * this.uniform());
+    return median * Math.exp(sigma * normal);
+  }
+}
