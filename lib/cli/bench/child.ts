@@ -1,7 +1,7 @@
 // A process that the benchmark starts: a contender, or with no arguments, a busy neighbour.
 
-import { type PriorityResult, setThreadPriority, type ThreadPriority } from '../..';
-import type { Contender } from './contenders';
+import type { PriorityResult, ThreadPriority } from '../..';
+import { type Contender, thisBuild } from './contenders';
 import { type Round, type RoundPlan, runRound } from './round';
 
 export interface Reply extends Round {
@@ -19,7 +19,7 @@ function compete(source: string, id: string, level: ThreadPriority | ''): void {
   const contender = contenders.find((candidate) => candidate.id === id) as Contender;
   let priority: PriorityResult | null = null;
   process.on('message', async (plan: RoundPlan) => {
-    if (level) priority ??= setThreadPriority(level);
+    if (level) priority ??= thisBuild().setThreadPriority(level);
     const reply: Reply = { ...(await runRound(contender, plan)), priority };
     // With a callback, sending to a benchmark that has gone is no uncaught error.
     process.send?.(reply, () => {});

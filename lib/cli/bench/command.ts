@@ -5,6 +5,7 @@ import { backendInfo } from '../..';
 import { BUILT_IN, OURS } from './contenders';
 import { csvLines } from './csv';
 import { htmlPage } from './html';
+import { interruptible } from './interrupt';
 import { HELP, readBenchOptions } from './options';
 import { clearProgress, showProgress } from './progress';
 import { race } from './race';
@@ -18,15 +19,33 @@ export async function benchCommand(args: string[]): Promise<void> {
   backendInfo();
 
   const ours = OURS.map((contender) => (priority ? { ...contender, priority } : contender));
-  const entries = await race(scenario, {
-    source: require.resolve('./contenders'),
-    contenders: [...ours, ...BUILT_IN].filter(({ blocks }) => scenario.loops === 1 || !blocks),
-    leastSamples,
-    onProgress: showProgress,
-  }).finally(clearProgress);
+  const entries = await interruptible((signal) =>
+    race(scenario, {
+      source: require.resolve('./contenders'),
+      contenders: [...ours, ...BUILT_IN].filter(({ blocks }) => scenario.loops === 1 || !blocks),
+      leastSamples,
+      signal,
+      onProgress: showProgress,
+    }).finally(clearProgress),
+  );
 
   const report = makeReport(entries, scenario);
-  console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
-  if (csv) await pipeline(csvLines(entries, scenario), createWriteStream(csv));
-  if (html) await writeFile(html, htmlPage(entries, report));
+  // One output that fails must not cost the others, which took as long to measure.
+  const failures: string[] = [];
+  const save = (what: string, writing: Promise<void>): Promise<unknown> =>
+    writing.catch((error) => failures.push(`cannot write to ${what}: ${error.message}`));
+  const text = json ? JSON.stringify(report, null, 2) : formatReport(report);
+  await save('standard output', print(text));
+  if (csv)
+    await save(JSON.stringify(csv), pipeline(csvLines(entries, scenario), createWriteStream(csv)));
+  if (html) await save(JSON.stringify(html), writeFile(html, htmlPage(entries, report)));
+  if (failures.length > 0) throw new Error(failures.join('; '));
+}
+
+/** Unlike `console.log`, this reports a failure, such as a full disk. */
+function print(text: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    process.stdout.once('error', reject);
+    process.stdout.write(`${text}\n`, (error) => (error ? reject(error) : resolve()));
+  });
 }

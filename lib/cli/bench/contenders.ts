@@ -1,11 +1,10 @@
-import { FrameLimiter, type SpinMs, type ThreadPriority } from '../..';
-import { Grid } from '../../core/grid';
-import { parseRate } from '../../core/rate';
+import type { SpinMs, ThreadPriority } from '../..';
 
 /** One way to pace a loop. */
 export type Contender = { id: string; name: string; priority?: ThreadPriority } & (
   | {
       blocks: false;
+      oneLoopOnly?: boolean;
       /** Starts calling `frame`, and returns what stops that. */
       start(fps: number, frame: () => void): () => void;
     }
@@ -16,24 +15,53 @@ export type Contender = { id: string; name: string; priority?: ThreadPriority } 
     }
 );
 
-export function asyncLimiter(id: string, name: string, spinMs: SpinMs): Contender {
+export function runsManyLoops(contender: Contender): boolean {
+  return !contender.blocks && !contender.oneLoopOnly;
+}
+
+/** Loads a build of this library. It is called on first use, so a process holds only its own. */
+export type Build = () => typeof import('../..');
+
+export function lazily(load: Build): Build {
+  let loaded: ReturnType<Build> | undefined;
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
+}
+
+export const thisBuild = lazily(() => require('../..'));
+
+export function asyncLimiter(
+  id: string,
+  name: string,
+  spinMs: SpinMs,
+  build = thisBuild,
+): Contender {
   return {
     id,
     name,
     blocks: false,
     start(fps, frame) {
+      const { FrameLimiter } = build();
       const limiter = new FrameLimiter({ fps, spinMs }).start(frame);
       return () => void limiter.stop();
     },
   };
 }
 
-export function blockingLimiter(id: string, name: string, spinMs: SpinMs): Contender {
+export function blockingLimiter(
+  id: string,
+  name: string,
+  spinMs: SpinMs,
+  build = thisBuild,
+): Contender {
   return {
     id,
     name,
     blocks: true,
     waiter(fps) {
+      const { FrameLimiter } = build();
       const limiter = new FrameLimiter({ fps, spinMs });
       return () => limiter.waitSync();
     },
@@ -42,11 +70,12 @@ export function blockingLimiter(id: string, name: string, spinMs: SpinMs): Conte
 
 /** Gives a rival the limiter's absolute deadlines and its way with late frames: only waits differ. */
 export function deadlines(fps: number, now = (): number => performance.now()): () => number {
-  const grid = new Grid(parseRate('fps', fps), now());
+  const origin = now();
+  const periodMs = 1000 / fps;
   let slot = 0;
   return () => {
-    slot = Math.max(slot + 1, grid.slotAt(now()));
-    return grid.deadline(slot);
+    slot = Math.max(slot + 1, Math.floor((now() - origin) / periodMs));
+    return origin + slot * periodMs;
   };
 }
 

@@ -1,6 +1,7 @@
 // One timed stretch of one contender. This runs in the contender's own process.
 
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { processCpuMs } from '../../backend/busy-time';
 import type { Contender } from './contenders';
 
@@ -26,6 +27,8 @@ export interface Round {
 const MONITOR_TICK_MS = 1;
 /** Multiples of this spread evenly over [0, 1), with no two alike. */
 const GOLDEN_RATIO = 0.618_033_988_75;
+/** The mean time between the starts of loops, which is several times what one start takes. */
+const START_SPACING_MS = 0.05;
 
 export function rateOf({ rates }: Pick<RoundPlan, 'rates'>, loop: number): number {
   return rates[loop % rates.length] as number;
@@ -43,72 +46,107 @@ function work(until: number): void {
   }
 }
 
-export function runRound(contender: Contender, plan: RoundPlan): Promise<Round> {
-  const longestPeriodMs = 1000 / Math.min(...plan.rates);
-  // Many loops take a period to start, and a while longer to work off the backlog of that.
-  const settleMs = plan.loops > 1 ? 2 * longestPeriodMs + plan.loops / 2 : 0;
+/** Every timed frame, in the order that they ran. Filling one array in order is cheap on the caches. */
+class Stamps {
+  readonly #times: Float64Array;
+  readonly #loops: Uint32Array;
+  #count = 0;
+
+  constructor({ rates, loops, durationMs }: RoundPlan) {
+    // Node rounds a timer's period down, to as little as half. Filling touches the pages now.
+    const capacity = loops * (Math.ceil((Math.max(...rates) * durationMs) / 450) + 16);
+    this.#times = new Float64Array(capacity).fill(0);
+    this.#loops = new Uint32Array(capacity).fill(0);
+  }
+
+  add(loop: number, time: number): void {
+    this.#times[this.#count] = time;
+    this.#loops[this.#count++] = loop;
+  }
+
+  byLoop(loops: number): Float64Array[] {
+    const lists = Array.from({ length: loops }, (): number[] => []);
+    this.#times.subarray(0, this.#count).forEach((time, n) => {
+      lists[this.#loops[n] as number]?.push(time);
+    });
+    return lists.map((times) => Float64Array.from(times));
+  }
+}
+
+/**
+ * Starts each loop at its own phase, over as many periods as that takes. The event loop turns
+ * meanwhile: if it were held, the overdue timers would fire together and stay bunched for good.
+ */
+async function scatter(plan: RoundPlan, start: (loop: number) => void): Promise<void> {
+  const starts = Array.from({ length: plan.loops }, (_, loop) => {
+    const periodMs = 1000 / rateOf(plan, loop);
+    const periods = Math.floor((loop * START_SPACING_MS) / periodMs) + ((loop * GOLDEN_RATIO) % 1);
+    return { loop, afterMs: periods * periodMs };
+  }).sort((a, b) => a.afterMs - b.afterMs);
+  const origin = performance.now();
+  for (const { loop, afterMs } of starts) {
+    while (performance.now() < origin + afterMs) await nextTurn();
+    start(loop);
+  }
+}
+
+export async function runRound(contender: Contender, plan: RoundPlan): Promise<Round> {
   const monitor = plan.watchEventLoop
     ? monitorEventLoopDelay({ resolution: MONITOR_TICK_MS })
     : undefined;
-  const loops = Array.from({ length: plan.loops }, (_, index) => {
-    const fps = rateOf(plan, index);
-    // Node rounds a timer's period down, to as little as half. Filling touches the pages now.
-    const stamps = new Float64Array(Math.ceil((fps * plan.durationMs) / 450) + 64).fill(0);
-    return { fps, stamps, count: 0, phaseMs: (((index * GOLDEN_RATIO) % 1) * 1000) / fps };
-  });
+  const stamps = new Stamps(plan);
+  const spent = { cpuMs: 0, wallMs: 0 };
+  let phase = 'warming' as 'warming' | 'timing' | 'done';
+  let phaseEnds = Infinity;
+  let onDone = (): void => {};
 
-  return new Promise((resolve) => {
-    const stops: (() => void)[] = [];
-    let phase: 'warming' | 'timing' | 'done' = 'warming';
-    const origin = performance.now();
-    let phaseEnds = origin + plan.warmUpMs + settleMs;
-    let began = { time: 0, cpuMs: 0 };
-
-    const advance = (time: number): void => {
-      if (phase === 'warming') {
-        phase = 'timing';
-        phaseEnds = time + plan.durationMs;
-        began = { time, cpuMs: processCpuMs() };
-        monitor?.enable();
-        return;
-      }
+  const advance = (time: number): void => {
+    // The first call notes the readings, and the second takes the differences.
+    spent.cpuMs = processCpuMs() - spent.cpuMs;
+    spent.wallMs = time - spent.wallMs;
+    if (phase === 'warming') {
+      phase = 'timing';
+      phaseEnds = time + plan.durationMs;
+      monitor?.enable();
+    } else {
       phase = 'done';
       phaseEnds = Infinity;
-      const spent = { cpuMs: processCpuMs() - began.cpuMs, wallMs: time - began.time };
       monitor?.disable();
-      // Not every rival can be stopped from inside its own callback.
-      setImmediate(() => {
-        for (const stop of stops) stop();
-        resolve({
-          ...spent,
-          stamps: loops.map(({ stamps, count }) => stamps.slice(0, count)),
-          loopDelayP99Ms: monitor
-            ? Math.max(0, monitor.percentile(99) / 1e6 - MONITOR_TICK_MS)
-            : null,
-        });
-      });
-    };
-
-    const frameOf = (loop: (typeof loops)[number]) => (): void => {
-      const time = performance.now();
-      if (phase === 'warming' && time >= phaseEnds) advance(time);
-      if (phase === 'timing') loop.stamps[loop.count++] = time;
-      if (time >= phaseEnds) advance(time);
-      if (plan.workMs > 0) work(time + plan.workMs);
-    };
-
-    for (const loop of loops.toSorted((a, b) => a.phaseMs - b.phaseMs)) {
-      while (performance.now() < origin + loop.phaseMs);
-      const frame = frameOf(loop);
-      if (!contender.blocks) {
-        stops.push(contender.start(loop.fps, frame));
-        continue;
-      }
-      const wait = contender.waiter(loop.fps);
-      while (phaseEnds < Infinity) {
-        wait();
-        frame();
-      }
+      onDone();
     }
-  });
+  };
+
+  const frameOf = (loop: number) => (): void => {
+    const time = performance.now();
+    if (phase === 'warming' && time >= phaseEnds) advance(time);
+    if (phase === 'timing') stamps.add(loop, time);
+    if (time >= phaseEnds) advance(time);
+    if (plan.workMs > 0) work(time + plan.workMs);
+  };
+
+  if (contender.blocks) {
+    const [wait, frame] = [contender.waiter(rateOf(plan, 0)), frameOf(0)];
+    phaseEnds = performance.now() + plan.warmUpMs;
+    while (phase !== 'done') {
+      wait();
+      frame();
+    }
+  } else {
+    const stops: (() => void)[] = [];
+    await scatter(plan, (loop) => stops.push(contender.start(rateOf(plan, loop), frameOf(loop))));
+    // The last of many loops has had its first frames before the timing starts.
+    const settleMs = plan.loops > 1 ? 2000 / Math.min(...plan.rates) : 0;
+    phaseEnds = performance.now() + settleMs + plan.warmUpMs;
+    await new Promise<void>((resolve) => {
+      onDone = resolve;
+    });
+    // Not every rival can be stopped from inside its own callback.
+    await nextTurn();
+    for (const stop of stops) stop();
+  }
+  return {
+    ...spent,
+    stamps: stamps.byLoop(plan.loops),
+    loopDelayP99Ms: monitor ? Math.max(0, monitor.percentile(99) / 1e6 - MONITOR_TICK_MS) : null,
+  };
 }

@@ -1,0 +1,76 @@
+// The processes that the benchmark starts, seen from the parent. child.ts is what runs in them.
+
+import { type ChildProcess, fork } from 'node:child_process';
+import { join } from 'node:path';
+import type { Reply } from './child';
+import type { RoundPlan } from './round';
+
+export class Child {
+  readonly #process: ChildProcess;
+  /** Resolves with the reason, once the process has gone or could not be started. */
+  readonly #ended: Promise<Error>;
+
+  constructor(name: string, args: string[]) {
+    this.#process = fork(join(__dirname, 'child.js'), args, {
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      // The parent has already warned of a fallback, once.
+      env: { ...process.env, NODE_NO_WARNINGS: '1' },
+    });
+    this.#ended = new Promise((resolve) => {
+      this.#process.on('error', resolve).once('exit', (code, signal) => {
+        resolve(new Error(`The process for ${name} ended with ${code ?? signal}`));
+      });
+    });
+  }
+
+  get pid(): number {
+    return this.#process.pid as number;
+  }
+
+  nextMessage<T>(): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#process.once('message', (message) => resolve(message as T));
+      void this.#ended.then(reject);
+    });
+  }
+
+  run(plan: RoundPlan): Promise<Reply> {
+    // Sending fails only if the process has gone, which the wait for its reply reports.
+    this.#process.send(plan, () => {});
+    return this.nextMessage();
+  }
+
+  /** The OS ends it, so this works in the middle of a spin. */
+  async end(): Promise<void> {
+    this.#process.kill('SIGKILL');
+    await this.#ended;
+  }
+}
+
+/** Keeps track of every process started, so that none is left behind. */
+export class Children {
+  readonly #all: Child[] = [];
+  readonly #signal: AbortSignal;
+  readonly #onAbort = (): void => void this.endAll();
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+    signal.addEventListener('abort', this.#onAbort);
+  }
+
+  /** Resolves when the process is ready. */
+  async start(name: string, args: string[]): Promise<Child> {
+    this.#signal.throwIfAborted();
+    const child = new Child(name, args);
+    this.#all.push(child);
+    await child.nextMessage();
+    return child;
+  }
+
+  async endAll(): Promise<void> {
+    this.#signal.removeEventListener('abort', this.#onAbort);
+    await Promise.all(this.#all.map((child) => child.end()));
+  }
+}
