@@ -1,14 +1,27 @@
-// Installs the peers, compiles the full comparison and runs it.
+// Installs the peers, builds the released commit, compiles the comparison and runs it.
 
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
+import { RELEASED, RELEASED_COMMIT } from '../bench/compare/paths';
 import { installPackages, npmIn } from './support/install-packages';
-import { filesIn, freshFolder, root, run } from './support/shell';
+import { filesIn, freshFolder, root, run, runTool } from './support/shell';
 
 const SOURCE = 'bench/compare';
 const sleep = join(root, SOURCE, 'node_modules/sleep');
 
+/** Builds with that commit's own script, and with this checkout's tools. */
+function buildReleased(): void {
+  console.error(`Building the released commit, ${RELEASED_COMMIT}, from git's history`);
+  const folder = freshFolder('released.partial');
+  run('git', ['archive', '--output', join(folder, 'source.tar'), RELEASED_COMMIT]);
+  run('tar', ['-xf', 'source.tar'], { cwd: folder });
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction');
+  runTool('tsx/dist/cli.mjs', ['scripts/build.ts'], { cwd: folder });
+  renameSync(folder, RELEASED);
+}
+
+if (!existsSync(RELEASED)) buildReleased();
 installPackages(SOURCE);
 if (!existsSync(join(sleep, 'build/Release/node_sleep.node'))) npmIn(SOURCE, ['rebuild', 'sleep']);
 
@@ -21,6 +34,5 @@ buildSync({
   platform: 'node',
   outdir,
 });
-run(process.execPath, ['--expose-gc', join(outdir, 'main.js'), ...process.argv.slice(2)], {
-  stdio: 'inherit',
-});
+// In this process, so that a signal sent to it reaches the code that ends the contenders.
+require(join(outdir, 'main.js'));

@@ -1,15 +1,16 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { now, sleepUntilSync } from '../../dist';
 import {
   asyncLimiter,
   BUILT_IN,
   blockingLimiter,
   blockingRival,
   type Contender,
-  deadlines,
+  lazily,
   OURS,
 } from '../../dist/cli/bench/contenders';
+import { AGAINST_VARIABLE, loadFrom, RELEASED, ROOT } from './paths';
+import { TRIALS } from './trials';
 
 /** The parts of the peers that are used. None of them ships types. */
 interface Peers {
@@ -28,7 +29,7 @@ interface Peers {
   sleep: { usleep(microseconds: number): void };
 }
 
-const requirePeer = createRequire(join(__dirname, '../../bench/compare/package.json'));
+const requirePeer = createRequire(join(ROOT, 'bench/compare/package.json'));
 const peer = <K extends keyof Peers>(name: K): Peers[K] => requirePeer(name);
 
 function asyncPeer(
@@ -60,36 +61,10 @@ const PEERS: Contender[] = [
   }),
 ];
 
-/** The largest overshoot plus 50 µs, decaying by 2% a frame, within 0.05 to 2 ms. */
-const PEAK_TRACKER: Contender = {
-  id: 'peak',
-  name: 'peak tracker, blocking',
-  blocks: true,
-  waiter(fps) {
-    const next = deadlines(fps, now);
-    const [sleepOnly, spinOnly] = [{ spinMs: 0 }, { spinMs: Infinity }];
-    let marginMs = 0.05;
-    return () => {
-      const deadline = next();
-      const wakeAt = deadline - marginMs;
-      let wantedMs = 0;
-      if (now() < wakeAt) {
-        sleepUntilSync(wakeAt, sleepOnly);
-        wantedMs = now() - wakeAt + 0.05;
-      }
-      marginMs = Math.min(2, Math.max(0.05, marginMs * 0.98, wantedMs));
-      sleepUntilSync(deadline, spinOnly);
-    };
-  },
-};
-
-/** The margins of the best native limiters, on this library's addon. */
+/** Fixed margins on the present build. Native limiters commonly use 1 ms. */
 const MARGINS: Contender[] = [
-  asyncLimiter('async-125us', 'fixed 125 µs, async', 0.125),
-  blockingLimiter('125us', 'fixed 125 µs, blocking', 0.125),
+  asyncLimiter('200us', 'fixed 200 µs, async', 0.2),
   blockingLimiter('1ms', 'fixed 1 ms, blocking', 1),
-  blockingLimiter('2ms', 'fixed 2 ms, blocking', 2),
-  PEAK_TRACKER,
 ];
 
 const PRIORITIES = (['high', 'realtime'] as const).map(
@@ -99,5 +74,22 @@ const PRIORITIES = (['high', 'realtime'] as const).map(
   }),
 );
 
-export const RIVALS = [...BUILT_IN, ...PEERS, ...MARGINS];
-export const contenders = [...OURS, ...PRIORITIES, ...RIVALS];
+/** Both modes of another checkout's build. */
+function otherBuild(id: string, checkout: string): Contender[] {
+  const build = lazily(() => loadFrom(checkout));
+  return [
+    asyncLimiter(id, `${id}, async`, 'auto', build),
+    blockingLimiter(`${id}-blocking`, `${id}, blocking`, 'auto', build),
+  ];
+}
+
+export const contenders = [
+  ...OURS,
+  ...PRIORITIES,
+  ...otherBuild('against', process.env[AGAINST_VARIABLE] ?? ''),
+  ...otherBuild('released', RELEASED),
+  ...TRIALS,
+  ...BUILT_IN,
+  ...PEERS,
+  ...MARGINS,
+];

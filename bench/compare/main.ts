@@ -1,67 +1,71 @@
-// The full comparison. Arguments name the scenarios to run; the default is all of them.
+// The comparison with the released build, the floors, the built-in timers and the peers.
 
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { htmlPage } from '../../dist/cli/bench/html';
-import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
-import { type Entry, race } from '../../dist/cli/bench/race';
-import { makeReport, rowOf } from '../../dist/cli/bench/report';
-import { formatReport } from '../../dist/cli/bench/text';
+import { interruptible } from '../../dist/cli/bench/interrupt';
+import { formatReport, headingLines, tableCells } from '../../dist/cli/bench/text';
+import { formatTable } from '../../dist/cli/table';
+import { compare } from './compare';
 import { contenders } from './contenders';
-import { measureMemory } from './memory';
-import { QuotaGroup } from './quota';
-import { COMPARISONS, type Comparison, SAMPLES } from './scenarios';
-import type { Results } from './targets';
+import { markdownTable } from './markdown';
+import { compareMemory } from './memory';
+import { checkKnown, HELP, type Options, readOptions } from './options';
+import { AGAINST_VARIABLE, RESULTS } from './paths';
+import { COMPARISONS } from './scenarios';
+import type { Verdict } from './targets';
 
-async function compare(name: string, { scenario, ids, quotaCores, targets }: Comparison) {
-  const groups = new Map<string, QuotaGroup>();
-  try {
-    const entries = await race(scenario, {
-      source: join(__dirname, 'contenders.js'),
-      contenders: contenders.filter(({ id }) => ids.includes(id)),
-      leastSamples: SAMPLES,
-      watchEventLoop: true,
-      onProgress(done, total, contender) {
-        if (done === 0) for (const group of groups.values()) group.resetThrottles();
-        showProgress(done, total, contender);
-      },
-      onSpawn: (pid, { id }) => quotaCores && groups.set(id, new QuotaGroup(pid, quotaCores)),
-    }).finally(clearProgress);
+const verdictLine = ({ met, text }: Verdict): string => `${met ? 'met   ' : 'MISSED'} ${text}`;
+const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
 
-    const entry = (id: string) => entries.find(({ contender }) => contender.id === id) as Entry;
-    const results: Results = {
-      row: (id) => rowOf(entry(id), scenario),
-      rounds: (id) =>
-        entry(id).rounds.map((round) => rowOf({ ...entry(id), rounds: [round] }, scenario)),
-      throttles: (id) => groups.get(id)?.throttles ?? NaN,
+/** Prints one scenario's results, and returns the files to save, by extension. */
+async function run(name: string, options: Options): Promise<Record<string, string>> {
+  const comparison = COMPARISONS[name];
+  if (!comparison) {
+    const { table, verdicts, report } = compareMemory(options.against);
+    const lines = verdicts.map(verdictLine);
+    console.log([formatTable(table), '', ...lines].join('\n'));
+    return {
+      json: JSON.stringify(report, null, 2),
+      md: [markdownTable(table), bullets(lines)].join('\n\n'),
     };
-    const report = makeReport(entries, scenario);
-    console.log(`${formatReport(report)}\n`);
-    for (const { met, text } of targets.map((target) => target(results))) {
-      console.log(`${met ? 'met   ' : 'MISSED'} ${text}`);
-    }
-    writeFileSync(join(__dirname, `${name}.json`), JSON.stringify(report, null, 2));
-    writeFileSync(join(__dirname, `${name}.html`), htmlPage(entries, report));
-  } finally {
-    for (const group of groups.values()) group.remove();
   }
+  const { entries, report, verdicts, remarks } = await interruptible((signal) =>
+    compare(comparison, options, signal),
+  );
+  const lines = [...verdicts.map(verdictLine), ...remarks];
+  console.log([formatReport(report), '', ...lines].join('\n'));
+  return {
+    json: JSON.stringify(report, null, 2),
+    md: [bullets(headingLines(report)), markdownTable(tableCells(report)), bullets(lines)].join(
+      '\n\n',
+    ),
+    html: htmlPage(entries, report),
+  };
 }
 
-async function main(asked: string[]): Promise<void> {
-  const names = [...Object.keys(COMPARISONS), 'memory'];
-  const unknown = asked.find((name) => !names.includes(name));
-  if (unknown) throw new Error(`Unknown scenario "${unknown}"; they are ${names.join(', ')}`);
-  for (const name of asked.length > 0 ? asked : names) {
+async function main(args: string[]): Promise<void> {
+  const options = readOptions(args);
+  const ids = contenders.map(({ id }) => id);
+  if (options.help) return console.log(`${HELP}\n\nContenders: ${ids.join(', ')}`);
+  checkKnown('contender', options.only ?? [], ids);
+  if (options.against) process.env[AGAINST_VARIABLE] = options.against;
+
+  // A quick look must not overwrite the results of a long run.
+  const folder = options.full ? RESULTS : join(RESULTS, 'partial');
+  mkdirSync(folder, { recursive: true });
+  for (const name of options.names) {
     console.log(`\n== ${name}`);
-    const comparison = COMPARISONS[name];
     // One scenario that cannot run here must not cost the others.
-    if (comparison) await compare(name, comparison).catch(fail);
-    else console.log([200, 2000].map(measureMemory).join('\n'));
+    const files = await run(name, options).catch(fail);
+    for (const [extension, text] of Object.entries(files ?? {})) {
+      writeFileSync(join(folder, `${name}.${extension}`), `${text}\n`);
+    }
   }
-  console.log(`\nThe JSON reports and HTML pages are in ${__dirname}`);
+  console.log(`\n± is two standard errors over paired rounds. The results are in ${folder}`);
 }
 
-function fail(error: Error): void {
+function fail(error: Error): undefined {
   console.error(error.message);
   process.exitCode = 1;
 }

@@ -1,97 +1,148 @@
-import { OURS } from '../../dist/cli/bench/contenders';
-import type { Scenario } from '../../dist/cli/bench/race';
-import { RIVALS } from './contenders';
+// What is compared. The rounds are sized so that the whole comparison takes under 25 minutes, and
+// no scenario's short form takes over a minute.
+
+import type { RaceOptions, Scenario } from '../../dist/cli/bench/race';
 import {
-  beatsSetInterval,
-  cheaperThanSpin,
-  exactWithin,
+  everyRateWithin,
+  leadAtLeast,
   notThrottledBySpin,
+  ratioAtMost,
   shareAtLeast,
-  shareNear,
   type Target,
-  tailNearSpin,
-  unbeaten,
 } from './targets';
 
 export interface Comparison {
-  scenario: Scenario;
-  ids: string[];
+  scenario: Omit<Scenario, 'durationMs'>;
+  roundMs: number;
+  rounds: number;
+  shortRounds: number;
+  options?: Pick<RaceOptions, 'processes' | 'warmUpMs' | 'watchEventLoop'>;
   quotaCores?: number;
+  /** The short form runs only the contenders that these name. */
   targets: Target[];
+  /** What we would like beyond the targets. */
+  aims?: Target[];
+  /** Contenders that the full form adds to those of the targets and aims. */
+  others: string[];
+  /** Left out of the short form, unless it is asked for by name. */
+  fullOnly?: boolean;
 }
 
-/** The least number of intervals behind each P99. */
+/** The least number of intervals behind each P99 of the full form. */
 export const SAMPLES = 3000;
-/** With some to spare for the frames that a stall makes a contender skip. */
-const FRAMES = SAMPLES + 100;
-const EVERYONE = [...OURS, ...RIVALS].map(({ id }) => id);
-const UNBEATEN = [unbeaten('async'), unbeaten('blocking')];
 
-function at(fps: number, changes: Partial<Scenario> = {}): Scenario {
-  const durationMs = Math.max(6000, (1000 * FRAMES) / fps);
-  return { rates: [fps], loops: 1, workMs: 0, load: 0, durationMs, ...changes };
+function oneLoop(fps: number, changes: Partial<Scenario> = {}) {
+  const roundMs = fps < 100 ? 1500 : 1000;
+  // With some to spare for the frames that a stall makes a contender skip.
+  const rounds = Math.max(4, Math.ceil((1.02 * SAMPLES) / ((fps * roundMs) / 1000)));
+  const scenario = { rates: [fps], loops: 1, workMs: 0, load: 0, ...changes };
+  return { scenario, roundMs, rounds, shortRounds: 6 };
 }
 
-function nearSpin(cpuTimes: number): Target[] {
-  return [shareNear('async', 'pure-spin', 2), tailNearSpin, cheaperThanSpin('async', cpuTimes)];
-}
-
-function many(loops: number, cores: number): Comparison {
+function idle(fps: number, others: string[] = []): Comparison {
   return {
-    scenario: { rates: [20, 30, 60], loops, workMs: 0, load: 0, durationMs: 20_000 },
-    ids: ['async', 'no-spin', 'set-interval', 'set-timeout'],
-    targets: [exactWithin(cores)],
+    ...oneLoop(fps),
+    targets: [['async', 'released'] as const, ['blocking', 'released-blocking'] as const].flatMap(
+      ([id, released]) => [
+        ratioAtMost(id, 'CPU', 1, released),
+        leadAtLeast(id, 0, released),
+        ratioAtMost(id, 'P99', 1, 'atomics-wait'),
+      ],
+    ),
+    aims: [
+      ratioAtMost('async', 'P99', 1, 'pure-spin'),
+      ratioAtMost('async', 'CPU', 0.02, 'pure-spin'),
+    ],
+    others,
   };
 }
 
+function manyLoops(loops: number, rates: number[], targets: Target[]): Comparison {
+  return {
+    scenario: { rates, loops, workMs: 0, load: 0 },
+    roundMs: 1500,
+    rounds: 6,
+    shortRounds: 5,
+    // In a kept process, collecting the last round's loops would be charged to this round.
+    options: { processes: 'new', warmUpMs: 400 },
+    targets,
+    others: ['released', 'trial-many', 'set-interval'],
+  };
+}
+
+const PEERS = ['nanotimer', 'driftless', 'node-gameloop', 'sleep'];
+
 export const COMPARISONS: Record<string, Comparison> = {
-  'idle-60': { scenario: at(60), ids: EVERYONE, targets: [...nearSpin(50), ...UNBEATEN] },
-  'idle-144': {
-    scenario: at(144),
-    ids: EVERYONE,
+  cold: {
+    ...oneLoop(144),
+    roundMs: 3000,
+    rounds: 8,
+    shortRounds: 4,
+    options: { processes: 'cold', warmUpMs: 0 },
     targets: [
-      ...['async', 'blocking'].flatMap((id) => [
-        beatsSetInterval(id, 'p50', 100),
-        beatsSetInterval(id, 'p90', 15),
-        cheaperThanSpin(id, 15),
-      ]),
-      ...nearSpin(25),
-      ...UNBEATEN,
+      ratioAtMost('async', 'CPU', 0.7, 'released'),
+      leadAtLeast('async', 0, 'released'),
+      ratioAtMost('blocking', 'CPU', 0.85, 'released-blocking'),
+      leadAtLeast('blocking', 0, 'released-blocking'),
     ],
+    others: ['trial'],
   },
-  'idle-240': { scenario: at(240), ids: EVERYONE, targets: UNBEATEN },
-  'idle-1000': { scenario: at(1000), ids: EVERYONE, targets: UNBEATEN },
+  'idle-60': { ...idle(60), shortRounds: 5 },
+  'idle-144': {
+    ...idle(144, ['no-spin', 'trial', 'set-interval', 'set-timeout', ...PEERS]),
+    options: { watchEventLoop: true },
+  },
+  'idle-240': idle(240),
+  'idle-1000': {
+    ...oneLoop(1000),
+    targets: [],
+    others: ['async', 'blocking', 'released', 'set-interval', 'atomics-wait', 'pure-spin'],
+    fullOnly: true,
+  },
   busy: {
-    scenario: at(144, { load: 4 }),
-    ids: [
-      'async',
-      'blocking',
-      'high',
-      'realtime',
-      'set-interval',
-      'atomics-wait',
-      'nanotimer',
-      '125us',
-      '1ms',
-      'peak',
-    ],
+    ...oneLoop(144, { load: 4 }),
+    shortRounds: 8,
     targets: [
-      shareNear('async', 'atomics-wait', 5),
-      shareNear('high', 'atomics-wait', 0),
-      shareAtLeast('realtime', 99),
+      leadAtLeast('async', -2, 'atomics-wait'),
+      leadAtLeast('high', 0, 'atomics-wait'),
+      shareAtLeast('realtime', 98),
     ],
+    others: ['blocking', 'released'],
   },
   work: {
-    scenario: at(240, { workMs: 2 }),
-    ids: ['async', 'blocking', 'set-interval', 'atomics-wait', 'pure-spin', 'nanotimer', '1ms'],
+    ...oneLoop(240, { workMs: 2 }),
     targets: [],
+    others: ['async', 'released', 'set-interval', 'atomics-wait'],
+    fullOnly: true,
   },
   quota: {
-    scenario: at(240, { workMs: 0.5 }),
-    ids: ['async', 'no-spin', 'set-interval', '1ms'],
+    ...oneLoop(240, { workMs: 0.5 }),
     quotaCores: 0.3,
     targets: [notThrottledBySpin],
+    others: ['1ms'],
+    fullOnly: true,
   },
-  'loops-200': many(200, 0.25),
-  'loops-2000': many(2000, 0.6),
+  'loops-200': manyLoops(
+    200,
+    [20, 30, 60],
+    [
+      ratioAtMost('async', 'CPU', 3.3, 'set-interval'),
+      ratioAtMost('async', 'median jitter', 0.5, 'set-interval'),
+    ],
+  ),
+  'loops-2000': manyLoops(
+    2000,
+    [20, 30, 60],
+    [
+      ratioAtMost('async', 'CPU', 2.5, 'set-interval'),
+      ratioAtMost('async', 'median jitter', 0.75, 'set-interval'),
+      ratioAtMost('async', 'P99', 1, 'set-interval'),
+    ],
+  ),
+  'loops-20000': {
+    ...manyLoops(20_000, [20], [everyRateWithin('async', 1)]),
+    roundMs: 3000,
+    rounds: 3,
+    shortRounds: 3,
+  },
 };

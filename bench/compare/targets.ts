@@ -1,7 +1,6 @@
 // The project's targets, each judged as a ratio or a difference within one run.
 
 import type { Row } from '../../dist/cli/bench/report';
-import { RIVALS } from './contenders';
 
 export interface Results {
   row(id: string): Row;
@@ -11,87 +10,100 @@ export interface Results {
   throttles(id: string): number;
 }
 
-export type Target = (results: Results) => { met: boolean; text: string };
-type Percentile = 'p50' | 'p90' | 'p99';
-
-const points = (row: Row): number => 100 * (row.within50us ?? 0);
-const jitter = (row: Row, at: Percentile): number => row.jitterMs?.[at] ?? NaN;
-
-export const shareNear =
-  (id: string, rival: string, slack: number): Target =>
-  ({ row }) => {
-    const lead = points(row(id)) - points(row(rival));
-    const text = `${id}: share within 50 µs is ${lead.toFixed(1)} points from ${rival}'s (at least ${-slack})`;
-    return { met: lead >= -slack, text };
-  };
-
-export const shareAtLeast =
-  (id: string, least: number): Target =>
-  ({ row }) => ({
-    met: points(row(id)) >= least,
-    text: `${id}: share within 50 µs is ${points(row(id)).toFixed(1)}% (at least ${least})`,
-  });
-
-export const tailNearSpin: Target = ({ row }) => {
-  const ratio = jitter(row('async'), 'p99') / jitter(row('pure-spin'), 'p99');
-  return {
-    met: ratio <= 2,
-    text: `async: P99 is ${ratio.toFixed(2)} times pure-spin's (at most 2)`,
-  };
-};
-
-export const beatsSetInterval =
-  (id: string, at: Percentile, times: number): Target =>
-  ({ row }) => {
-    const ratio = jitter(row('set-interval'), at) / jitter(row(id), at);
-    const text = `${id}: ${at} is ${ratio.toFixed(1)} times lower than set-interval's (at least ${times})`;
-    return { met: ratio >= times, text };
-  };
-
-export const cheaperThanSpin =
-  (id: string, times: number): Target =>
-  ({ row }) => {
-    const ratio = row('pure-spin').cpuShare / row(id).cpuShare;
-    return {
-      met: ratio >= times,
-      text: `${id}: CPU is 1/${ratio.toFixed(1)} of pure-spin's (at most 1/${times})`,
-    };
-  };
-
-/** Whether the mean is more than two standard errors above zero. */
-function clearlyPositive(values: number[]): boolean {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return mean > 2 * Math.sqrt(squares / (values.length - 1) / values.length);
+export interface Verdict {
+  met: boolean;
+  text: string;
 }
 
-export const unbeaten =
-  (id: string): Target =>
-  ({ row, rounds }) => {
-    const ours = rounds(id);
-    const leads = (rival: string, score: (row: Row) => number): boolean =>
-      clearlyPositive(
-        rounds(rival)
-          .slice(0, ours.length)
-          .map((theirs, n) => score(theirs) - score(ours[n] as Row)),
-      );
-    const winners = RIVALS.filter(({ blocks }) => blocks === row(id).blocks)
-      .map((rival) => rival.id)
-      .filter((rival) => leads(rival, points) && leads(rival, ({ cpuShare }) => -cpuShare));
-    const text = `${id}: both more precise and cheaper, beyond noise: ${winners.join(', ') || 'none'}`;
-    return { met: winners.length === 0, text };
-  };
+export interface Target {
+  /** It is judged when all of these contenders have run. */
+  ids: string[];
+  judge(results: Results): Verdict;
+}
 
-export const exactWithin =
-  (cores: number): Target =>
-  ({ row }) => {
-    const { rateError, cpuShare } = row('async');
-    const errorPercent = 100 * (rateError ?? NaN);
-    const text = `async: worst rate is off by ${errorPercent.toFixed(3)}% (at most 0.1), on ${cpuShare.toFixed(3)} of a core (at most ${cores})`;
-    return { met: errorPercent <= 0.1 && cpuShare <= cores, text };
-  };
+const FIGURES = {
+  CPU: (row: Row) => row.cpuShare,
+  'median jitter': (row: Row) => row.jitterMs?.p50 ?? NaN,
+  P99: (row: Row) => row.jitterMs?.p99 ?? NaN,
+};
+type Figure = keyof typeof FIGURES;
 
-export const notThrottledBySpin: Target = ({ throttles }) => ({
-  met: throttles('async') <= throttles('no-spin'),
-  text: `async: throttled ${throttles('async')} times (at most no-spin's ${throttles('no-spin')}; a fixed 1 ms: ${throttles('1ms')})`,
+const points = (row: Row): number => 100 * (row.within50us ?? 0);
+
+/** Two standard errors of the mean of `compare`, over the rounds that both contenders ran. */
+function noise(results: Results, ids: string[], compare: (ours: Row, theirs: Row) => number) {
+  const [ours = [], theirs = []] = ids.map(results.rounds);
+  const values = ours.slice(0, theirs.length).map((row, n) => compare(row, theirs[n] as Row));
+  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  return 2 * Math.sqrt(squares / (values.length - 1) / values.length);
+}
+
+/** One round alone says nothing about noise. */
+const plusMinus = (value: number, digits: number): string =>
+  Number.isFinite(value) ? ` ± ${value.toFixed(digits)}` : '';
+
+function ratio(results: Results, id: string, figure: Figure, rival: string) {
+  const divide = (ours: Row, theirs: Row) => FIGURES[figure](ours) / FIGURES[figure](theirs);
+  const value = divide(results.row(id), results.row(rival));
+  // Noise in a ratio is relative, so it is taken from the logarithms.
+  const spread = value * noise(results, [id, rival], (...rows) => Math.log(divide(...rows)));
+  const digits = value < 0.1 ? 3 : 2;
+  const amount = `${value.toFixed(digits)}${plusMinus(spread, digits)}`;
+  return { value, text: `${id}: ${figure} is ${amount} times ${rival}'s` };
+}
+
+function lead(results: Results, id: string, rival: string) {
+  const subtract = (ours: Row, theirs: Row) => points(ours) - points(theirs);
+  const value = subtract(results.row(id), results.row(rival));
+  const spread = plusMinus(noise(results, [id, rival], subtract), 1);
+  const amount = `${value < 0 ? '' : '+'}${value.toFixed(1)}${spread}`;
+  return { value, text: `${id}: share within 50 µs is ${amount} points from ${rival}'s` };
+}
+
+/** Every figure of one contender against another's, with no verdict. */
+export function sideBySide(results: Results, id: string, rival: string): string[] {
+  const ratios = (Object.keys(FIGURES) as Figure[]).map((name) => ratio(results, id, name, rival));
+  return [...ratios, lead(results, id, rival)].map(({ text }) => text);
+}
+
+export const ratioAtMost = (id: string, figure: Figure, most: number, rival: string): Target => ({
+  ids: [id, rival],
+  judge(results) {
+    const { value, text } = ratio(results, id, figure, rival);
+    return { met: value <= most, text: `${text} (at most ${most})` };
+  },
 });
+
+export const leadAtLeast = (id: string, least: number, rival: string): Target => ({
+  ids: [id, rival],
+  judge(results) {
+    const { value, text } = lead(results, id, rival);
+    return { met: value >= least, text: `${text} (at least ${least})` };
+  },
+});
+
+export const shareAtLeast = (id: string, least: number): Target => ({
+  ids: [id],
+  judge: ({ row }) => ({
+    met: points(row(id)) >= least,
+    text: `${id}: share within 50 µs is ${points(row(id)).toFixed(1)}% (at least ${least})`,
+  }),
+});
+
+export const everyRateWithin = (id: string, mostPercent: number): Target => ({
+  ids: [id],
+  judge({ row }) {
+    const percent = 100 * (row(id).rateError ?? NaN);
+    const text = `${id}: the worst loop's rate is off by ${percent.toFixed(2)}% (at most ${mostPercent})`;
+    return { met: percent <= mostPercent, text };
+  },
+});
+
+export const notThrottledBySpin: Target = {
+  ids: ['async', 'no-spin'],
+  judge: ({ throttles }) => ({
+    met: throttles('async') <= throttles('no-spin'),
+    text: `async: throttled ${throttles('async')} times (at most no-spin's ${throttles('no-spin')})`,
+  }),
+};

@@ -1,0 +1,57 @@
+// Measures one kind of memory in one build, and prints the bytes. Each figure has its own process.
+
+import { setTimeout as nodeSleep } from 'node:timers/promises';
+import { loadFrom } from './paths';
+
+type Library = typeof import('../../dist');
+type Testing = typeof import('../../dist/testing');
+
+const DEFAULT_WINDOW = 4096;
+const HOUR_MS = 3_600_000;
+
+function usedBytes(): number {
+  if (!globalThis.gc) throw new Error('Measuring memory needs node --expose-gc');
+  // The second collection waits for the first to free its array buffers.
+  globalThis.gc();
+  globalThis.gc();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+function bytesEach(count: number, make: () => unknown): number {
+  // The first few pay for compiled code and whatever else is shared.
+  const kept = Array.from({ length: 10 + count }, (_, n) => (n < 10 ? make() : null));
+  const before = usedBytes();
+  for (let n = 10; n < kept.length; n++) kept[n] = make();
+  return (usedBytes() - before) / (kept.length - 10);
+}
+
+function limiterBytes(checkout: string, frames: number, rateAt?: (frame: number) => number) {
+  const { FrameLimiter } = loadFrom<Library>(checkout);
+  const clock = new (loadFrom<Testing>(checkout, 'testing/index.js').VirtualClock)();
+  return bytesEach(frames > 0 ? 100 : 10_000, () => {
+    const limiter = new FrameLimiter({ fps: 60, clock });
+    for (let frame = 0; frame < frames; frame++) {
+      if (rateAt) limiter.fps = rateAt(frame);
+      limiter.waitSync();
+    }
+    return limiter;
+  });
+}
+
+const sleepBytes = (sleep: (ms: number) => Promise<unknown>): number =>
+  bytesEach(100_000, () => sleep(HOUR_MS));
+
+const PROBES = {
+  new: (checkout: string) => limiterBytes(checkout, 0),
+  steady: (checkout: string) => limiterBytes(checkout, 2 * DEFAULT_WINDOW),
+  changing: (checkout: string) => limiterBytes(checkout, 2 * DEFAULT_WINDOW, (n) => 60 + n / 100),
+  sleep: (checkout: string) => sleepBytes(loadFrom<Library>(checkout).sleep),
+  'node-sleep': () => sleepBytes(nodeSleep),
+};
+
+export type Probe = keyof typeof PROBES;
+
+const [probe, checkout = ''] = process.argv.slice(2);
+// The pending sleeps would keep the process alive.
+process.stdout.write(`${PROBES[probe as Probe](checkout)}`, () => process.exit());

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { readCount } from '../../dist/cli/quantities';
+import { COMPARISONS } from './scenarios';
+
+const NAMES = [...Object.keys(COMPARISONS), 'memory'];
+
+export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
+
+Scenarios: ${NAMES.join(', ')}. All of them take under 25 minutes.
+
+  --short          Fewer rounds, and only the contenders that the targets need: 5 minutes in all
+  --only A,B       Run these contenders instead
+  --rounds N       Rounds for each contender
+  --against PATH   Add another built checkout, as the contenders against and against-blocking
+  --help           Print this`;
+
+export type Options = ReturnType<typeof readOptions>;
+
+export function readOptions(args: string[]) {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      short: { type: 'boolean', default: false },
+      only: { type: 'string' },
+      rounds: { type: 'string' },
+      against: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  const { short, help } = values;
+  checkKnown('scenario', positionals, NAMES);
+  const only = values.only?.split(',').map((id) => id.trim());
+  // npm runs scripts from the project's root, and says where the user was.
+  const against = values.against && resolve(process.env.INIT_CWD ?? '', values.against);
+  if (against && !existsSync(join(against, 'dist/index.js'))) {
+    throw new Error(`--against needs a built checkout, but ${against} has no dist/index.js`);
+  }
+  if (!against && only?.some((id) => id.startsWith('against'))) {
+    throw new Error('The contenders against and against-blocking need --against PATH');
+  }
+  const rounds =
+    values.rounds === undefined ? undefined : readCount('--rounds', values.rounds, 1, 1000);
+  const usual = NAMES.filter((name) => !(short && COMPARISONS[name]?.fullOnly));
+  return {
+    names: positionals.length > 0 ? positionals : usual,
+    /** Only such a run gives the figures that the manual quotes. */
+    full: !(short || only || rounds || against),
+    short,
+    only,
+    rounds,
+    against,
+    help,
+  };
+}
+
+export function checkKnown(kind: string, asked: string[], known: string[]): void {
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new Error(`Unknown ${kind} "${unknown}"; they are ${known.join(', ')}`);
+  }
+}
