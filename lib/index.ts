@@ -1,12 +1,8 @@
-import { provideDefaultClock } from './core/clock';
-import { systemClock } from './thread';
-
-provideDefaultClock(systemClock);
-
 export { setAddonPath } from './backend/addon';
 export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
+export type { MissCause, RecordedFrame, ReleasedFrame } from './core/frame';
 export type { LatePolicy } from './core/frame-schedule';
-export type { FrameCallback } from './limiter/callback-loop';
+export type { Counts } from './core/stats';
 export {
   CatchUpPacer,
   type CatchUpPacerOptions,
@@ -14,9 +10,10 @@ export {
   type PacedFrame,
 } from './limiter/catch-up-pacer';
 export type { Present } from './limiter/display-sync';
+export type { FrameMessage } from './limiter/frame-channel';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
 export { GameLoop, type GameLoopOptions } from './limiter/game-loop';
-export type { FrameLimiterOptions } from './limiter/limiter-options';
+export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-options';
 export {
   type SleepOptions,
   type SleepSyncOptions,
@@ -25,7 +22,6 @@ export {
   sleepUntil,
   sleepUntilSync,
 } from './limiter/sleep';
-export { backendInfo, now, setSpinBudget, setThreadPriority } from './thread';
+export { backendInfo, now, setSpinBudget, setThreadPriority, systemClock } from './thread';
 export * from './timing';
-export type { BackendInfo, ThreadPriority } from './wait/backend';
-export type { PriorityResult } from './wait/system-clock';
+export type { BackendInfo, PriorityResult, ThreadPriority } from './wait/backend';

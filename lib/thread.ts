@@ -3,33 +3,63 @@
 import { findCpuQuota } from './backend/cgroup';
 import { selectBackend } from './backend/select';
 import { checkChoice, checkNumber } from './core/check';
-import { type BackendInfo, PRIORITIES, type ThreadPriority } from './wait/backend';
-import { type PriorityResult, SystemClock } from './wait/system-clock';
+import { type Clock, checkClock } from './core/clock';
+import {
+  type BackendInfo,
+  PRIORITIES,
+  type PriorityResult,
+  type ThreadPriority,
+} from './wait/backend';
+import { SystemClock } from './wait/system-clock';
 
-let clock: SystemClock | undefined;
+let real: SystemClock | undefined;
+let substitute: Clock | undefined;
 
-export function systemClock(): SystemClock {
-  clock ??= new SystemClock(selectBackend(), findCpuQuota());
-  return clock;
+function realClock(): SystemClock {
+  real ??= new SystemClock(selectBackend(), findCpuQuota());
+  return real;
+}
+
+/** This thread's real `Clock`. Nothing is started until it is used. */
+export const systemClock: Clock = {
+  now: () => realClock().now(),
+  sleepUntilSync: (deadline, options) => realClock().sleepUntilSync(deadline, options),
+  schedule: (deadline, callback, options) => realClock().schedule(deadline, callback, options),
+};
+
+/** @internal The clock that a `clock` option stands for. */
+export function resolveClock(option: Clock | undefined): Clock {
+  const clock = option === undefined ? (substitute ?? systemClock) : checkClock(option);
+  return clock === systemClock ? realClock() : clock;
+}
+
+/** @internal Whether a clock from `resolveClock` is the real one. */
+export function isRealClock(clock: Clock): boolean {
+  return clock === real;
+}
+
+/** Sets the clock of `now()`, and of whatever is made afterwards without one. `null` undoes that. */
+export function setDefaultClock(clock: Clock | null): void {
+  substitute = clock === null ? undefined : checkClock(clock);
 }
 
 /** Milliseconds on this thread's `performance.now()` timeline. Deadlines are judged by this. */
 export function now(): number {
-  return systemClock().now();
+  return (substitute ?? realClock()).now();
 }
 
 export function backendInfo(): BackendInfo {
-  return systemClock().backend.info();
+  return realClock().backend.info();
 }
 
 /** Limits this thread's `'auto'` spinning to a share of wall time, from 0 to 1. */
 export function setSpinBudget(share: number): void {
   checkNumber('share', share, 0, 1);
-  systemClock().policy.share = share;
+  realClock().policy.share = share;
 }
 
 /** Sets the priority of this thread and its waker. Lacking a privilege is no error. */
 export function setThreadPriority(level: ThreadPriority): PriorityResult {
   checkChoice('level', level, PRIORITIES);
-  return systemClock().setPriority(level);
+  return realClock().setPriority(level);
 }

@@ -5,9 +5,7 @@ import { typeError } from './errors';
 export type SpinMs = number | 'auto';
 
 export interface WaitOptions {
-  readonly spinMs?: SpinMs;
-  /** @internal Lets the clock hand over before its spin, which the caller runs with `finish()`. */
-  readonly callerFinishes?: boolean;
+  readonly spinMs?: SpinMs | undefined;
 }
 
 /** What a clock may tell about a finished wait. It can be reused for the next one: read it at once. */
@@ -15,8 +13,6 @@ export interface WaitReport {
   readonly spunMs: number;
   /** Other work on the thread, rather than the OS, accounts for any delay. */
   readonly blocked: boolean;
-  /** @internal Spins to the deadline, and completes this report. See `callerFinishes`. */
-  finish?(): void;
 }
 
 export interface WaitHandle {
@@ -41,15 +37,7 @@ export interface Clock {
   checkSpin?(spinMs: SpinMs): void;
 }
 
-let defaultClock: () => Clock;
-
-/** The package's entry point supplies the real clock, which keeps policy free of the addon. */
-export function provideDefaultClock(provider: () => Clock): void {
-  defaultClock = provider;
-}
-
-export function resolveClock(clock: Clock | undefined): Clock {
-  if (clock === undefined) return defaultClock();
+export function checkClock(clock: Clock): Clock {
   const methods = ['now', 'sleepUntilSync', 'schedule'];
   return checkMethods('clock', clock, `a Clock, with ${methods.join(', ')}`, methods);
 }

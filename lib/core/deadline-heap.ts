@@ -1,92 +1,107 @@
 export interface HeapEntry {
-  readonly deadline: number;
-  /** Set by the heap: the order of insertion, which breaks ties. */
-  order: number;
-  /** Set by the heap. An entry can be added only once. */
-  queued: boolean;
+  /** Set by the heap: the number of this entry's stay in it, or 0 while it is in none. */
+  ticket: number;
 }
 
+let lastTicket = 0;
+
 /**
- * A binary min-heap that sifts without touching its entries, which with thousands of limiters
- * would be a cache miss at each level. So deadlines have an array of their own, and a removed
- * entry stays in place until it surfaces or the removed outnumber the rest.
+ * A binary min-heap of entries by time, with ties in the order of insertion.
+ *
+ * It sifts without touching its entries, which with thousands of limiters would be a cache miss at
+ * each level. So times have an array of their own, and a removed entry leaves a dead slot, which
+ * stays until it surfaces or the dead outnumber the rest.
  */
 export class DeadlineHeap<T extends HeapEntry> {
+  /** The earliest entry, and its time. Only the heap assigns these three. */
+  first: T | undefined;
+  firstTime = Infinity;
+  size = 0;
+
   /** These never shrink: V8 would free and allocate them again for every frame of a lone loop. */
   readonly #entries: (T | undefined)[] = [];
-  readonly #deadlines: number[] = [];
+  readonly #times: number[] = [];
+  readonly #tickets: number[] = [];
   #length = 0;
-  #size = 0;
-  #inserted = 0;
 
-  get first(): T | undefined {
-    return this.#entries[0];
+  /** The entry must be in no heap. */
+  add(entry: T, time: number): void {
+    entry.ticket = ++lastTicket;
+    this.size += 1;
+    this.#siftUp(this.#length++, entry, time, entry.ticket);
+    this.first = this.#entries[0];
+    this.firstTime = this.#times[0] as number;
   }
 
-  get size(): number {
-    return this.#size;
-  }
-
-  /** The `order` that the next entry will get. */
-  get nextOrder(): number {
-    return this.#inserted;
-  }
-
-  some(test: (entry: T) => boolean): boolean {
-    return this.#entries.some((entry) => entry?.queued && test(entry));
-  }
-
-  add(entry: T): void {
-    entry.order = this.#inserted++;
-    entry.queued = true;
-    this.#size += 1;
-    this.#push(entry);
-  }
-
-  /** Returns false if the entry had already left. */
+  /** The entry must be in this heap or in none. Returns false if it had already left. */
   remove(entry: T): boolean {
-    if (!entry.queued) return false;
-    entry.queued = false;
-    this.#size -= 1;
-    while (this.first?.queued === false) this.#dropFirst();
-    if (this.#length > 2 * this.#size) {
-      this.#length = 0;
-      for (const kept of this.#entries.splice(0)) if (kept?.queued) this.#push(kept);
-    }
+    if (entry.ticket === 0) return false;
+    entry.ticket = 0;
+    this.size -= 1;
+    while (this.#length > 0 && !this.#isLive(0)) this.#dropFirst();
+    if (this.#length > 2 * this.size) this.#compact();
+    this.first = this.#entries[0];
+    this.firstTime = this.first ? (this.#times[0] as number) : Infinity;
     return true;
   }
 
-  #push(entry: T): void {
-    let at = this.#length++;
-    this.#entries[at] = entry;
-    this.#deadlines[at] = entry.deadline;
-    for (; at > 0 && this.#precedes(at, (at - 1) >> 1); at = (at - 1) >> 1) {
-      this.#swap(at, (at - 1) >> 1);
-    }
+  /** Every entry, in no particular order. */
+  toArray(): T[] {
+    return this.#entries.filter((_, at) => this.#isLive(at)) as T[];
   }
 
+  #isLive(at: number): boolean {
+    return this.#entries[at]?.ticket === this.#tickets[at];
+  }
+
+  #siftUp(at: number, entry: T | undefined, time: number, ticket: number): void {
+    const entries = this.#entries;
+    const times = this.#times;
+    const tickets = this.#tickets;
+    while (at > 0) {
+      const parent = (at - 1) >> 1;
+      const parentTime = times[parent] as number;
+      if (parentTime < time || (parentTime === time && (tickets[parent] as number) < ticket)) break;
+      entries[at] = entries[parent];
+      times[at] = parentTime;
+      tickets[at] = tickets[parent] as number;
+      at = parent;
+    }
+    entries[at] = entry;
+    times[at] = time;
+    tickets[at] = ticket;
+  }
+
+  /** Moves the hole at the top down to a leaf, and fills it with the last entry. */
   #dropFirst(): void {
-    const length = --this.#length;
-    this.#swap(0, length);
-    this.#entries[length] = undefined;
-    for (let at = 0, child = 1; child < length; at = child, child = 2 * at + 1) {
-      if (child + 1 < length && this.#precedes(child + 1, child)) child += 1;
-      if (!this.#precedes(child, at)) return;
-      this.#swap(at, child);
+    const entries = this.#entries;
+    const times = this.#times;
+    const tickets = this.#tickets;
+    const last = --this.#length;
+    let at = 0;
+    for (let child = 1; child < last; at = child, child = 2 * at + 1) {
+      const left = times[child] as number;
+      const right = times[child + 1] as number;
+      // An addition, because the CPU could not predict a branch here.
+      if (left !== right) child += +(right < left);
+      else if ((tickets[child + 1] as number) < (tickets[child] as number)) child += 1;
+      if (child === last) break;
+      entries[at] = entries[child];
+      times[at] = times[child] as number;
+      tickets[at] = tickets[child] as number;
     }
+    if (last > 0) this.#siftUp(at, entries[last], times[last] as number, tickets[last] as number);
+    entries[last] = undefined;
   }
 
-  #precedes(a: number, b: number): boolean {
-    const lead = (this.#deadlines[b] as number) - (this.#deadlines[a] as number);
-    return lead !== 0 ? lead > 0 : (this.#entries[a] as T).order < (this.#entries[b] as T).order;
-  }
-
-  #swap(a: number, b: number): void {
-    const entry = this.#entries[a];
-    const deadline = this.#deadlines[a] as number;
-    this.#entries[a] = this.#entries[b];
-    this.#deadlines[a] = this.#deadlines[b] as number;
-    this.#entries[b] = entry;
-    this.#deadlines[b] = deadline;
+  #compact(): void {
+    const length = this.#length;
+    this.#length = 0;
+    for (let at = 0; at < length; at++) {
+      if (!this.#isLive(at)) continue;
+      const time = this.#times[at] as number;
+      this.#siftUp(this.#length++, this.#entries[at], time, this.#tickets[at] as number);
+    }
+    this.#entries.fill(undefined, this.#length, length);
   }
 }

@@ -1,28 +1,16 @@
 import { checkInteger } from './check';
-import type { Frame, MissCause } from './frame';
+import type { Frame, MissCause, RecordedFrame } from './frame';
 import { FrameWindow } from './frame-window';
-import { type Summary, summarize } from './summary';
+import type { Counts, Stats } from './stats';
+import { summarizeInPlace } from './summary';
 
-/** Plain JSON. The first three count since the last reset; the rest covers the window. */
-export interface Stats {
-  frames: number;
-  skipped: number;
-  /** Own work ran long; the thread was busy elsewhere; the OS woke it late. */
-  misses: { overrun: number; blocked: number; wake: number };
-  fps: number | null;
-  /** 1000 / the p99 frame time. */
-  low1Fps: number | null;
-  /** 1000 / the p99.9 frame time. */
-  lowPoint1Fps: number | null;
-  /** The share of the window's time spent spinning. */
-  spinShare: number | null;
-  /** |frame time − period|. */
-  jitterMs: Summary | null;
-  latenessMs: Summary | null;
-  frameTimeMs: Summary | null;
-}
+export type { Stats };
 
-export function checkWindow(name: string, value: unknown = 4096): number {
+const DEFAULT_WINDOW = 4096;
+/** Room for the columns of one `stats()`, shared by all logs. */
+let scratch: Float64Array | undefined;
+
+export function checkWindow(name: string, value: unknown = DEFAULT_WINDOW): number {
   return checkInteger(name, value, 1, 10_000_000);
 }
 
@@ -38,52 +26,50 @@ export class FrameLog {
   }
 
   /**
-   * `periodMs` is 0 for an uncapped frame, which has neither jitter nor lateness, and Infinity
-   * where only the period is unknown. A frame with no deadline has a lateness of NaN.
+   * `plannedMs` is the interval that jitter is measured against. It is 0 for an uncapped frame,
+   * which has neither jitter nor lateness, and Infinity where only the period is unknown. A frame
+   * with no deadline has a lateness of NaN.
    */
-  add(frame: Readonly<Frame>, periodMs: number, miss: MissCause | undefined, spunMs = 0): void {
+  add(frame: Readonly<Frame>, plannedMs: number, miss?: MissCause | null, spunMs = 0): void {
     this.#frames += 1;
     this.#skipped += frame.skipped;
     if (miss) this.#misses[miss] += 1;
-    const spinShare = frame.deltaMs > 0 ? Math.min(1, spunMs / frame.deltaMs) : 0;
-    this.#window.add(frame, periodMs, spinShare);
+    this.#window.add(frame, plannedMs, miss ?? null, spunMs);
   }
 
-  history(): Frame[] {
-    const frames: Frame[] = [];
-    this.#window.forEach(({ periodMs: _period, spinShare: _spin, ...frame }) => {
-      frames.push(frame);
-    });
-    return frames;
+  /** Ends the latest frame's work. `overran` makes a miss of a frame that was added as none. */
+  finish(workMs: number, overran = false): void {
+    if (this.#frames === 0) return;
+    if (overran) this.#misses.overrun += 1;
+    this.#window.finish(workMs, overran);
   }
 
-  stats(): Stats {
-    const frameTimes: number[] = [];
-    const jitters: number[] = [];
-    const latenesses: number[] = [];
-    let spunMs = 0;
-    let spanMs = 0;
-    this.#window.forEach(({ slot, deltaMs, latenessMs, periodMs, spinShare }) => {
-      if (periodMs > 0 && !Number.isNaN(latenessMs)) latenesses.push(latenessMs);
-      // Slot 0 opens the grid, so no interval ends at it.
-      if (slot === 0) return;
-      frameTimes.push(deltaMs);
-      if (periodMs > 0 && periodMs < Infinity) jitters.push(Math.abs(deltaMs - periodMs));
-      spunMs += spinShare * deltaMs;
-      spanMs += deltaMs;
-    });
-    const frameTimeMs = summarize(frameTimes);
+  counts(): Counts {
+    const { overrun, blocked, wake } = this.#misses;
+    return { frames: this.#frames, skipped: this.#skipped, misses: { overrun, blocked, wake } };
+  }
+
+  history(): RecordedFrame[] {
+    return this.#window.frames();
+  }
+
+  stats(): Required<Stats> {
+    const { size } = this.#window;
+    scratch ??= new Float64Array(4 * DEFAULT_WINDOW);
+    const columns = this.#window.columns(
+      size <= DEFAULT_WINDOW ? scratch : new Float64Array(4 * size),
+    );
+    const frameTimeMs = summarizeInPlace(columns.frameTimes);
     return {
-      frames: this.#frames,
-      skipped: this.#skipped,
-      misses: { ...this.#misses },
+      ...this.counts(),
       fps: toFps(frameTimeMs?.mean),
       low1Fps: toFps(frameTimeMs?.p99),
       lowPoint1Fps: toFps(frameTimeMs?.p999),
-      spinShare: spanMs > 0 ? spunMs / spanMs : null,
-      jitterMs: summarize(jitters),
-      latenessMs: summarize(latenesses),
+      spinShare: columns.spinShare,
+      jitterMs: summarizeInPlace(columns.jitters),
+      latenessMs: summarizeInPlace(columns.latenesses),
       frameTimeMs,
+      workMs: summarizeInPlace(columns.works),
     };
   }
 }

@@ -1,4 +1,10 @@
-import { blankFrame, type Frame, type MissCause, missThresholdMs } from './frame';
+import {
+  blankFrame,
+  copyFrame,
+  type MissCause,
+  missThresholdMs,
+  type ReleasedFrame,
+} from './frame';
 import { Grid } from './grid';
 import type { ExactRate } from './rate';
 
@@ -18,26 +24,38 @@ export const LATE_POLICIES = ['skip', 'catch-up', 're-anchor'] as const;
 export type LatePolicy = (typeof LATE_POLICIES)[number];
 
 /** Work that ends exactly on a deadline can sum to a hair past it. That is no overrun. */
-const ROUNDING_MS = 1e-6;
+export const OVERRUN_SLACK_MS = 1e-6;
+/** A rate or period that changes by no more than this share is being trimmed, not replaced. */
+const TRIM = 0.1 + 1e-9;
+export const DEFAULT_CATCH_UP_MS = 250;
 
 /** Decides when the next frame is due and which slot it is. It reads no clock and never waits. */
 export class FrameSchedule {
-  /** The latest release. It is overwritten by the next one: hand out copies. */
-  readonly frame: Frame = blankFrame();
-  /** Why the latest release was a miss, if it was one. */
-  miss: MissCause | undefined;
+  /** The latest release, safe from what a user does to theirs. The next draft overwrites it. */
+  readonly frame = blankFrame();
+  /** The interval that was planned before that release: a period, less any growth of the lead. */
+  plannedMs = 0;
+  /** Only the schedule assigns these two. */
+  started = false;
+  nextDeadline = 0;
 
   readonly #whenLate: LatePolicy;
-  readonly #maxCatchUpMs: number;
+  readonly #maxCatchUpMs: number | undefined;
   #grid: Grid;
-  #started = false;
+  #wantedLeadMs = 0;
   #count = 0;
   #nextSlot = 1;
-  #nextDeadline = 0;
   #lastDeadline = 0;
   #lastTime = 0;
+  /** Undefined where the grid was laid afresh, so that no frame came before. */
+  #lastLeadMs: number | undefined;
+  /** Why the last frame was late, if it left others due behind it. */
+  #backlogCause: MissCause | null = null;
+  /** Of the draft: the most lateness that leaves it as it is, and the deadline after its own. */
+  #punctualMs = 0;
+  #deadlineAfter = 0;
 
-  constructor(rate: ExactRate, whenLate: LatePolicy = 'skip', maxCatchUpMs = 0) {
+  constructor(rate: ExactRate, whenLate: LatePolicy = 'skip', maxCatchUpMs?: number) {
     this.#grid = new Grid(rate, 0);
     this.#whenLate = whenLate;
     this.#maxCatchUpMs = maxCatchUpMs;
@@ -47,27 +65,25 @@ export class FrameSchedule {
     return this.#grid.rate;
   }
 
-  get started(): boolean {
-    return this.#started;
+  /** How long before its deadline a frame starts. It is never more than a period. */
+  get leadMs(): number {
+    return Math.min(this.#wantedLeadMs, this.#grid.rate.periodMs);
   }
 
-  get nextDeadline(): number {
-    return this.#nextDeadline;
+  set leadMs(ms: number) {
+    this.#wantedLeadMs = ms;
   }
 
   /** Lays the grid from `now`, or in phase with `origin`. `immediate` puts a slot 0 at `now`. */
   start(now: number, immediate = false, origin?: number): void {
-    this.#started = true;
-    if (origin === undefined || this.#uncapped) {
-      this.restart(now);
-    } else {
-      const slotsSinceOrigin = new Grid(this.rate, origin).slotAt(now);
-      this.#grid = new Grid(this.rate, origin, -slotsSinceOrigin);
-      this.#continueAfter(0);
-    }
+    this.started = true;
+    const anchor = immediate ? now + this.leadMs : now;
+    this.#grid = new Grid(this.rate, origin ?? anchor);
+    if (origin === undefined) this.restart(anchor);
+    else this.jump(now);
     if (immediate) {
       this.#nextSlot = 0;
-      this.#nextDeadline = this.#lastDeadline = this.#lastTime = now;
+      this.nextDeadline = this.#lastDeadline = this.#lastTime = anchor;
     }
   }
 
@@ -81,73 +97,87 @@ export class FrameSchedule {
   /** Goes on at the next slot ahead on the same grid, as though every earlier one was on time. */
   rejoin(now: number): void {
     if (this.#uncapped) this.restart(now);
-    else this.#continueAfter(Math.max(this.#nextSlot - 1, this.#grid.slotAt(now)));
+    else this.#continueAfter(Math.max(this.#nextSlot - 1, this.#grid.slotAt(now + this.leadMs)));
+  }
+
+  /** Goes on at the next point of the grid after `now`, wherever that is, with the next slot. */
+  jump(now: number): void {
+    if (!this.#uncapped) {
+      const { rate, anchor, anchorSlot } = this.#grid;
+      const moved = this.#grid.slotAt(now + this.leadMs) - Math.max(0, this.#nextSlot - 1);
+      this.#grid = new Grid(rate, anchor, anchorSlot - moved);
+    }
+    this.rejoin(now);
   }
 
   /** Moves the whole grid by `ms`. The move is in no `stepMs`. */
   shift(ms: number): void {
     this.#grid = new Grid(this.rate, this.#grid.anchor + ms, this.#grid.anchorSlot);
     this.#lastDeadline += ms;
-    this.#nextDeadline = this.#grid.deadline(this.#nextSlot);
-  }
-
-  /** Makes the next frame due a new period after the last deadline, but not before `notBefore`. */
-  setRate(rate: ExactRate, notBefore: number): void {
-    if (rate.periodMs === this.rate.periodMs) return;
-    const slot = this.#nextSlot;
-    this.#grid = new Grid(rate, this.#lastDeadline, Math.max(0, slot - 1));
-    if (this.#grid.deadline(slot) < notBefore) this.#grid = new Grid(rate, notBefore, slot);
-    this.#nextDeadline = this.#grid.deadline(slot);
+    this.nextDeadline = this.#grid.deadline(this.#nextSlot);
   }
 
   /**
-   * Applies the late policy to a frame released at `time`, whose wait began at `waitBegan`.
+   * Makes the next frame due a new period after the last deadline, but not start before `now`.
+   * A mere trim of the rate leaves what was already due as it was.
+   */
+  setRate(rate: ExactRate, now: number): void {
+    const ratio = rate.periodMs / this.rate.periodMs;
+    if (rate.periodMs === this.rate.periodMs) return;
+    const slot = this.#nextSlot;
+    this.#grid = new Grid(rate, this.#lastDeadline, Math.max(0, slot - 1));
+    const earliest = now + this.leadMs;
+    const trimmed = Math.min(ratio, 1 / ratio) >= 1 - TRIM;
+    if (trimmed && this.nextDeadline < earliest)
+      this.#grid = new Grid(rate, this.nextDeadline, slot);
+    else if (this.#grid.deadline(slot) < earliest) this.#grid = new Grid(rate, earliest, slot);
+    this.nextDeadline = this.#grid.deadline(slot);
+  }
+
+  /**
+   * The next frame, as it will be if it is punctual. Making it before the spin leaves `release`
+   * next to nothing to do between the spin and the user's code.
+   */
+  draft(): ReleasedFrame {
+    const frame = this.frame;
+    const { periodMs } = this.#grid.rate;
+    const leadMs = this.leadMs;
+    frame.slot = this.#nextSlot;
+    frame.count = this.#count + 1;
+    frame.deadline = this.nextDeadline;
+    frame.stepMs = this.nextDeadline - this.#lastDeadline;
+    frame.skipped = frame.behind = 0;
+    frame.miss = null;
+    frame.leadMs = leadMs;
+    this.plannedMs = periodMs - (leadMs - (this.#lastLeadMs ?? leadMs));
+    this.#punctualMs = periodMs > 0 ? missThresholdMs(periodMs) : -Infinity;
+    this.#deadlineAfter = this.#grid.deadline(this.#nextSlot + 1);
+    return copyFrame(frame);
+  }
+
+  /**
+   * Completes the draft for a release at `time`, whose wait began at `waitBegan`, and moves on.
    * `blocked` says that any delay came from other work on the thread rather than from the OS.
    */
-  release(time: number, waitBegan: number, blocked: boolean): Readonly<Frame> {
-    this.preview(time, waitBegan, blocked);
-    this.commit();
-    return this.frame;
-  }
-
-  /** The first half of `release`. For a punctual frame it can be repeated. */
-  preview(time: number, waitBegan: number, blocked: boolean): Readonly<Frame> {
+  release(time: number, waitBegan: number, blocked: boolean, draft = this.draft()): ReleasedFrame {
     const frame = this.frame;
-    const due = this.#uncapped ? time : this.#nextDeadline;
-    let slot = this.#nextSlot;
-    let deadline = due;
-    let latest = slot;
+    const start = frame.deadline - frame.leadMs;
+    const lastTime = this.#lastTime - (this.#lastLeadMs === undefined ? frame.leadMs : 0);
+    const overran = waitBegan - start > OVERRUN_SLACK_MS;
+    frame.time = draft.time = time;
+    frame.deltaMs = draft.deltaMs = time - lastTime;
+    frame.latenessMs = draft.latenessMs = time - start;
+    const late = overran || time - start > this.#punctualMs;
+    if (late) this.#applyLatePolicy(overran, blocked);
 
-    this.miss = this.#missCause(time - due, waitBegan - due, blocked);
-    if (this.miss && this.#whenLate === 're-anchor') {
-      this.#grid = new Grid(this.rate, time, slot);
-      deadline = time;
-    } else if (!this.#uncapped && this.#grid.deadline(slot + 1) <= time) {
-      latest = this.#grid.slotAt(time);
-      slot = this.#whenLate === 'catch-up' ? this.#oldestToCatchUp(time, latest) : latest;
-      if (slot !== this.#nextSlot) deadline = this.#grid.deadline(slot);
-    }
-
-    frame.slot = slot;
-    frame.count = this.#count + 1;
-    frame.deadline = deadline;
-    frame.time = time;
-    frame.deltaMs = time - this.#lastTime;
-    frame.stepMs = deadline - this.#lastDeadline;
-    frame.latenessMs = time - due;
-    frame.skipped = slot - this.#nextSlot;
-    frame.behind = latest - slot;
-    return frame;
-  }
-
-  /** The second half of `release`: moves on past the frame that was previewed last. */
-  commit(): void {
-    const { slot, count, deadline, time } = this.frame;
-    this.#count = count;
+    this.#backlogCause = frame.behind > 0 ? frame.miss : null;
+    this.#count = frame.count;
     this.#lastTime = time;
-    this.#lastDeadline = deadline;
-    this.#nextSlot = slot + 1;
-    this.#nextDeadline = this.#uncapped ? time : this.#grid.deadline(slot + 1);
+    this.#lastLeadMs = frame.leadMs;
+    this.#lastDeadline = frame.deadline;
+    this.#nextSlot = frame.slot + 1;
+    this.nextDeadline = this.#deadlineAfter;
+    return late ? copyFrame(frame) : draft;
   }
 
   get #uncapped(): boolean {
@@ -157,23 +187,40 @@ export class FrameSchedule {
   #continueAfter(slot: number): void {
     this.#lastDeadline = this.#lastTime = this.#grid.deadline(slot);
     this.#nextSlot = slot + 1;
-    this.#nextDeadline = this.#grid.deadline(slot + 1);
-    this.miss = undefined;
+    this.nextDeadline = this.#grid.deadline(slot + 1);
+    this.#lastLeadMs = undefined;
+    this.#backlogCause = null;
   }
 
-  #missCause(releasedLateMs: number, beganLateMs: number, blocked: boolean): MissCause | undefined {
-    if (this.#uncapped) return undefined;
-    if (beganLateMs > ROUNDING_MS) {
-      // A backlog is the fault of whatever stalled the frame that left it.
-      return this.frame.behind > 0 && this.miss ? this.miss : 'overrun';
+  #applyLatePolicy(overran: boolean, blocked: boolean): void {
+    const frame = this.frame;
+    // The deadline that a frame would have if it were planned to start now.
+    const reached = frame.time + frame.leadMs;
+    // A backlog is the fault of whatever stalled the frame that left it.
+    frame.miss = overran ? (this.#backlogCause ?? 'overrun') : blocked ? 'blocked' : 'wake';
+
+    if (this.#uncapped) {
+      frame.miss = null;
+      frame.latenessMs = 0;
+      frame.deadline = frame.time;
+    } else if (this.#whenLate === 're-anchor') {
+      this.#grid = new Grid(this.rate, reached, frame.slot);
+      frame.deadline = reached;
+    } else if (this.#deadlineAfter <= reached) {
+      const latest = this.#grid.slotAt(reached);
+      frame.slot = this.#whenLate === 'catch-up' ? this.#oldestToCatchUp(reached, latest) : latest;
+      frame.skipped = frame.slot - this.#nextSlot;
+      frame.behind = latest - frame.slot;
+      if (frame.skipped > 0) frame.deadline = this.#grid.deadline(frame.slot);
     }
-    if (releasedLateMs <= missThresholdMs(this.rate.periodMs)) return undefined;
-    return blocked ? 'blocked' : 'wake';
+    frame.stepMs = frame.deadline - this.#lastDeadline;
+    this.#deadlineAfter = this.#uncapped ? frame.time : this.#grid.deadline(frame.slot + 1);
   }
 
   #oldestToCatchUp(time: number, latest: number): number {
-    const horizon = time - this.#maxCatchUpMs;
-    if (this.#nextDeadline >= horizon) return this.#nextSlot;
+    const reachMs = this.#maxCatchUpMs ?? Math.max(DEFAULT_CATCH_UP_MS, 2 * this.rate.periodMs);
+    const horizon = time - reachMs;
+    if (this.nextDeadline >= horizon) return this.#nextSlot;
     const slot = this.#grid.slotAt(horizon);
     return Math.min(latest, this.#grid.deadline(slot) < horizon ? slot + 1 : slot);
   }

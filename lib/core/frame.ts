@@ -17,12 +17,25 @@ export interface Frame {
   skipped: number;
   /** Slots still due after this one. */
   behind: number;
+  /** Why the frame was late, or null. Every frame that a loop hands out has it. */
+  miss?: MissCause | null;
+  /** How long before `deadline` it was planned to start. Every frame that a loop hands out has it. */
+  leadMs?: number;
+}
+
+/** A frame as a loop hands it out. */
+export type ReleasedFrame = Required<Frame>;
+
+/** A frame of `history()`. */
+export interface RecordedFrame extends ReleasedFrame {
+  /** How long its own work took. A frame that is still running has none. */
+  workMs?: number;
 }
 
 /** Own work ran long, the thread was busy elsewhere, or the OS woke the thread late. */
 export type MissCause = 'overrun' | 'blocked' | 'wake';
 
-export function blankFrame(): Frame {
+export function blankFrame(): ReleasedFrame {
   return {
     slot: 0,
     count: 0,
@@ -33,6 +46,8 @@ export function blankFrame(): Frame {
     latenessMs: 0,
     skipped: 0,
     behind: 0,
+    miss: null,
+    leadMs: 0,
   };
 }
 
@@ -41,16 +56,19 @@ export function missThresholdMs(periodMs: number): number {
   return Math.min(1, periodMs / 4);
 }
 
-/** Spelt out, because that is several times faster than `Object.assign` or a spread here. */
-export function copyFrame(frame: Readonly<Frame>, copy = blankFrame()): Frame {
-  copy.slot = frame.slot;
-  copy.count = frame.count;
-  copy.deadline = frame.deadline;
-  copy.time = frame.time;
-  copy.deltaMs = frame.deltaMs;
-  copy.stepMs = frame.stepMs;
-  copy.latenessMs = frame.latenessMs;
-  copy.skipped = frame.skipped;
-  copy.behind = frame.behind;
-  return copy;
+/** Spelt out, because that is several times faster than a spread here. */
+export function copyFrame(frame: Readonly<ReleasedFrame>): ReleasedFrame {
+  return {
+    slot: frame.slot,
+    count: frame.count,
+    deadline: frame.deadline,
+    time: frame.time,
+    deltaMs: frame.deltaMs,
+    stepMs: frame.stepMs,
+    latenessMs: frame.latenessMs,
+    skipped: frame.skipped,
+    behind: frame.behind,
+    miss: frame.miss,
+    leadMs: frame.leadMs,
+  };
 }

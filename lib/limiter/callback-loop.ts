@@ -1,96 +1,71 @@
-import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
-import { clearTimeout, setTimeout } from 'node:timers';
-import { types } from 'node:util';
-import { throwUncaught } from '../core/errors';
-import type { Frame } from '../core/frame';
+import type { ReleasedFrame } from '../core/frame';
+import { type ErrorHandler, guardedCall, isAsyncFunction } from '../core/guarded-call';
+import { host } from '../host';
+import type { FrameReceiver, FrameSource } from './frame-source';
+import { beginTracking, endTracking, FrameInFlight } from './frames-in-flight';
 
-/** A returned promise is awaited before the next frame. */
-export type FrameCallback = (frame: Frame) => unknown;
-
-export interface LoopOwner {
-  source: { take(): Frame };
-  /** The frame is over: wait for the next. */
-  next(): void;
-  stop(): void;
-  onError: ((error: unknown, frame: Frame) => void) | undefined;
-}
-
-/**
- * Tells a `stop()` inside an async frame, which must not wait for that frame, from one outside.
- * Before Node 24 this slows every promise in the process, so only async callbacks turn it on.
- */
-const currentFrame = new AsyncLocalStorage<Frame>();
-
-/** How long `stop()` waits for a frame that was not tracked, and so may itself be the caller. */
-const UNTRACKED_WAIT_MS = 500;
+type Callback = (frame: ReleasedFrame) => unknown;
 
 /** Runs the callback of `start()`: in the caller's async context, one frame at a time. */
-export class CallbackLoop {
-  readonly #callback: FrameCallback;
-  readonly #owner: LoopOwner;
-  readonly #context = new AsyncResource('FrameLimiter');
+export class CallbackLoop implements FrameReceiver {
+  readonly #callback: Callback;
+  readonly #source: FrameSource;
+  readonly #fail: ErrorHandler<ReleasedFrame>;
+  readonly #scope = host.captureScope('FrameLimiter');
+  /** Whether the callback is known to return promises. Only then are its frames tracked. */
   #returnsPromises: boolean;
-  #inFlight: { frame: Frame; tracked: boolean; done: Promise<void> } | undefined;
+  #tracking = false;
+  #inFlight: FrameInFlight | undefined;
 
-  constructor(callback: FrameCallback, owner: LoopOwner) {
+  constructor(callback: Callback, source: FrameSource, fail: ErrorHandler<ReleasedFrame>) {
     this.#callback = callback;
-    this.#owner = owner;
-    this.#returnsPromises = types.isAsyncFunction(callback);
+    this.#source = source;
+    this.#fail = fail;
+    this.#returnsPromises = isAsyncFunction(callback);
   }
 
-  deliver(): void {
-    this.#context.runInAsyncScope(this.#run, this);
+  receive(frame: ReleasedFrame): boolean {
+    return this.#scope.runInAsyncScope(this.#run, this, frame);
   }
 
-  /** Resolves once the frame in flight is done, or at once for a caller inside that frame. */
+  /** The source has closed. */
+  close(): void {
+    if (!this.#tracking || this.#inFlight) return;
+    this.#tracking = false;
+    endTracking();
+  }
+
+  /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */
   drain(): Promise<void> {
-    const inFlight = this.#inFlight;
-    if (!inFlight || currentFrame.getStore() === inFlight.frame) return Promise.resolve();
-    if (inFlight.tracked) return inFlight.done;
-    return new Promise((resolve) => {
-      const timeout = setTimeout(resolve, UNTRACKED_WAIT_MS);
-      inFlight.done.then(() => {
-        clearTimeout(timeout);
-        resolve();
-      });
-    });
+    return this.#inFlight?.drain() ?? Promise.resolve();
   }
 
-  #run(): void {
-    const callback = this.#callback;
-    const tracked = this.#returnsPromises;
-    const frame = this.#owner.source.take();
-    try {
-      const result = tracked ? currentFrame.run(frame, callback, frame) : callback(frame);
-      if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
-        this.#returnsPromises = true;
-        this.#inFlight = { frame, tracked, done: this.#finish(result, frame) };
-        return;
-      }
-    } catch (error) {
-      this.#fail(error, frame);
-    }
-    this.#owner.next();
+  #run(frame: ReleasedFrame): boolean {
+    const callback = this.#returnsPromises ? this.#tracked() : this.#callback;
+    const pending = guardedCall(callback, frame, this.#fail);
+    if (pending) this.#await(pending);
+    else this.#endFrame();
+    return !pending;
   }
 
-  async #finish(result: unknown, frame: Frame): Promise<void> {
-    try {
-      await result;
-    } catch (error) {
-      this.#fail(error, frame);
-    }
+  #tracked(): Callback {
+    if (!this.#tracking) beginTracking();
+    this.#tracking = true;
+    const inFlight = new FrameInFlight();
+    this.#inFlight = inFlight;
+    return (frame) => inFlight.track(this.#callback, frame);
+  }
+
+  #await(pending: Promise<unknown>): void {
+    this.#returnsPromises = true;
+    this.#inFlight ??= new FrameInFlight();
+    this.#inFlight.done = pending.then(() => this.#endFrame());
+  }
+
+  #endFrame(): void {
+    this.#inFlight?.end();
     this.#inFlight = undefined;
-    this.#owner.next();
-  }
-
-  #fail(error: unknown, frame: Frame): void {
-    const { onError } = this.#owner;
-    try {
-      if (!onError) throw error;
-      onError(error, frame);
-    } catch (unhandled) {
-      this.#owner.stop();
-      throwUncaught(unhandled);
-    }
+    this.#source.request(this);
+    if (this.#tracking && this.#source.closed) this.close();
   }
 }

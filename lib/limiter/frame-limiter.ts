@@ -1,30 +1,35 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { unwatchAbort, watchAbort } from '../core/abort';
 import { checkBoolean, checkFunction, checkOptions } from '../core/check';
 import { abortError, stateError } from '../core/errors';
-import type { Frame } from '../core/frame';
-import type { Stats } from '../core/frame-log';
+import type { RecordedFrame, ReleasedFrame } from '../core/frame';
+import { handleOrStop } from '../core/guarded-call';
 import { type ExactRate, parsePeriod, parseRate, type Rate } from '../core/rate';
 import { RateCaps } from '../core/rate-caps';
-import { CallbackLoop, type FrameCallback } from './callback-loop';
+import type { Counts, Stats } from '../core/stats';
+import { CallbackLoop } from './callback-loop';
 import { FrameSource } from './frame-source';
-import { type FrameLimiterOptions, readLimiterOptions } from './limiter-options';
+import {
+  type FrameLimiterOptions,
+  type LimiterSettings,
+  readLimiterOptions,
+} from './limiter-options';
 
 export type LimiterState = 'idle' | 'running' | 'paused' | 'stopped';
 
 export interface ResumeOptions {
   /** Goes on at the next slot of the old grid, instead of laying a new one from now. */
-  keepGrid?: boolean;
+  keepGrid?: boolean | undefined;
 }
 
 const DONE = { done: true, value: undefined } as const;
 
 /** Starts frames at absolute deadlines, and never before them. */
-export class FrameLimiter implements AsyncIterable<Frame> {
-  readonly #settings: ReturnType<typeof readLimiterOptions>;
+export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
+  readonly #settings: LimiterSettings;
   readonly #source: FrameSource;
   readonly #caps: RateCaps;
-  #stopped = false;
   /** Who takes the frames now, in the words of an error message. */
   #consumer: string | undefined;
   /** Ends the consumer's wait when the limiter stops. */
@@ -36,12 +41,20 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     this.#settings = settings;
     this.#source = new FrameSource(settings);
     this.#caps = new RateCaps(settings.rate);
-    if (settings.signal?.aborted) this.#stopped = true;
-    else settings.signal?.addEventListener('abort', this.#halt);
+    watchAbort(settings.signal, this.#halt);
+  }
+
+  /** Also keeps Vue from wrapping the limiter in a proxy, which private members do not survive. */
+  get [Symbol.toStringTag](): string {
+    return 'FrameLimiter';
+  }
+
+  get name(): string | undefined {
+    return this.#settings.name;
   }
 
   get state(): LimiterState {
-    if (this.#stopped) return 'stopped';
+    if (this.#source.closed) return 'stopped';
     if (this.#source.paused) return 'paused';
     return this.#source.started ? 'running' : 'idle';
   }
@@ -89,44 +102,36 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   /** Calls `callback` for every frame until the limiter stops. The event loop stays free. */
-  start(callback: FrameCallback): this {
+  start(callback: (frame: ReleasedFrame) => unknown): this {
     checkFunction('callback', callback);
-    if (this.#stopped) throw stateError('The limiter has stopped, which is final: make a new one');
+    if (this.#source.closed)
+      throw stateError('The limiter has stopped, which is final: make a new one');
     this.#checkFree();
-    const deliver = (): void => loop.deliver();
-    const next = (): void => {
-      if (!this.#stopped) this.#source.request(deliver);
-    };
-    const { onError } = this.#settings;
-    const loop = new CallbackLoop(callback, {
-      source: this.#source,
-      next,
-      stop: this.#halt,
-      onError,
-    });
-    next();
+    const fail = handleOrStop(this.#settings.onError, this.#halt);
+    const loop = new CallbackLoop(callback, this.#source, fail);
+    this.#source.request(loop);
     this.#loop = loop;
     this.#consumer = 'start()';
     return this;
   }
 
   /** Resolves with the next frame. Rejects with an `AbortError` if the limiter stops first. */
-  wait(): Promise<Frame> {
+  wait(): Promise<ReleasedFrame> {
     return new Promise((resolve, reject) => {
-      if (this.#stopped) throw this.#abortError();
+      if (this.#source.closed) throw this.#abortError();
       this.#checkFree();
-      this.#source.request(() => {
-        this.#consumer = this.#interrupt = undefined;
-        resolve(this.#source.take());
-      });
+      const receive = (frame: ReleasedFrame): void => {
+        this.#consumer = undefined;
+        resolve(frame);
+      };
+      this.#requestOne(receive, () => reject(this.#abortError()));
       this.#consumer = 'a pending wait()';
-      this.#interrupt = () => reject(this.#abortError());
     });
   }
 
   /** Blocks the thread until the next frame. */
-  waitSync(): Frame {
-    if (this.#stopped) throw this.#abortError();
+  waitSync(): ReleasedFrame {
+    if (this.#source.closed) throw this.#abortError();
     this.#checkFree();
     if (this.#source.paused) {
       throw stateError('waitSync() would block for ever, because the limiter is paused');
@@ -135,20 +140,19 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   /** Yields frames until the limiter stops. Leaving the loop stops it. */
-  [Symbol.asyncIterator](): AsyncIterableIterator<Frame> {
-    if (!this.#stopped) this.#checkFree();
+  [Symbol.asyncIterator](): AsyncIterableIterator<ReleasedFrame> {
+    if (!this.#source.closed) this.#checkFree();
     this.#consumer = 'a for await loop';
-    const iterator: AsyncIterableIterator<Frame> = {
+    const iterator: AsyncIterableIterator<ReleasedFrame> = {
       [Symbol.asyncIterator]: () => iterator,
       next: () =>
         new Promise((resolve) => {
-          if (this.#stopped) return resolve(DONE);
+          if (this.#source.closed) return resolve(DONE);
           if (this.#interrupt) throw stateError('The last next() is still pending');
-          this.#source.request(() => {
-            this.#interrupt = undefined;
-            resolve({ done: false, value: this.#source.take() });
-          });
-          this.#interrupt = () => resolve(DONE);
+          this.#requestOne(
+            (value) => resolve({ done: false, value }),
+            () => resolve(DONE),
+          );
         }),
       return: async () => {
         this.#halt();
@@ -156,6 +160,11 @@ export class FrameLimiter implements AsyncIterable<Frame> {
       },
     };
     return iterator;
+  }
+
+  /** Marks the end of the frame's work, for a frame that goes on to block in a present. */
+  endWork(): void {
+    this.#source.endWork();
   }
 
   pause(): void {
@@ -188,12 +197,12 @@ export class FrameLimiter implements AsyncIterable<Frame> {
 
   /** Makes a pending wait keep the process alive, which is the default. */
   ref(): this {
-    this.#source.keepsAlive = true;
+    this.#settings.timeline.keepAlive(this.#source, true);
     return this;
   }
 
   unref(): this {
-    this.#source.keepsAlive = false;
+    this.#settings.timeline.keepAlive(this.#source, false);
     return this;
   }
 
@@ -201,12 +210,17 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return this.#source.keepsAlive;
   }
 
-  stats(): Stats {
+  stats(): Required<Stats> {
     return this.#source.log.stats();
   }
 
+  /** The totals of `stats()`, in constant time. */
+  counts(): Counts {
+    return this.#source.log.counts();
+  }
+
   /** The frames in the statistics window, oldest first. */
-  history(): Frame[] {
+  history(): RecordedFrame[] {
     return this.#source.log.history();
   }
 
@@ -215,12 +229,27 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   readonly #halt = (): void => {
-    if (this.#stopped) return;
-    this.#stopped = true;
-    this.#settings.signal?.removeEventListener('abort', this.#halt);
-    this.#source.cancel();
+    if (this.#source.closed) return;
+    this.#source.close();
+    unwatchAbort(this.#settings.signal, this.#halt);
     this.#interrupt?.();
+    // A callback's frame ends with the callback. Any other has no next wait to end it.
+    if (this.#loop) this.#loop.close();
+    else if (this.#source.started) this.#source.endFrame(this.#settings.timeline.now());
   };
+
+  #requestOne(resolve: (frame: ReleasedFrame) => void, interrupt: () => void): void {
+    this.#source.request({
+      receive: (frame) => {
+        this.#interrupt = undefined;
+        resolve(frame);
+        return false;
+      },
+    });
+    this.#interrupt = interrupt;
+    // A subscriber to the end of the last frame may have stopped the limiter.
+    if (this.#source.closed) interrupt();
+  }
 
   #applyRate(): void {
     this.#source.setRate(this.#caps.effective);

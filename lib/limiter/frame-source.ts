@@ -1,58 +1,70 @@
-import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
-import { blankFrame, copyFrame, type Frame } from '../core/frame';
+import { copyFrame, type ReleasedFrame } from '../core/frame';
 import { FrameLog } from '../core/frame-log';
-import { FrameSchedule } from '../core/frame-schedule';
+import { FrameSchedule, OVERRUN_SLACK_MS } from '../core/frame-schedule';
+import { LeadEstimator } from '../core/lead-estimator';
 import type { ExactRate } from '../core/rate';
-import type { readLimiterOptions } from './limiter-options';
+import { host } from '../host';
+import { type Timeline, Wait } from '../wait/timeline';
+import { FRAME_CHANNEL, type FrameMessage } from './frame-channel';
+import type { LimiterSettings } from './limiter-options';
 
-type Settings = ReturnType<typeof readLimiterOptions>;
+export interface FrameReceiver {
+  /** Returns true if the frame is over, and false if it goes on in a promise. */
+  receive(frame: ReleasedFrame): boolean;
+}
 
-/** Joins a schedule to a clock: waits for one frame at a time, and logs it. */
-export class FrameSource {
-  readonly #settings: Settings;
-  readonly #clock: Clock;
-  readonly #waitOptions: WaitOptions;
+/** Joins a schedule to a timeline: it is the wait for one frame at a time, and logs each. */
+export class FrameSource extends Wait {
+  readonly #settings: LimiterSettings;
+  readonly #timeline: Timeline;
   readonly #schedule: FrameSchedule;
+  readonly #lead: LeadEstimator | undefined;
+  readonly #channel = host.channel(FRAME_CHANNEL);
   #log: FrameLog;
 
   #paused = false;
-  #keepsAlive = true;
-  #receiver: (() => void) | undefined;
-  #report: WaitReport | undefined;
-  #handle: WaitHandle | undefined;
+  #closed = false;
+  #jumpsSeen: number;
+  #receiver: FrameReceiver | undefined;
   #waitBegan = 0;
-  /** A frame is logged after the user's code has had it, to keep the way there short. */
-  #unlogged = false;
+  /** The user's copy of the frame, from before the spin until it is handed over. */
+  #draft: ReleasedFrame | undefined;
+  /** The latest frame is logged once the user's code has had it, or sooner if that asks. */
+  #stage: 'running' | 'logged' | 'over' = 'over';
   #spunMs = 0;
+  #workEnded: number | undefined;
 
-  constructor(settings: Settings) {
+  constructor(settings: LimiterSettings) {
+    super(settings.spinMs);
+    const { rate, whenLate, maxCatchUpMs, leadMs, timeline } = settings;
     this.#settings = settings;
-    this.#clock = settings.clock;
-    this.#waitOptions = { spinMs: settings.spinMs, callerFinishes: true };
-    this.#schedule = new FrameSchedule(settings.rate, settings.whenLate, settings.maxCatchUpMs);
+    this.#timeline = timeline;
+    this.#jumpsSeen = timeline.jumps;
+    this.#schedule = new FrameSchedule(rate, whenLate, maxCatchUpMs);
     this.#log = new FrameLog(settings.statsWindow);
+    if (leadMs === 'auto') this.#lead = new LeadEstimator(settings.missRate);
+    this.#schedule.leadMs = this.#lead?.leadMs ?? (leadMs as number);
   }
 
   get paused(): boolean {
     return this.#paused;
   }
 
+  get closed(): boolean {
+    return this.#closed;
+  }
+
   get started(): boolean {
     return this.#schedule.started;
   }
 
-  get keepsAlive(): boolean {
-    return this.#keepsAlive;
-  }
-
-  set keepsAlive(on: boolean) {
-    this.#keepsAlive = on;
-    if (on) this.#handle?.ref();
-    else this.#handle?.unref();
-  }
-
+  /** The log, with the frame that is running in it. */
   get log(): FrameLog {
-    this.#flush();
+    if (this.#stage === 'running') {
+      const { frame, plannedMs } = this.#schedule;
+      this.#stage = 'logged';
+      this.#log.add(frame, plannedMs, frame.miss, this.#spunMs);
+    }
     return this.#log;
   }
 
@@ -60,48 +72,78 @@ export class FrameSource {
     this.#log = new FrameLog(this.log.capacity);
   }
 
-  /** Has `receiver` called, on a later turn of the event loop, when it should `take()` a frame. */
-  request(receiver: () => void): void {
-    if (!this.#paused) this.#arm();
+  /** Ends the last frame, and has the next one sent to `receiver` on a later turn of the event loop. */
+  request(receiver: FrameReceiver): void {
+    const now = this.#timeline.now();
+    this.endFrame(now);
+    if (this.#closed) return;
+    this.#waitBegan = now;
+    if (!this.#paused) this.#timeline.add(this.#aim(now));
     this.#receiver = receiver;
   }
 
-  cancel(): void {
-    this.#disarm();
+  /** Ends the last frame, and blocks until the next. */
+  takeSync(): ReleasedFrame {
+    const now = this.#timeline.now();
+    this.endFrame(now);
+    this.#waitBegan = now;
+    this.#timeline.block(this.#aim(now));
+    return this.#draft as ReleasedFrame;
+  }
+
+  override prepare(): void {
+    this.#draft = this.#schedule.draft();
+  }
+
+  fire(time: number, spunMs: number, blocked: boolean): boolean {
+    const frame = this.#schedule.release(time, this.#waitBegan, blocked, this.#draft);
+    const receiver = this.#receiver;
     this.#receiver = undefined;
+    this.#stage = 'running';
+    this.#spunMs = spunMs;
+    // A frame that nothing here holds on to dies young, which is what the collector does cheaply.
+    this.#draft = receiver ? undefined : frame;
+    return receiver ? receiver.receive(frame) : true;
   }
 
-  takeSync(): Frame {
-    const deadline = this.#beginWait();
-    this.#report = this.#clock.sleepUntilSync(deadline, this.#waitOptions) ?? undefined;
-    return this.take();
+  override jumped(): void {
+    this.#replan(() => {});
   }
 
-  /**
-   * Spins out the last of the wait, and releases the frame. Call it right before the user's code.
-   *
-   * A sleep leaves the CPU's caches cold, and code then runs a hundred times slower, and unevenly.
-   * So the release is rehearsed once before the spin, through the very same instructions.
-   */
-  take(): Frame {
-    const schedule = this.#schedule;
-    const report = this.#report;
-    this.#report = undefined;
-    this.#unlogged = true;
-    // Allocated before the spin: a fresh page of the heap costs a fault, 25 µs in a VM.
-    const frame = blankFrame();
-    let rehearsal = this.#clock.now() < schedule.nextDeadline;
-    if (!rehearsal) report?.finish?.();
-    for (; ; rehearsal = false) {
-      const time = rehearsal ? schedule.nextDeadline : this.#clock.now();
-      copyFrame(schedule.preview(time, this.#waitBegan, report?.blocked ?? false), frame);
-      this.#spunMs = report?.spunMs ?? 0;
-      if (!rehearsal) {
-        schedule.commit();
-        return frame;
-      }
-      report?.finish?.();
+  endWork(): void {
+    if (this.#stage !== 'over') this.#workEnded ??= this.#timeline.now();
+  }
+
+  /** Does all that a frame leaves to do, if that has not been done. */
+  endFrame(now: number): void {
+    if (this.#stage === 'over') return;
+    const { log } = this;
+    const { frame } = this.#schedule;
+    // Across a jump of the clock, no time can be measured.
+    const ended = this.#jumpsSeen === this.#timeline.jumps ? (this.#workEnded ?? now) : frame.time;
+    const workMs = ended - frame.time;
+    const leads = this.#settings.leadMs !== 0 && this.#schedule.rate.periodMs > 0;
+    const overran = leads && !frame.miss && ended - frame.deadline > OVERRUN_SLACK_MS;
+    this.#stage = 'over';
+    this.#workEnded = undefined;
+    log.finish(workMs, overran);
+    if (overran) frame.miss = 'overrun';
+    if (leads && this.#lead) {
+      this.#lead.record(ended - (frame.deadline - frame.leadMs));
+      // In whole microseconds, which the log stores in two bytes.
+      this.#schedule.leadMs = Math.ceil(this.#lead.leadMs * 1000) / 1000;
     }
+    if (this.#channel.hasSubscribers) {
+      const message: FrameMessage = { name: this.#settings.name, frame: copyFrame(frame), workMs };
+      this.#channel.publish(message);
+    }
+  }
+
+  /** Final. */
+  close(): void {
+    this.#closed = true;
+    this.#receiver = undefined;
+    this.#timeline.remove(this);
   }
 
   setRate(rate: ExactRate): void {
@@ -120,7 +162,7 @@ export class FrameSource {
 
   pause(): void {
     this.#paused = true;
-    this.#disarm();
+    this.#timeline.remove(this);
   }
 
   resume(keepGrid: boolean): void {
@@ -135,41 +177,26 @@ export class FrameSource {
 
   /** Changes the schedule, and moves the wait in progress to match. */
   #replan(change: (now: number) => void): void {
-    const now = this.#clock.now();
-    this.#flush();
-    this.#disarm();
+    const now = this.#timeline.now();
+    this.#timeline.remove(this);
+    this.#followJump(now);
     change(now);
-    if (this.#receiver && !this.#paused) this.#arm(now);
+    if (this.#receiver && !this.#paused) this.#timeline.add(this.#aim(now));
   }
 
-  #beginWait(now = this.#clock.now()): number {
+  /** Points this wait at the start of the next frame. */
+  #aim(now: number): this {
+    const schedule = this.#schedule;
+    this.#followJump(now);
+    if (!schedule.started) schedule.start(now, this.#settings.immediate, this.#settings.origin);
+    return this.ask(schedule.nextDeadline - schedule.leadMs, now);
+  }
+
+  #followJump(now: number): void {
+    if (this.#jumpsSeen === this.#timeline.jumps) return;
+    this.#jumpsSeen = this.#timeline.jumps;
     this.#waitBegan = now;
-    this.#flush();
-    if (!this.started) this.#schedule.start(now, this.#settings.immediate, this.#settings.origin);
-    return this.#schedule.nextDeadline;
-  }
-
-  #arm(now?: number): void {
-    this.#handle = this.#clock.schedule(this.#beginWait(now), this.#onDue, this.#waitOptions);
-    if (!this.#keepsAlive) this.#handle.unref();
-  }
-
-  #disarm(): void {
-    this.#handle?.cancel();
-    this.#handle = undefined;
-  }
-
-  readonly #onDue = (report?: WaitReport): void => {
-    const receiver = this.#receiver;
-    this.#receiver = this.#handle = undefined;
-    this.#report = report;
-    receiver?.();
-  };
-
-  #flush(): void {
-    if (!this.#unlogged) return;
-    this.#unlogged = false;
-    const { frame, rate, miss } = this.#schedule;
-    this.#log.add(frame, rate.periodMs, miss, this.#spunMs);
+    if (this.#stage !== 'over') this.#workEnded ??= this.#schedule.frame.time;
+    if (this.started) this.#schedule.jump(now);
   }
 }

@@ -1,64 +1,119 @@
-import { checkNumber, checkOptions, checkSignal } from '../core/check';
-import { type Clock, checkSpinMs, resolveClock, type SpinMs } from '../core/clock';
+import { unwatchAbort, watchAbort } from '../core/abort';
+import { checkBoolean, checkNumber, checkOptions, checkSignal } from '../core/check';
+import { type Clock, checkSpinMs, type SpinMs } from '../core/clock';
 import { abortError } from '../core/errors';
+import { host } from '../host';
+import { isRealClock, resolveClock } from '../thread';
+import { timelineOf } from '../wait/clock-bridge';
+import { type Timeline, Wait } from '../wait/timeline';
 
 export interface SleepSyncOptions {
   /** `'auto'` learns the margin; a number fixes it; 0 never spins; `Infinity` only spins. */
-  spinMs?: SpinMs;
-  clock?: Clock;
+  spinMs?: SpinMs | undefined;
+  clock?: Clock | undefined;
 }
 
 export interface SleepOptions extends SleepSyncOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
+  /** `false` lets the process end while the sleep is pending. */
+  ref?: boolean | undefined;
 }
 
-/** Checks and resolves the two options that everything that waits has. */
-export function resolveWait(options: SleepSyncOptions): Required<SleepSyncOptions> {
+/** @internal Checks and resolves the two options that everything that waits has. */
+export function resolveWait(options: SleepSyncOptions) {
   const spinMs = checkSpinMs(options.spinMs);
   const clock = resolveClock(options.clock);
   clock.checkSpin?.(spinMs);
-  return { spinMs, clock };
+  return { spinMs, clock, timeline: timelineOf(clock) };
 }
 
-function block(options: SleepSyncOptions, deadline: (clock: Clock) => number): void {
-  const { clock, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock']));
-  clock.sleepUntilSync(deadline(clock), { spinMs });
+class Sleep extends Wait {
+  constructor(
+    spinMs: SpinMs,
+    readonly resolve: () => void,
+  ) {
+    super(spinMs);
+  }
+
+  fire(): boolean {
+    this.resolve();
+    return false;
+  }
 }
 
-function wait(options: SleepOptions, deadline: (clock: Clock) => number): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const { clock, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock', 'signal']));
-    const signal = checkSignal(options.signal);
-    const finish = (): void => {
-      signal?.removeEventListener('abort', abort);
-      resolve();
-    };
+class AbortableSleep extends Sleep {
+  #unwatch: (() => void) | undefined;
+
+  watch(signal: AbortSignal, timeline: Timeline, reject: (error: Error) => void): void {
     const abort = (): void => {
-      handle.cancel();
-      reject(abortError('The sleep was aborted', signal?.reason));
+      timeline.remove(this);
+      reject(abortError('The sleep was aborted', signal.reason));
     };
-    const handle = clock.schedule(deadline(clock), finish, { spinMs });
-    if (signal?.aborted) abort();
-    else signal?.addEventListener('abort', abort, { once: true });
+    this.#unwatch = () => unwatchAbort(signal, abort);
+    watchAbort(signal, abort);
+  }
+
+  override prepare(): void {
+    this.#unwatch?.();
+  }
+}
+
+type Deadline = (value: number, now: number, clock: Clock) => number;
+
+const after: Deadline = (ms, now) => now + checkNumber('ms', ms, 0);
+
+/** No process runs for the 30 years that `now()` would take to get here. */
+const EPOCH_SCALE_MS = 1e12;
+let warnedOfEpoch = false;
+
+const at: Deadline = (time, _now, clock) => {
+  if (checkNumber('time', time) > EPOCH_SCALE_MS && isRealClock(clock) && !warnedOfEpoch) {
+    warnedOfEpoch = true;
+    host.warn(
+      `frame-pacer was asked to sleep until ${time}, which looks like a Date.now() time and is ` +
+        'decades away. Its times are those of now(): pass now() + (time - Date.now()).',
+      'FRAME_PACER_EPOCH_TIME',
+    );
+  }
+  return time;
+};
+
+function block(deadline: Deadline, value: number, options: SleepSyncOptions): void {
+  const { clock, timeline, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock']));
+  const now = timeline.now();
+  timeline.block(new Sleep(spinMs, () => {}).ask(deadline(value, now, clock), now));
+}
+
+const KEYS = ['spinMs', 'clock', 'signal', 'ref'] as const;
+
+function wait(deadline: Deadline, value: number, options: SleepOptions): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const { ref = true, signal } = checkOptions(options, KEYS);
+    const { clock, timeline, spinMs } = resolveWait(options);
+    const sleep = new (checkSignal(signal) ? AbortableSleep : Sleep)(spinMs, resolve);
+    sleep.keepsAlive = checkBoolean('ref', ref);
+    const now = timeline.now();
+    timeline.add(sleep.ask(deadline(value, now, clock), now));
+    if (signal) (sleep as AbortableSleep).watch(signal, timeline, reject);
   });
 }
 
 /** Resolves after `ms`, never sooner. The event loop stays free. */
 export function sleep(ms: number, options: SleepOptions = {}): Promise<void> {
-  return wait(options, (clock) => clock.now() + checkNumber('ms', ms, 0));
+  return wait(after, ms, options);
 }
 
 /** Resolves once `now()` has reached `time`. The event loop stays free. */
 export function sleepUntil(time: number, options: SleepOptions = {}): Promise<void> {
-  return wait(options, () => checkNumber('time', time));
+  return wait(at, time, options);
 }
 
 /** Blocks the thread for `ms`, never less. */
 export function sleepSync(ms: number, options: SleepSyncOptions = {}): void {
-  block(options, (clock) => clock.now() + checkNumber('ms', ms, 0));
+  block(after, ms, options);
 }
 
 /** Blocks the thread until `now()` has reached `time`. */
 export function sleepUntilSync(time: number, options: SleepSyncOptions = {}): void {
-  block(options, () => checkNumber('time', time));
+  block(at, time, options);
 }

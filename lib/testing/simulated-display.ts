@@ -1,6 +1,5 @@
 import { checkInteger, checkNumber, checkOptions, checkOrigin } from '../core/check';
-import { type Clock, resolveClock } from '../core/clock';
-import { typeError } from '../core/errors';
+import { type Clock, checkClock } from '../core/clock';
 import { Grid } from '../core/grid';
 import { parseFiniteRate, type Rate } from '../core/rate';
 
@@ -45,8 +44,7 @@ export class SimulatedDisplay {
       queueDepth = 2,
       feedbackDelayMs = 0,
     } = checkOptions(options, KEYS);
-    if (clock === undefined) throw typeError('clock', 'a Clock', clock);
-    this.#clock = resolveClock(clock);
+    this.#clock = checkClock(clock);
     const rate = parseFiniteRate('refreshRate', refreshRate);
     this.#vblanks = new Grid(rate, checkOrigin(origin));
     this.#queueDepth = checkInteger('queueDepth', queueDepth, 1, MAX_UNREAD);

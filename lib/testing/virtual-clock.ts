@@ -1,10 +1,11 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { checkFunction, checkNumber } from '../core/check';
 import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { DeadlineHeap, type HeapEntry } from '../core/deadline-heap';
 import { stateError } from '../core/errors';
+import { host } from '../host';
 
 interface Wait extends HeapEntry {
+  deadline: number;
   callback: (report?: WaitReport) => void;
 }
 
@@ -25,6 +26,10 @@ export class VirtualClock implements Clock {
     return this.#waits.size;
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'VirtualClock';
+  }
+
   now(): number {
     return this.#now;
   }
@@ -40,13 +45,9 @@ export class VirtualClock implements Clock {
 
   schedule(deadline: number, callback: Wait['callback'], _options?: WaitOptions): WaitHandle {
     checkNumber('deadline', deadline);
-    const wait = {
-      deadline,
-      callback: checkFunction('callback', callback),
-      order: 0,
-      queued: false,
-    };
-    this.#waits.add(wait);
+    const wait = { deadline, callback: checkFunction('callback', callback), ticket: 0 };
+    // As on the real clock, a wait that is already overdue goes behind those that are due.
+    this.#waits.add(wait, Math.max(deadline, this.#now));
     return { cancel: () => void this.#waits.remove(wait), ref() {}, unref() {} };
   }
 
@@ -70,7 +71,7 @@ export class VirtualClock implements Clock {
     let instant = -1;
     let firedAtInstant = 0;
     for (;;) {
-      await nextTurn();
+      await host.nextTurn();
       const wait = this.#waits.first;
       if (!wait || wait.deadline > end) return;
       this.#now = Math.max(this.#now, wait.deadline);

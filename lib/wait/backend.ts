@@ -8,7 +8,7 @@ export interface BackendInfo {
   waker: string;
   /** What the spin reads between checks of the clock. */
   spin: string;
-  /** The tick of the OS timer while waits are active. */
+  /** The tick that the OS claims for its timer while waits are active. */
   resolutionMs: number;
   /** The addon that was loaded, or null. */
   addonPath: string | null;
@@ -19,10 +19,17 @@ export interface BackendInfo {
 export const PRIORITIES = ['normal', 'high', 'realtime'] as const;
 export type ThreadPriority = (typeof PRIORITIES)[number];
 
+export interface PriorityResult {
+  requested: ThreadPriority;
+  granted: ThreadPriority;
+  /** What was refused and why, or null if the whole request was granted. */
+  reason: string | null;
+}
+
 /** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
 export interface Backend {
-  /** The waits whose timer and scheduler are ones that decoy wakes help with. See decoy.ts. */
-  readonly suitsDecoys: { blocking: boolean; async: boolean };
+  /** Unused. */
+  readonly suitsDecoys?: { blocking: boolean; async: boolean };
   now(): number;
   /** Blocks until about `time`. */
   sleepUntil(time: number): void;

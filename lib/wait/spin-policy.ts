@@ -1,48 +1,55 @@
 import type { SpinMs } from '../core/clock';
-import type { MarginEstimator } from './margin';
 import { type CpuQuota, QuotaGuard } from './quota-guard';
 import { SpinBudget } from './spin-budget';
+import type { WakeModel } from './wake-model';
 
 const DEFAULT_SHARE = 0.1;
 /** A real-time thread that never sleeps starves its core, so no setting takes it past this. */
 const REALTIME_SHARE = 0.5;
-
-/** A decoy is CPU spent on precision, so it goes only with a spin that the library chose. */
-export function allowsDecoy(spinMs: SpinMs, wakeTime: number, deadline: number): boolean {
-  return spinMs === 'auto' && wakeTime < deadline;
-}
+/** What a wake takes from a real-time thread's neighbours: they can use no shorter sleep. */
+const WAKE_COST_MS = 0.05;
+/** The debt at which a real-time thread rests. Paying it off takes twice as long. */
+const REST_DEBT_MS = 0.5;
 
 /** Decides how much of each wait on one thread is spun. */
 export class SpinPolicy {
-  /** The share of wall time that `'auto'` may spin, before the limits below. */
-  share: number;
+  /** The share of wall time that `'auto'` may spin, if the user has chosen one. */
+  share: number | undefined;
   realtime = false;
-  readonly #budget = new SpinBudget();
+  readonly #auto = new SpinBudget(DEFAULT_SHARE);
+  readonly #realtime = new SpinBudget(REALTIME_SHARE);
   readonly #guard: QuotaGuard | undefined;
+  #lastWait = -Infinity;
 
-  constructor(resolutionMs: number, quota?: CpuQuota) {
-    // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
-    this.share = Math.min(1, Math.max(DEFAULT_SHARE, resolutionMs / 4));
+  constructor(quota?: CpuQuota) {
     this.#guard = quota && new QuotaGuard(quota);
   }
 
-  marginMs(spinMs: SpinMs, learned: MarginEstimator, deadline: number, now: number): number {
-    const wantedMs = spinMs === 'auto' ? learned.marginMs : spinMs;
-    if (!this.#isBudgeted(spinMs)) return wantedMs;
-    this.#budget.share = Math.min(
-      spinMs === 'auto' ? this.share : 1,
-      this.realtime ? REALTIME_SHARE : 1,
-      this.#guard?.share(now, this.#budget.spentMs) ?? 1,
-    );
-    return Math.min(wantedMs, this.#budget.availableMs(deadline));
+  /** How long before `deadline` a wait on the timer of `model` should stop sleeping. */
+  marginMs(spinMs: SpinMs, model: WakeModel, deadline: number, now: number): number {
+    let marginMs = spinMs;
+    if (marginMs === 'auto') {
+      // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
+      const share = this.share ?? Math.min(1, Math.max(DEFAULT_SHARE, model.tickMs / 4));
+      this.#auto.share = Math.min(share, this.#guard?.share(now, this.#auto.spentMs) ?? 1);
+      marginMs = Math.min(model.marginMs, this.#auto.balanceMs(deadline));
+    }
+    if (this.realtime) marginMs = Math.min(marginMs, this.#realtime.balanceMs(deadline));
+    return Math.max(0, marginMs);
   }
 
   /** Call this before the spin, to keep it off the path from the spin's end to the frame. */
-  charge(spinMs: SpinMs, from: number, to: number): void {
-    if (this.#isBudgeted(spinMs)) this.#budget.spend(to - from, to);
+  charge(spinMs: SpinMs, ms: number, until: number): void {
+    if (spinMs === 'auto') this.#auto.spend(ms, until);
+    if (this.realtime) this.#realtime.spend(ms, until);
   }
 
-  #isBudgeted(spinMs: SpinMs): boolean {
-    return spinMs === 'auto' || (this.realtime && spinMs > 0);
+  /** Counts a wait that begins at `now`, and returns the time before which the thread must rest. */
+  restUntil(now: number): number {
+    if (!this.realtime) return -Infinity;
+    this.#realtime.spend(Math.min(WAKE_COST_MS, now - this.#lastWait), now);
+    this.#lastWait = now;
+    const debtMs = -this.#realtime.balanceMs(now);
+    return debtMs > REST_DEBT_MS ? now + debtMs / REALTIME_SHARE : -Infinity;
   }
 }

@@ -1,49 +1,57 @@
 import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { rangeError } from '../core/errors';
-import { type Backend, PRIORITIES, type ThreadPriority } from './backend';
-import { BlockingWait } from './blocking-wait';
-import { DeadlineQueue } from './deadline-queue';
+import { type Backend, PRIORITIES, type PriorityResult, type ThreadPriority } from './backend';
+import { block } from './blocking-wait';
+import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
+import { Dispatcher } from './dispatcher';
 import type { CpuQuota } from './quota-guard';
 import { SpinPolicy } from './spin-policy';
+import type { Timeline } from './timeline';
+import { WakeModel } from './wake-model';
 
-export interface PriorityResult {
-  requested: ThreadPriority;
-  granted: ThreadPriority;
-  /** What was refused and why, or null if the whole request was granted. */
-  reason: string | null;
-}
-
-/** Real time on one thread. */
+/** Real time on one thread: joins a back end to the policy. */
 export class SystemClock implements Clock {
   readonly backend: Backend;
   readonly policy: SpinPolicy;
-  readonly #blocking: BlockingWait;
-  readonly #queue: DeadlineQueue;
+  readonly timeline: Timeline;
+  readonly #dispatcher: Dispatcher;
 
   constructor(backend: Backend, quota?: CpuQuota) {
     const { resolutionMs } = backend.info();
+    const policy = new SpinPolicy(quota);
+    // The two kinds of wait sleep on different timers, so each has a model of its own.
+    const blockingModel = new WakeModel(resolutionMs);
+    const dispatcher = new Dispatcher(backend, policy, new WakeModel(resolutionMs));
     this.backend = backend;
-    this.policy = new SpinPolicy(resolutionMs, quota);
-    this.#blocking = new BlockingWait(backend, this.policy, resolutionMs);
-    this.#queue = new DeadlineQueue(backend, this.policy, resolutionMs);
+    this.policy = policy;
+    this.#dispatcher = dispatcher;
+    this.timeline = {
+      jumps: 0,
+      now: backend.now.bind(backend),
+      add: dispatcher.add.bind(dispatcher),
+      remove: dispatcher.remove.bind(dispatcher),
+      keepAlive: dispatcher.keepAlive.bind(dispatcher),
+      block: (wait) => block(wait, backend, policy, blockingModel),
+    };
+    registerTimeline(this, this.timeline);
   }
 
   now(): number {
     return this.backend.now();
   }
 
-  sleepUntilSync(deadline: number, options: WaitOptions = {}): WaitReport {
-    this.#blocking.sleep(deadline, options.spinMs ?? 'auto');
-    if (!options.callerFinishes) this.#blocking.finish();
-    return this.#blocking;
+  sleepUntilSync(deadline: number, options?: WaitOptions): WaitReport {
+    this.checkSpin(options?.spinMs ?? 'auto');
+    return blockOn(this.timeline, deadline, options);
   }
 
   schedule(
     deadline: number,
     callback: (report: WaitReport) => void,
-    options: WaitOptions = {},
+    options?: WaitOptions,
   ): WaitHandle {
-    return this.#queue.add(deadline, callback, options);
+    this.checkSpin(options?.spinMs ?? 'auto');
+    return scheduleOn(this.timeline, deadline, callback, options);
   }
 
   checkSpin(spinMs: SpinMs): void {
@@ -66,7 +74,7 @@ export class SystemClock implements Clock {
   }
 
   #tryPriority(level: ThreadPriority): ReturnType<Backend['setPriority']> {
-    if (level === 'realtime' && this.#queue.hasEndlessSpin) {
+    if (level === 'realtime' && this.#dispatcher.hasEndlessSpin) {
       return { applied: false, reason: 'a wait with spinMs: Infinity would starve the core' };
     }
     return this.backend.setPriority(level);

@@ -17,6 +17,7 @@ test('percentiles are by nearest rank, and the lows follow from them', () => {
     frameTimeMs: { mean: 500.5, p50: 500, p90: 900, p99: 990, p999: 999, max: 1000 },
     jitterMs: { mean: 499.5, p50: 499, p90: 899, p99: 989, p999: 998, max: 999 },
     latenessMs: null,
+    workMs: null,
   });
 });
 
@@ -77,12 +78,12 @@ test('a frame is in the statistics while it runs, whatever the callback does to 
   expect(seen).toEqual([10, 20]);
 });
 
-test('memory is allocated as the window fills, stays under 128 kB, and then is flat', async () => {
+test('memory is allocated as the window fills, stays under 200 kB, whatever the rate does, and then is flat', async () => {
   const bytes = await evaluate(
     `const clock = new (require('frame-pacer/testing').VirtualClock)();
      const used = () => { gc(); gc(); const m = process.memoryUsage(); return m.heapUsed + m.arrayBuffers; };
      const run = (limiter, frames) => {
-       for (let n = 0; n < frames; n++) { limiter.waitSync(); clock.advance(n % 7 ? 1 : 40); }
+       for (let n = 0; n < frames; n++) { limiter.waitSync(); clock.advance(n % 7 ? 1 : 40); limiter.fps = 60 + (n % 5); }
      };
      run(new pacer.FrameLimiter({ fps: 60, clock }), 100000);
      const start = used();
@@ -95,6 +96,6 @@ test('memory is allocated as the window fills, stays under 128 kB, and then is f
     { flags: ['--expose-gc'] },
   );
   expect(bytes.fresh).toBeLessThan(5000);
-  expect(bytes.full).toBeLessThan(128_000);
+  expect(bytes.full).toBeLessThan(200_000);
   expect(bytes.growth).toBeLessThan(200_000);
 });

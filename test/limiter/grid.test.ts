@@ -25,6 +25,8 @@ test('the anchor is the first wait, whose frame is slot 1', () => {
     latenessMs: 0,
     skipped: 0,
     behind: 0,
+    miss: null,
+    leadMs: 0,
   });
 });
 
@@ -95,7 +97,7 @@ describe('a late frame', () => {
     await clock.runFor(0);
     expect(frames).toHaveLength(251);
     expect(frames[0]).toMatchObject({ skipped: 8 * 3_600_000 - 251, behind: 250 });
-    expect(limiter.history()).toEqual(frames);
+    expect(limiter.history()).toEqual(frames.map((frame) => ({ ...frame, workMs: 0 })));
   });
 
   test('costs no time in proportion to the gap', () => {

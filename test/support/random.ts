@@ -1,5 +1,5 @@
 /** Numbers in [0, 1) that are the same on every run. */
-export function seeded(seed = 1) {
+export function seeded(seed = 1): () => number {
   let state = seed;
   return () => {
     state = (state * 48_271) % 2_147_483_647;

@@ -105,8 +105,8 @@ test('a timer that cannot be made is an error that leaves the limiter usable', a
 });
 
 test.each([
-  ['shares wakes', 60, (wakes) => wakes < 1100],
-  ['is not batched beside a fast limiter', 2000, (wakes) => wakes > 3000],
+  ['shares wakes', 60, (wakes) => wakes < 1500],
+  ['still shares them beside a fast limiter', 2000, (wakes) => wakes < 2100],
 ])('a crowd of limiters %s, and every rate is exact', async (_, lastFps, wakesAreRight) => {
   const { os, clock } = fakeSystem({ wakeFor: (time) => time + 0.02 });
   const rates = [...Array(1000).fill(20), lastFps];

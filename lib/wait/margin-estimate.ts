@@ -1,0 +1,36 @@
+/** The spin that one more punctual frame is worth. */
+const MISS_COST_MS = 3;
+/** A timer whose quickest quarter of sleeps end later than this is coarse: no mere delay does that. */
+const COARSE_MS = 0.2;
+/** The next sleep may be worse than any so far, by about this share of their spread. */
+const HEADROOM = 0.03;
+const LEAST_HEADROOM_MS = 0.002;
+
+/**
+ * Picks a margin from sorted overshoots. It is a quantile, and a higher one is taken only while the
+ * frames that it saves are worth the spin that it adds to all the others. So a rare, long delay,
+ * which no affordable spin would hide, leaves the margin alone, while a tick is covered whole.
+ */
+export function estimateMargin(sorted: Float64Array): { marginMs: number; coarse: boolean } {
+  const last = sorted.length - 1;
+  const quartileMs = sorted[last >> 2] as number;
+  const coarse = quartileMs > COARSE_MS;
+  // Sleeps end evenly across a tick, and covering all of it pays once a frame is worth two ticks.
+  const missCostMs = MISS_COST_MS + (coarse ? 8 * quartileMs : 0);
+
+  // Tries the margins that leave half the sleeps late, then a quarter, and so on down to none.
+  let at = last >> 1;
+  let best = at;
+  for (let cost = 0, lowest = 0; at < last; ) {
+    const next = (at + last + 1) >> 1;
+    const addedMs = (sorted[next] as number) - (sorted[at] as number);
+    cost += (addedMs * (at + next + 2)) / 2 - missCostMs * (next - at);
+    at = next;
+    if (cost >= lowest) continue;
+    lowest = cost;
+    best = at;
+  }
+  const bestMs = sorted[best] as number;
+  const headroomMs = Math.max(LEAST_HEADROOM_MS, HEADROOM * (bestMs - (sorted[0] as number)));
+  return { marginMs: bestMs + headroomMs, coarse };
+}
