@@ -1,8 +1,10 @@
 export { setAddonPath } from './backend/addon';
+export * from './clocks';
 export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
 export type { MissCause, RecordedFrame, ReleasedFrame } from './core/frame';
 export type { LatePolicy } from './core/frame-schedule';
 export type { Counts } from './core/stats';
+export * from './items';
 export {
   CatchUpPacer,
   type CatchUpPacerOptions,
