@@ -14,13 +14,16 @@ import { type Results, sideBySide, type Target } from './targets';
 /** Each of our modes, with the same mode of the build given to --against. */
 const AGAINST = Object.entries({ async: 'against', blocking: 'against-blocking' });
 
-function chooseContenders(comparison: Comparison, { short, only, against }: Options): Contender[] {
+function chooseContenders(
+  comparison: Comparison,
+  { short, chosenIds, against }: Options,
+): Contender[] {
   const { targets, aims = [], others, scenario } = comparison;
   const ids = targets.flatMap((target) => target.ids);
   if (!short || ids.length === 0) ids.push(...aims.flatMap((aim) => aim.ids), ...others);
   if (against) ids.push(...AGAINST.filter(([id]) => ids.includes(id)).map(([, rival]) => rival));
   const chosen = contenders
-    .filter(({ id }) => (only ?? ids).includes(id))
+    .filter(({ id }) => (chosenIds ?? ids).includes(id))
     .filter((contender) => scenario.loops === 1 || runsManyLoops(contender));
   if (chosen.length === 0) throw new Error('None of these contenders can run several loops');
   return chosen;

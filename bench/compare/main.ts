@@ -48,7 +48,7 @@ async function main(args: string[]): Promise<void> {
   const options = readOptions(args);
   const ids = contenders.map(({ id }) => id);
   if (options.help) return console.log(`${HELP}\n\nContenders: ${ids.join(', ')}`);
-  checkKnown('contender', options.only ?? [], ids);
+  checkKnown('contender', options.chosenIds ?? [], ids);
   if (options.against) process.env[AGAINST_VARIABLE] = options.against;
 
   // A quick look must not overwrite the results of a long run.

@@ -8,15 +8,19 @@ const NAMES = [...Object.keys(COMPARISONS), 'memory'];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
-Scenarios: ${NAMES.join(', ')}. All of them take under 25 minutes.
+Scenarios: ${NAMES.join(', ')}. All of them take under 22 minutes.
 
-  --short          Fewer rounds, and only the contenders that the targets need: 5 minutes in all
-  --only A,B       Run these contenders instead
-  --rounds N       Rounds for each contender
-  --against PATH   Add another built checkout, as the contenders against and against-blocking
-  --help           Print this`;
+  --short           Fewer rounds, and only the contenders that the targets need: 6 minutes in all
+  --only A,B        Run only these scenarios, which is the same as naming them
+  --contenders A,B  Run these contenders instead of the scenario's own
+  --rounds N        Rounds for each contender
+  --against PATH    Add another built checkout, as the contenders against and against-blocking
+  --help            Print this`;
 
 export type Options = ReturnType<typeof readOptions>;
+
+const splitLists = (lists: string[]): string[] =>
+  lists.flatMap((list) => list.trim().split(/[\s,]+/));
 
 export function readOptions(args: string[]) {
   const { values, positionals } = parseArgs({
@@ -24,32 +28,34 @@ export function readOptions(args: string[]) {
     allowPositionals: true,
     options: {
       short: { type: 'boolean', default: false },
-      only: { type: 'string' },
+      only: { type: 'string', multiple: true },
+      contenders: { type: 'string', multiple: true },
       rounds: { type: 'string' },
       against: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
   });
   const { short, help } = values;
-  checkKnown('scenario', positionals, NAMES);
-  const only = values.only?.split(',').map((id) => id.trim());
+  const names = splitLists([...positionals, ...(values.only ?? [])]);
+  checkKnown('scenario', names, NAMES);
+  const chosenIds = values.contenders && splitLists(values.contenders);
   // npm runs scripts from the project's root, and says where the user was.
   const against = values.against && resolve(process.env.INIT_CWD ?? '', values.against);
   if (against && !existsSync(join(against, 'dist/index.js'))) {
     throw new Error(`--against needs a built checkout, but ${against} has no dist/index.js`);
   }
-  if (!against && only?.some((id) => id.startsWith('against'))) {
+  if (!against && chosenIds?.some((id) => id.startsWith('against'))) {
     throw new Error('The contenders against and against-blocking need --against PATH');
   }
   const rounds =
     values.rounds === undefined ? undefined : readCount('--rounds', values.rounds, 1, 1000);
   const usual = NAMES.filter((name) => !(short && COMPARISONS[name]?.fullOnly));
   return {
-    names: positionals.length > 0 ? positionals : usual,
+    names: names.length > 0 ? names : usual,
     /** Only such a run gives the figures that the manual quotes. */
-    full: !(short || only || rounds || against),
+    full: !(short || chosenIds || rounds || against),
     short,
-    only,
+    chosenIds,
     rounds,
     against,
     help,
