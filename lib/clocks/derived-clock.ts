@@ -1,0 +1,58 @@
+import { checkNumber, MAX_TIME_MS } from '../core/check';
+import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
+import { resolveClock } from '../thread';
+import { blockOn, registerTimeline, scheduleOn, timelineOf } from '../wait/clock-bridge';
+import { DerivedTimeline } from './derived-timeline';
+import { TimeMap } from './time-map';
+
+/** @internal */
+export function checkTime(name: string, value: unknown): number {
+  return checkNumber(name, value, -MAX_TIME_MS, MAX_TIME_MS);
+}
+
+/** A clock that runs on another clock, its base. A subclass decides how the two times relate. */
+export abstract class DerivedClock implements Clock {
+  /** @internal */
+  protected readonly timeline: DerivedTimeline;
+  readonly #base: Clock;
+
+  /** It starts out showing its base's time. */
+  constructor(base: Clock | undefined) {
+    this.#base = resolveClock(base);
+    this.timeline = new DerivedTimeline(timelineOf(this.#base), new TimeMap(0, 0, 1));
+    registerTimeline(this, this.timeline);
+  }
+
+  now(): number {
+    return this.timeline.now();
+  }
+
+  /** The base's time when this clock shows `time`, as it runs now. Infinity if it is paused before. */
+  toBase(time: number): number {
+    return this.timeline.map.toBase(checkNumber('time', time));
+  }
+
+  /** What this clock shows at the base's `time`, as it runs now. */
+  fromBase(time: number): number {
+    return this.timeline.map.fromBase(checkNumber('time', time));
+  }
+
+  sleepUntilSync(deadline: number, options?: WaitOptions): WaitReport {
+    this.checkSpin(options?.spinMs ?? 'auto');
+    return blockOn(this.timeline, deadline, options);
+  }
+
+  schedule(
+    deadline: number,
+    callback: (report: WaitReport) => void,
+    options?: WaitOptions,
+  ): WaitHandle {
+    this.checkSpin(options?.spinMs ?? 'auto');
+    return scheduleOn(this.timeline, deadline, callback, options);
+  }
+
+  /** @internal */
+  checkSpin(spinMs: SpinMs): void {
+    this.#base.checkSpin?.(spinMs);
+  }
+}

@@ -1,0 +1,77 @@
+import { nearestRank } from '../core/summary';
+
+/** At base time `at`, some quantity was `value` or more. */
+export interface Bound {
+  readonly at: number;
+  readonly value: number;
+}
+
+/** With fewer bounds than this, their noise cannot be measured and is taken as a network's. */
+export const MIN_BOUNDS = 5;
+const UNKNOWN_NOISE_MS = 10;
+const MIN_NOISE_MS = 0.001;
+
+/** The lines that rest on top of a set of bounds: one for each slope. */
+export class Envelope {
+  readonly count: number;
+  /** The mean time of the bounds. A line that is lowest here is closest to them all. */
+  readonly middle: number;
+  /** The highest value. Lines are measured from it, which keeps their precision at any size. */
+  readonly peak: number;
+  /** How far under the closest line a bound typically lies. */
+  readonly noiseMs: number;
+  /** The upper convex hull. No other bound can touch a line. */
+  readonly #corners: Bound[] = [];
+
+  /** Takes one bound or more, in order of time. */
+  constructor(readonly bounds: readonly Bound[]) {
+    const start = (bounds[0] as Bound).at;
+    this.count = bounds.length;
+    this.middle = start + bounds.reduce((sum, { at }) => sum + (at - start), 0) / this.count;
+    for (const bound of bounds) this.#addCorner(bound);
+    this.peak = Math.max(...this.#corners.map(({ value }) => value));
+    this.noiseMs = this.count < MIN_BOUNDS ? UNKNOWN_NOISE_MS : this.#measureNoise();
+  }
+
+  /** How far over `peak` the line with this slope is at `middle`. */
+  lift(slope: number): number {
+    let lift = -Infinity;
+    for (const { at, value } of this.#corners) {
+      lift = Math.max(lift, value - this.peak + slope * (this.middle - at));
+    }
+    return lift;
+  }
+
+  /** How far each bound lies under the line with this slope. */
+  gaps(slope: number): Float64Array {
+    const lift = this.lift(slope);
+    const gaps = new Float64Array(this.count);
+    this.bounds.forEach(({ at, value }, index) => {
+      gaps[index] = this.peak - value + lift + slope * (at - this.middle);
+    });
+    return gaps;
+  }
+
+  #addCorner(bound: Bound): void {
+    const corners = this.#corners;
+    while (corners.length >= 2) {
+      const before = corners.at(-2) as Bound;
+      if (slopeBetween(before, corners.at(-1) as Bound) > slopeBetween(before, bound)) break;
+      corners.pop();
+    }
+    corners.push(bound);
+  }
+
+  #measureNoise(): number {
+    const after = this.#corners.findIndex(({ at }) => at > this.middle);
+    const slope = slopeBetween(this.#corners[after - 1] as Bound, this.#corners[after] as Bound);
+    // The two smallest gaps are those of the corners that the line rests on.
+    const median = nearestRank(this.gaps(slope).sort().subarray(2), 500);
+    // Delays are taken to be exponential, and this is then their mean.
+    return Math.max(MIN_NOISE_MS, median / Math.LN2);
+  }
+}
+
+function slopeBetween(from: Bound, to: Bound): number {
+  return (to.value - from.value) / (to.at - from.at);
+}

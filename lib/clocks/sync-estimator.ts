@@ -1,0 +1,214 @@
+import type { Bound } from './envelope';
+import { type Bounds, type Drift, type Edge, OffsetFit } from './offset-fit';
+
+/** Only the freshest reading of each slot of time is kept, and only so many slots. */
+const SLOT_MS = 250;
+const MAX_SLOTS = 160;
+/** Crystals differ by about this much. Readings that show a larger drift soon overrule it. */
+const NO_DRIFT_KNOWN: Drift = { value: 0, spread: 300e-6 };
+/** The drift is never trusted more than this across a slip. */
+const MIN_SPREAD = 15e-6;
+/** Steps smaller than this are left to the fit, and are neither wild readings nor slips. */
+const MIN_STEP_MS = 0.75;
+/** A step ahead is believed when so many of the latest readings show it. */
+const WITNESSES = 4;
+const LATEST_READINGS = 8;
+/** Witnesses agree if they are within this much, plus this share of the step. */
+const AGREEMENT_MS = 30;
+const AGREEMENT_SHARE = 0.25;
+/** While there are too few readings to know the drift, a climb this steep is taken as drift. */
+const STEEPEST_CLIMB = 0.1;
+/** A slip is looked for this many slots back. A small one shows only over a long stretch. */
+const SLIP_AGES = [5, 15, 45];
+/** The log of how many times more likely a slip must be than none. */
+const SLIP_EVIDENCE = 16;
+/** A reading from this long before the first is no straggler, but a mistake. */
+const MAX_STRAGGLE_MS = 10_000;
+
+interface Reading {
+  readonly floor: Bound;
+  readonly ceiling: Bound | undefined;
+  /** How far the source must have stepped for this reading to be honest: 0 if not at all. */
+  readonly stepMs: number;
+}
+
+/**
+ * Learns a source's offset from a base clock, and its drift, from readings alone.
+ *
+ * A reading can be stale, but never ahead. So the offset is a line that rests on the freshest
+ * readings, or with pings, runs midway between the freshest of each direction. When the source
+ * slips, the readings from before are dropped and only their drift is kept. A slip shows in one of
+ * two ways: several readings lie ahead of the line, or two lines fit far better than one.
+ */
+export class SyncEstimator {
+  readonly #maxTrustMs: number;
+  #floors: Bound[] = [];
+  #ceilings: Bound[] = [];
+  /** Readings from before this base time are ignored. */
+  #since = -Infinity;
+  #prior = NO_DRIFT_KNOWN;
+  #latest: Reading[] = [];
+  #fit: OffsetFit | undefined;
+  #roundTripMs: number | undefined;
+
+  /** No reading that is more than `maxTrustMs` ahead of the estimate is believed on its own. */
+  constructor(maxTrustMs = Infinity) {
+    this.#maxTrustMs = maxTrustMs;
+  }
+
+  get hasEstimate(): boolean {
+    return this.#fit !== undefined;
+  }
+
+  /** How much faster than the base the source runs, as a share of the base's rate. */
+  get drift(): number {
+    return this.#fit?.drift.value ?? 0;
+  }
+
+  /** The quickest way out plus the quickest way back, once there has been a ping. */
+  get roundTripMs(): number | undefined {
+    return this.#roundTripMs;
+  }
+
+  /** The mean time between the readings that are kept. */
+  get spacingMs(): number {
+    const spanMs = (this.#floors.at(-1)?.at ?? 0) - (this.#floors[0]?.at ?? 0);
+    return spanMs / Math.max(1, this.#floors.length - 1);
+  }
+
+  /** The source's time less the base's, at base time `at`. */
+  offsetAt(at: number): number {
+    return (this.#fit?.floor.valueAt(at) ?? 0) + (this.#roundTripMs ?? 0) / 2;
+  }
+
+  /**
+   * The source had reached `time` by base time `at`, and for a ping, had not passed it at `sentAt`.
+   * Returns false if the reading was set aside.
+   */
+  observe(time: number, at: number, sentAt?: number): boolean {
+    if (at < this.#since) return false;
+    if (!this.#fit) this.#since = at - MAX_STRAGGLE_MS;
+    const floor = { at, value: time - at };
+    const ceiling = sentAt === undefined ? undefined : { at: sentAt, value: sentAt - time };
+    const stepMs =
+      this.#excess(this.#fit?.floor, floor) || -this.#excess(this.#fit?.ceiling, ceiling);
+    const reading = { floor, ceiling, stepMs };
+    if (this.#latest.push(reading) > LATEST_READINGS) this.#latest.shift();
+    if (stepMs !== 0) return this.#confirmStep(reading);
+
+    const openedSlot = this.#keep(reading);
+    const raisesLine = isOver(this.#fit?.floor, floor) || isOver(this.#fit?.ceiling, ceiling);
+    if (openedSlot || raisesLine) this.#refit();
+    if (openedSlot) this.#lookForSlip();
+    return true;
+  }
+
+  /** How far a bound is over an edge, if that is more than the edge can be wrong by; or else 0. */
+  #excess(edge: Edge | undefined, bound: Bound | undefined): number {
+    if (!edge || !bound) return 0;
+    // The first pings may all have been slow, by as much as they took.
+    const slackMs = edge.settled ? MIN_STEP_MS : (this.#roundTripMs ?? 0);
+    const excessMs = bound.value - edge.valueAt(bound.at);
+    return excessMs > Math.min(slackMs + edge.doubtAt(bound.at), this.#maxTrustMs) ? excessMs : 0;
+  }
+
+  #confirmStep({ stepMs, floor }: Reading): boolean {
+    const agreementMs = AGREEMENT_MS + AGREEMENT_SHARE * Math.abs(stepMs);
+    const witnesses = this.#latest.filter(
+      (other) => other.stepMs * stepMs > 0 && Math.abs(other.stepMs - stepMs) <= agreementMs,
+    );
+    if (witnesses.length < WITNESSES) return false;
+
+    const ageMs = floor.at - (this.#floors[0] as Bound).at;
+    const fit = this.#fit as OffsetFit;
+    if (fit.floor.settled || Math.abs(stepMs) > STEEPEST_CLIMB * ageMs) {
+      const since = Math.min(...witnesses.map((witness) => witness.floor.at));
+      this.#startOver(since, { floors: [], ceilings: [] }, fit.drift);
+    }
+    for (const witness of witnesses) this.#keep(witness);
+    this.#latest = [];
+    this.#refit();
+    return true;
+  }
+
+  #lookForSlip(): void {
+    const whole = this.#fit as OffsetFit;
+    const count = this.#floors.length + this.#ceilings.length;
+    const wholeMs = whole.delayMs;
+    for (const age of SLIP_AGES) {
+      if (age >= this.#floors.length) return;
+      const since = (this.#floors.at(-age) as Bound).at;
+      const old = new OffsetFit(
+        this.#select((at) => at < since),
+        this.#prior,
+      );
+      const recentBounds = this.#select((at) => at >= since);
+      const recent = new OffsetFit(recentBounds, loosen(old.drift));
+
+      const splitMs = old.delayMs + recent.delayMs;
+      if (wholeMs - splitMs < age * MIN_STEP_MS) continue;
+      if (count * Math.log(wholeMs / splitMs) < SLIP_EVIDENCE) continue;
+      if (isCongestion(old, recent, since)) continue;
+      this.#startOver(since, recentBounds, old.drift);
+      this.#latest = [];
+      this.#refit();
+      return;
+    }
+  }
+
+  #select(test: (at: number) => boolean): { floors: Bound[]; ceilings: Bound[] } {
+    return {
+      floors: this.#floors.filter(({ at }) => test(at)),
+      ceilings: this.#ceilings.filter(({ at }) => test(at)),
+    };
+  }
+
+  #startOver(since: number, kept: Bounds, drift: Drift): void {
+    this.#since = since;
+    this.#floors = [...kept.floors];
+    this.#ceilings = [...kept.ceilings];
+    this.#prior = loosen(drift);
+  }
+
+  /** Returns whether the reading was the first of its kind in its slot. */
+  #keep({ floor, ceiling }: Reading): boolean {
+    const isFirstPing = ceiling !== undefined && keepHighest(this.#ceilings, ceiling, -this.drift);
+    return keepHighest(this.#floors, floor, this.drift) || isFirstPing;
+  }
+
+  #refit(): void {
+    this.#fit = new OffsetFit({ floors: this.#floors, ceilings: this.#ceilings }, this.#prior);
+    const { widthMs } = this.#fit;
+    if (widthMs !== undefined) this.#roundTripMs = widthMs;
+  }
+}
+
+function loosen({ value, spread }: Drift): Drift {
+  return { value, spread: Math.min(Math.max(spread / 2, MIN_SPREAD), NO_DRIFT_KNOWN.spread) };
+}
+
+function isOver(edge: Edge | undefined, bound: Bound | undefined): boolean {
+  return edge !== undefined && bound !== undefined && bound.value > edge.valueAt(bound.at);
+}
+
+/** A slip moves floor and ceiling together. A slower network only moves them apart. */
+function isCongestion(old: OffsetFit, recent: OffsetFit, at: number): boolean {
+  if (!old.ceiling || !recent.ceiling) return false;
+  const floorRise = recent.floor.valueAt(at) - old.floor.valueAt(at);
+  const ceilingRise = old.ceiling.valueAt(at) - recent.ceiling.valueAt(at);
+  return ceilingRise - floorRise > Math.abs(ceilingRise + floorRise) / 2;
+}
+
+/** Puts a bound in its slot, unless a higher one is there. Returns whether the slot was empty. */
+function keepHighest(bounds: Bound[], bound: Bound, slope: number): boolean {
+  const slot = Math.floor(bound.at / SLOT_MS);
+  const index = bounds.findLastIndex(({ at }) => Math.floor(at / SLOT_MS) <= slot);
+  const held = bounds[index];
+  if (held && Math.floor(held.at / SLOT_MS) === slot) {
+    if (bound.value - held.value > slope * (bound.at - held.at)) bounds[index] = bound;
+    return false;
+  }
+  bounds.splice(index + 1, 0, bound);
+  if (bounds.length > MAX_SLOTS) bounds.shift();
+  return true;
+}

@@ -1,0 +1,39 @@
+/**
+ * A derived clock's time as a function of its base's. It passes through one point, and runs at
+ * `rate`, except for the `slewMs` of base time after that point, when it runs at `slewRate`.
+ * It never falls as the base rises, not even by rounding. A rate of 0 is a paused clock.
+ */
+export class TimeMap {
+  readonly #slewEnd: number;
+  readonly #timeAtSlewEnd: number;
+
+  constructor(
+    readonly base: number,
+    readonly time: number,
+    readonly rate: number,
+    readonly slewRate = rate,
+    slewMs = 0,
+  ) {
+    this.#slewEnd = base + slewMs;
+    this.#timeAtSlewEnd = time + (this.#slewEnd - base) * slewRate;
+  }
+
+  fromBase(base: number): number {
+    if (base >= this.#slewEnd) return this.#timeAtSlewEnd + (base - this.#slewEnd) * this.rate;
+    return this.time + (base - this.base) * (base > this.base ? this.slewRate : this.rate);
+  }
+
+  /** A base time at which `time` has been reached, or Infinity if it never will be. */
+  toBase(time: number): number {
+    if (this.rate === 0) return time <= this.time ? this.base : Infinity;
+    let base =
+      time >= this.#timeAtSlewEnd
+        ? this.#slewEnd + (time - this.#timeAtSlewEnd) / this.rate
+        : this.base + (time - this.time) / (time > this.time ? this.slewRate : this.rate);
+    base = Math.max(base, -Number.MAX_VALUE);
+    // Rounding can leave the way back a hair short, and a wait would then end early.
+    let nudge = Number.EPSILON * Math.max(1, Math.abs(base));
+    for (; this.fromBase(base) < time; nudge *= 2) base += nudge;
+    return base;
+  }
+}
