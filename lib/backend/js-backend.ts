@@ -1,4 +1,5 @@
-import { clearTimeout, setTimeout } from 'node:timers';
+import { realNow } from '../host/real-now';
+import { realTimeout } from '../host/real-timers';
 import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
 import { busyMs } from './busy-time';
 import { onNextTurn } from './next-turn';
@@ -8,31 +9,31 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
 export class JsBackend implements Backend {
+  readonly now = realNow;
   readonly busyMs = busyMs;
-  readonly suitsDecoys = { blocking: false, async: false };
   readonly #reason: string;
   /** A renderer that is not cross-origin isolated has no shared memory, and so cannot sleep. */
   readonly #cell =
     typeof SharedArrayBuffer === 'function' ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
-  #timeout: NodeJS.Timeout | undefined;
+  #timeout: { time: number; cancel(): void } | undefined;
   #keepAlive = false;
   #wake = (): void => {};
+  readonly #onTimeout = (): void => {
+    this.#timeout = undefined;
+    this.#wake();
+  };
 
   constructor(reason: string) {
     this.#reason = reason;
   }
 
-  now(): number {
-    return performance.now();
-  }
-
   sleepUntil(time: number): void {
-    if (this.#cell) Atomics.wait(this.#cell, 0, 0, time - performance.now());
+    if (this.#cell) Atomics.wait(this.#cell, 0, 0, time - realNow());
     else this.spinUntil(time);
   }
 
   spinUntil(time: number): void {
-    while (performance.now() < time);
+    while (realNow() < time);
   }
 
   onWake(listener: () => void): void {
@@ -41,25 +42,25 @@ export class JsBackend implements Backend {
 
   wakeAt(time: number): void {
     this.cancelWake();
-    const delayMs = Math.ceil(time - performance.now());
+    const delayMs = Math.ceil(time - realNow());
     // An immediate would keep the process alive, so a wait that must not takes the slower timer.
     if (delayMs <= 0 && this.#keepAlive) {
       this.#wake();
       return;
     }
-    this.#timeout = setTimeout(this.#wake, Math.min(Math.max(1, delayMs), MAX_TIMEOUT_MS));
-    this.keepAlive(this.#keepAlive);
+    const timeoutMs = Math.min(Math.max(1, delayMs), MAX_TIMEOUT_MS);
+    this.#timeout = { time, cancel: realTimeout(this.#onTimeout, timeoutMs, this.#keepAlive) };
   }
 
   cancelWake(): void {
-    clearTimeout(this.#timeout);
+    this.#timeout?.cancel();
     this.#timeout = undefined;
   }
 
   keepAlive(on: boolean): void {
+    if (on === this.#keepAlive) return;
     this.#keepAlive = on;
-    if (on) this.#timeout?.ref();
-    else this.#timeout?.unref();
+    if (this.#timeout) this.wakeAt(this.#timeout.time);
   }
 
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null } {

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers';
+import { realImmediate } from '../host/real-timers';
 
 /**
  * Returns a function that has `listener` called from the event loop's check phase, with at most
@@ -13,6 +13,6 @@ export function onNextTurn(listener: () => void): () => void {
   return () => {
     if (pending) return;
     pending = true;
-    setImmediate(fire);
+    realImmediate(fire);
   };
 }

@@ -1,3 +1,5 @@
+import { realMicrotask } from '../host/real-microtask';
+
 export type ErrorCode =
   | 'ERR_INVALID_ARG_TYPE'
   | 'ERR_UNKNOWN_OPTION'
@@ -42,7 +44,7 @@ export function abortError(message: string, cause?: unknown): Error {
 
 /** Raises an error as uncaught without unwinding the caller, which may be serving other waits. */
 export function throwUncaught(error: unknown): void {
-  queueMicrotask(() => {
+  realMicrotask(() => {
     throw error;
   });
 }

@@ -28,8 +28,6 @@ export interface PriorityResult {
 
 /** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
 export interface Backend {
-  /** Unused. */
-  readonly suitsDecoys?: { blocking: boolean; async: boolean };
   now(): number;
   /** Blocks until about `time`. */
   sleepUntil(time: number): void;
