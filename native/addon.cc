@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "platform.h"
 #include "spin.h"
@@ -19,17 +21,46 @@ constexpr double kFarthestMs = 1e12;
 // Nothing can interrupt a native call, so none may last longer than this.
 constexpr Nanos kLongestCall = 1'000'000'000;
 
-// One for each environment: the main thread, a worker, or one load of a renderer.
+struct State;
+
+// What the loads on one thread share. Test runners and hot reloaders load the addon again and
+// again, and Node ends no load before its thread ends. So a load keeps nothing of the OS's for
+// itself but a waker, and of the wakers that have no deadline only the latest stays open.
+struct Shared : std::enable_shared_from_this<Shared> {
+  const std::unique_ptr<platform::Sleeper> sleeper = platform::MakeSleeper();
+  // The load that cancelled its wake last, unless it has asked for another since.
+  State* idle = nullptr;
+
+  static std::shared_ptr<Shared> OfThisThread() {
+    return current ? current->shared_from_this() : std::make_shared<Shared>();
+  }
+
+  Shared() { current = this; }
+  ~Shared() {
+    if (current == this) current = nullptr;
+  }
+
+ private:
+  static inline thread_local Shared* current = nullptr;
+};
+
+// One for each load of the addon.
 struct State {
   Nanos origin = platform::Now();
-  std::unique_ptr<platform::Sleeper> sleeper = platform::MakeSleeper();
+  const std::shared_ptr<Shared> shared = Shared::OfThisThread();
   std::unique_ptr<platform::ThreadPriority> priority = platform::MakeThreadPriority();
   Priority level = Priority::kNormal;
   std::weak_ptr<Waker> waker;
+  bool keeps_alive = false;
 
   // A renderer's thread outlives its environment.
   ~State() {
     if (level != Priority::kNormal) priority->Set(Priority::kNormal);
+    if (shared->idle == this) shared->idle = nullptr;
+  }
+
+  void CloseWaker() {
+    if (const auto open = std::exchange(waker, {}).lock()) open->Close();
   }
 
   double ToMs(Nanos time) const { return static_cast<double>(time - origin) / kNsPerMs; }
@@ -55,7 +86,8 @@ bool Require(Call call, bool condition, const char* message) {
 }
 
 std::optional<double> ReadNumber(Call call) {
-  const double value = call[0].IsNumber() ? call[0].As<Napi::Number>().DoubleValue() : NAN;
+  double value;
+  if (napi_get_value_double(call.Env(), call[0], &value) != napi_ok) value = NAN;
   if (!Require(call, !std::isnan(value), "Expected a number")) return {};
   return value;
 }
@@ -70,12 +102,6 @@ std::optional<Nanos> ReadNearTime(Call call) {
   return time;
 }
 
-std::shared_ptr<Waker> ReadWaker(Call call) {
-  auto waker = StateOf(call).waker.lock();
-  Require(call, waker != nullptr, "No waker is open");
-  return waker;
-}
-
 Napi::Value Now(Call call) {
   return Napi::Number::New(call.Env(), StateOf(call).ToMs(platform::Now()));
 }
@@ -84,12 +110,12 @@ void ShiftClock(Call call) {
   State& state = StateOf(call);
   const auto ms = ReadNumber(call);
   if (!ms) return;
-  const bool near = std::abs(state.ToMs(platform::Now()) + *ms) < kFarthestMs;
-  if (Require(call, near, "Expected a smaller shift")) state.origin = state.FromMs(-*ms);
+  const bool in_range = std::abs(state.ToMs(platform::Now()) + *ms) < kFarthestMs;
+  if (Require(call, in_range, "Expected a smaller shift")) state.origin = state.FromMs(-*ms);
 }
 
 void SleepUntil(Call call) {
-  if (const auto time = ReadNearTime(call)) StateOf(call).sleeper->SleepUntil(*time);
+  if (const auto time = ReadNearTime(call)) StateOf(call).shared->sleeper->SleepUntil(*time);
 }
 
 void Spin(Call call) {
@@ -105,23 +131,42 @@ Napi::Value OpenWaker(Call call) {
   }
   state.waker = open(call[0].As<Napi::Function>());
   const auto waker = state.waker.lock();
-  if (waker) waker->SetPriority(state.level);
+  if (waker) {
+    waker->SetPriority(state.level);
+    waker->KeepAlive(state.keeps_alive);
+  }
   return Napi::Boolean::New(call.Env(), waker != nullptr);
 }
 
-void WakeAt(Call call) {
+Napi::Value WakeAt(Call call) {
+  State& state = StateOf(call);
   const auto ms = ReadNumber(call);
-  if (!ms) return;
-  if (const auto waker = ReadWaker(call)) waker->WakeAt(StateOf(call).FromMs(*ms));
+  if (!ms) return {};
+  if (state.shared->idle == &state) state.shared->idle = nullptr;
+  const auto waker = state.waker.lock();
+  if (waker) waker->WakeAt(state.FromMs(*ms));
+  return Napi::Boolean::New(call.Env(), waker != nullptr);
 }
 
 void CancelWake(Call call) {
-  if (const auto waker = ReadWaker(call)) waker->WakeAt(kNever);
+  State& state = StateOf(call);
+  const auto waker = state.waker.lock();
+  if (!waker) return;
+  waker->WakeAt(kNever);
+  State* const earlier = std::exchange(state.shared->idle, &state);
+  if (earlier && earlier != &state) earlier->CloseWaker();
 }
 
 void KeepAlive(Call call) {
   if (!Require(call, call[0].IsBoolean(), "Expected a boolean")) return;
-  if (const auto waker = ReadWaker(call)) waker->KeepAlive(call[0].As<Napi::Boolean>());
+  State& state = StateOf(call);
+  state.keeps_alive = call[0].As<Napi::Boolean>();
+  if (const auto waker = state.waker.lock()) waker->KeepAlive(state.keeps_alive);
+}
+
+template <Nanos (*read)()>
+Napi::Value CpuMs(Call call) {
+  return Napi::Number::New(call.Env(), static_cast<double>(read()) / kNsPerMs);
 }
 
 Napi::Value SetPriority(Call call) {
@@ -143,7 +188,7 @@ Napi::Value SetPriority(Call call) {
 }
 
 Napi::Value Describe(Call call) {
-  const platform::Sleeper& sleeper = *StateOf(call).sleeper;
+  const platform::Sleeper& sleeper = *StateOf(call).shared->sleeper;
   auto result = Napi::Object::New(call.Env());
   result["clock"] = platform::ClockName();
   result["timer"] = sleeper.Name();
@@ -170,6 +215,8 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
   Export<WakeAt>(exports, "wakeAt", state);
   Export<CancelWake>(exports, "cancelWake", state);
   Export<KeepAlive>(exports, "keepAlive", state);
+  Export<&CpuMs<platform::ThreadCpuTime>>(exports, "threadCpuMs", state);
+  Export<&CpuMs<platform::ProcessCpuTime>>(exports, "processCpuMs", state);
   Export<SetPriority>(exports, "setPriority", state);
   Export<Describe>(exports, "describe", state);
   return exports;

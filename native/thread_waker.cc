@@ -23,7 +23,7 @@ class ThreadWaker final : public Waker {
     }
     waker->KeepAlive(false);
     // Hooks run last-in first-out, so this one joins the thread before the function is torn down.
-    napi_add_env_cleanup_hook(env, Close, waker.get());
+    napi_add_env_cleanup_hook(env, OnCleanup, waker.get());
     waker->self_ = waker;
     return waker;
   }
@@ -41,8 +41,13 @@ class ThreadWaker final : public Waker {
 
   void SetPriority(Priority level) override { timer_->SetPriority(level); }
 
+  void Close() override {
+    napi_remove_env_cleanup_hook(env_, OnCleanup, this);
+    OnCleanup(this);
+  }
+
  private:
-  static void Close(void* data) {
+  static void OnCleanup(void* data) {
     const auto waker = std::move(static_cast<ThreadWaker*>(data)->self_);
     waker->timer_.reset();
     napi_release_threadsafe_function(waker->function_, napi_tsfn_abort);

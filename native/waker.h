@@ -10,7 +10,7 @@ namespace frame_pacer {
 
 // Calls a JavaScript function from one environment's event loop, at or after a deadline.
 //
-// A waker belongs to its environment, whose cleanup hook ends it; others hold it only weakly.
+// A waker owns itself until it is closed or its environment ends; others hold it only weakly.
 // It starts with no deadline and does not keep the loop alive.
 class Waker {
  public:
@@ -19,6 +19,8 @@ class Waker {
   virtual void WakeAt(Nanos deadline) = 0;
   virtual void KeepAlive(bool on) = 0;
   virtual void SetPriority(Priority /*level*/) {}
+  // Gives back what it took from the OS, and lets go of the function.
+  virtual void Close() = 0;
 };
 
 // A timer that the event loop watches itself. The name is empty where the OS has none.

@@ -15,9 +15,14 @@ export interface Addon {
   /** Each returns false if that waker cannot be had. Only one waker can be open. */
   openLoopWaker(listener: () => void): boolean;
   openThreadWaker(listener: () => void): boolean;
-  wakeAt(time: number): void;
+  /** Returns false, and does nothing, if no waker is open. */
+  wakeAt(time: number): boolean;
+  /** Until the next `wakeAt`, another load of the addon on this thread may close the waker. */
   cancelWake(): void;
   keepAlive(on: boolean): void;
+  /** Running totals of CPU time. */
+  threadCpuMs(): number;
+  processCpuMs(): number;
   /** `level` indexes PRIORITIES. */
   setPriority(level: number): { applied: boolean; reason: string };
   /** `loopWaker` is empty where the OS has none. */
@@ -32,6 +37,7 @@ export interface Addon {
 
 let chosenPath: string | undefined;
 let frozen = false;
+let loaded: { addon: Addon; path: string } | undefined;
 
 /**
  * Says where the addon is, for a program whose bundler has moved it. `path` names either a
@@ -52,15 +58,18 @@ export function setAddonPath(path: string | { href: string }): void {
 }
 
 export function loadAddon(): { addon: Addon; path: string } {
+  if (loaded) return loaded;
   const path = findAddon(process.env.FRAME_PACER_ADDON || chosenPath);
   const fault = findFault(readFileSync(path));
   if (fault) throw new Error(`${path} ${fault}`);
   const module = { exports: {} as Addon };
   process.dlopen(module, toNamespacedPath(path));
-  if (typeof module.exports.openThreadWaker !== 'function') {
-    throw new Error(`${path} is some other package's addon`);
+  if (typeof module.exports.processCpuMs !== 'function') {
+    throw new Error(`${path} is some other package's addon, or another version's`);
   }
-  return { addon: module.exports, path };
+  loaded = { addon: module.exports, path };
+  freezeAddonPath();
+  return loaded;
 }
 
 /** Marks this thread's back end as chosen, after which a new path could have no effect. */

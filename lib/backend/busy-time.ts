@@ -1,5 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { isMainThread } from 'node:worker_threads';
+import { type Addon, loadAddon } from './addon';
 
 /** Bun and Deno imitate Node's API, but not its event loop. */
 export const runsOnLibuv = !process.versions.bun && !process.versions.deno;
@@ -8,15 +9,42 @@ export const runsOnLibuv = !process.versions.bun && !process.versions.deno;
 export const waitsInLibuv =
   runsOnLibuv && !(isMainThread && 'type' in process && process.versions.electron);
 
-/** The CPU time of all the process's threads. */
-export function processCpuMs(): number {
+type CpuClocks = Pick<Addon, 'threadCpuMs' | 'processCpuMs'>;
+
+function cpuUsageMs(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
+}
+
+/** Node counts only the whole process, and on Windows only in steps of 15.625 ms. */
+const NODE_CPU_CLOCKS: CpuClocks = { threadCpuMs: cpuUsageMs, processCpuMs: cpuUsageMs };
+
+/** Chosen once, because readings from two sources cannot be compared. */
+let cpuClocks: CpuClocks | undefined;
+
+function openCpuClocks(): CpuClocks {
+  try {
+    return process.env.FRAME_PACER_BACKEND === 'js' ? NODE_CPU_CLOCKS : loadAddon().addon;
+  } catch {
+    // The choice of a back end reports why the addon does not load.
+    return NODE_CPU_CLOCKS;
+  }
+}
+
+/** The CPU time of all the process's threads. */
+export function processCpuMs(): number {
+  cpuClocks ??= openCpuClocks();
+  return cpuClocks.processCpuMs();
+}
+
+function threadCpuMs(): number {
+  cpuClocks ??= openCpuClocks();
+  return cpuClocks.threadCpuMs();
 }
 
 const { nodeTiming } = performance;
 
 /** See Backend.busyMs. CPU time stands in where it must, though it misses a blocking call. */
-export function busyMs(now: number): number {
-  return waitsInLibuv ? now - nodeTiming.idleTime : processCpuMs();
-}
+export const busyMs: (now: number) => number = waitsInLibuv
+  ? (now) => now - nodeTiming.idleTime
+  : threadCpuMs;

@@ -1,37 +1,34 @@
 import { withCode } from '../core/errors';
+import { realNow, usesPageClock } from '../host/real-now';
 import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from '../wait/backend';
 import type { Addon } from './addon';
-import { busyMs, runsOnLibuv, waitsInLibuv } from './busy-time';
+import { alignOnce, keepAligned } from './alignment';
+import { busyMs, runsOnLibuv } from './busy-time';
 import { onNextTurn } from './next-turn';
-
-const CALIBRATION_SAMPLES = 64;
 
 export class NativeBackend implements Backend {
   readonly now: () => number;
   readonly sleepUntil: (time: number) => void;
   readonly spinUntil: (time: number) => void;
   readonly busyMs = busyMs;
-  readonly suitsDecoys: Backend['suitsDecoys'];
   readonly #addon: Addon;
   readonly #path: string;
   #waker: 'loop' | 'thread';
-  #open = false;
   #listener = (): void => {};
 
   constructor(addon: Addon, path: string, forceThread: boolean) {
     this.#addon = addon;
     this.#path = path;
-    this.now = addon.now;
+    // The addon reads the same clock as libuv, so only another host's clock can part from it.
+    const align = runsOnLibuv && !usesPageClock ? alignOnce : keepAligned;
+    const { now, spinUntil } = align(addon, realNow);
+    this.now = now;
     // V8 acts on worker.terminate() as a JavaScript function is entered. A loop of nothing but
     // native calls would go on for thousands of slices first.
     this.sleepUntil = (time) => addon.sleepUntil(time);
-    this.spinUntil = (time) => addon.spinUntil(time);
+    this.spinUntil = (time) => spinUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
-    const blocking = process.platform === 'linux';
-    // A decoy that comes by way of another thread costs a quarter more CPU, and gains little.
-    this.suitsDecoys = { blocking, async: blocking && this.#waker === 'loop' && waitsInLibuv };
-    alignWithPerformanceNow(addon);
   }
 
   onWake(listener: () => void): void {
@@ -39,16 +36,17 @@ export class NativeBackend implements Backend {
   }
 
   wakeAt(time: number): void {
-    if (!this.#open) this.#openWaker();
+    if (this.#addon.wakeAt(time)) return;
+    this.#openWaker();
     this.#addon.wakeAt(time);
   }
 
   cancelWake(): void {
-    if (this.#open) this.#addon.cancelWake();
+    this.#addon.cancelWake();
   }
 
   keepAlive(on: boolean): void {
-    if (this.#open) this.#addon.keepAlive(on);
+    this.#addon.keepAlive(on);
   }
 
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null } {
@@ -70,7 +68,7 @@ export class NativeBackend implements Backend {
     };
   }
 
-  /** Opened on the first async wait, so that a blocking-only thread holds no handle or thread. */
+  /** Opened when an async wait needs it, so a blocking-only thread holds no handle or thread. */
   #openWaker(): void {
     if (this.#waker === 'loop' && !this.#addon.openLoopWaker(this.#listener)) {
       this.#waker = 'thread';
@@ -81,19 +79,5 @@ export class NativeBackend implements Backend {
       const message = 'frame-pacer cannot wait: the OS has no timer or thread left to give';
       throw withCode(new Error(message), 'ERR_NO_TIMER');
     }
-    this.#open = true;
   }
-}
-
-/**
- * Each pair of readings gives a lower bound on the offset between the clocks, so with the highest
- * bound, `performance.now()` has always reached a deadline that `now()` has reached, unless
- * the host coarsens it.
- */
-function alignWithPerformanceNow(addon: Addon): void {
-  let offsetMs = -Infinity;
-  for (let sample = 0; sample < CALIBRATION_SAMPLES; sample++) {
-    offsetMs = Math.max(offsetMs, performance.now() - addon.now());
-  }
-  addon.shiftClock(offsetMs);
 }

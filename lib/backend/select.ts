@@ -1,7 +1,9 @@
+import { startupSnapshot } from 'node:v8';
 import { checkChoice } from '../core/check';
-import { withCode } from '../core/errors';
+import { stateError, withCode } from '../core/errors';
 import type { Backend } from '../wait/backend';
 import { freezeAddonPath, loadAddon } from './addon';
+import { runsOnLibuv } from './busy-time';
 import { JsBackend } from './js-backend';
 import { NativeBackend } from './native-backend';
 
@@ -15,9 +17,19 @@ function setting<T extends string>(name: string, choices: T[]): T | 'auto' {
 
 /** Loads the addon, or falls back to JavaScript with one warning. */
 export function selectBackend(): Backend {
+  refuseSnapshot();
   const backend = openBackend();
   freezeAddonPath();
   return backend;
+}
+
+/** A snapshot can hold no addon, and a time in it means nothing to the process that restores it. */
+function refuseSnapshot(): void {
+  if (!runsOnLibuv || !startupSnapshot.isBuildingSnapshot()) return;
+  throw stateError(
+    'frame-pacer cannot use the real clock while a startup snapshot is being built. Make ' +
+      'limiters and waits in the function given to v8.startupSnapshot.setDeserializeMainFunction().',
+  );
 }
 
 function openBackend(): Backend {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstddef>
+#include <utility>
 
 #include "../posix/timespec.h"
 #include "../waker.h"
@@ -26,7 +27,7 @@ class TimerfdWaker final : public Waker {
     waker->KeepAlive(false);
     napi_create_reference(env, listener, 1, &waker->listener_);
     // Closing a handle takes a turn of the loop, so the hook has to be an async one.
-    napi_add_async_cleanup_hook(env, Close, waker.get(), &waker->cleanup_);
+    napi_add_async_cleanup_hook(env, OnCleanup, waker.get(), &waker->cleanup_);
     waker->self_ = waker;
     return waker;
   }
@@ -47,6 +48,19 @@ class TimerfdWaker final : public Waker {
   }
 
   void KeepAlive(bool on) override { (on ? uv_ref : uv_unref)(poll()); }
+
+  void Close() override {
+    // Its environment can end while it is closing.
+    if (fd_ < 0) return;
+    napi_delete_reference(env_, std::exchange(listener_, nullptr));
+    // Many loads can come and go in one turn of the loop, so the descriptor does not wait for it.
+    uv_close(poll(), [](uv_handle_s* poll) {
+      const auto last_owner = std::move(Of(poll).self_);
+      napi_remove_async_cleanup_hook(last_owner->cleanup_);
+    });
+    state_ = State::kOff;
+    close(std::exchange(fd_, -1));
+  }
 
  private:
   enum class State { kOff, kSet, kFired };
@@ -80,17 +94,12 @@ class TimerfdWaker final : public Waker {
     napi_close_handle_scope(env_, scope);
   }
 
-  static void Close(napi_async_cleanup_hook_handle /*hook*/, void* data) {
-    auto& waker = *static_cast<TimerfdWaker*>(data);
-    napi_delete_reference(waker.env_, waker.listener_);
-    uv_close(waker.poll(), [](uv_handle_s* poll) {
-      const auto last_owner = std::move(Of(poll).self_);
-      napi_remove_async_cleanup_hook(last_owner->cleanup_);
-    });
+  static void OnCleanup(napi_async_cleanup_hook_handle /*hook*/, void* data) {
+    static_cast<TimerfdWaker*>(data)->Close();
   }
 
   const napi_env env_;
-  const int fd_ = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+  int fd_ = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
   const std::unique_ptr<std::byte[]> poll_ =
       std::make_unique<std::byte[]>(uv_handle_size(kUvPollHandle));
   State state_ = State::kOff;

@@ -5,9 +5,9 @@ import { expect } from 'vitest';
 import { root } from '../../support/run-node';
 
 const SIZES = {
-  full: { terminations: 1000, soakMs: 600_000 },
-  short: { terminations: 200, soakMs: 8000 },
-  sanitized: { terminations: 40, soakMs: 2000 },
+  full: { terminations: 1000, loads: 300, soakMs: 600_000 },
+  short: { terminations: 200, loads: 60, soakMs: 8000 },
+  sanitized: { terminations: 40, loads: 10, soakMs: 2000 },
 };
 export const size = SIZES[process.env.STRESS_SIZE ?? 'full'];
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NATIVE_WAKERS, reportOf, start, WAKERS } from './harness';
+import { NATIVE_WAKERS, reportOf, size, start, WAKERS } from './harness';
 import { ALL_STYLES } from './styles';
 
 describe('with no file descriptor left', () => {
@@ -25,6 +25,18 @@ test.each(WAKERS)('with %s, a dropped limiter is collected unless it is running'
   expect(survivors).toSatisfy((counts) => Math.max(...Object.values(counts)) === 0);
   expect(growth).toMatchObject({ threads: 0, files: 0 });
   expect(ranOn).toBe(true);
+});
+
+describe.each(WAKERS)('with %s, loading the package afresh leaves nothing', (waker) => {
+  test.concurrent.each([
+    { loads: size.loads, atOnce: 1 },
+    { loads: 20, atOnce: 10 },
+  ])('after $loads loads, $atOnce at a time', async (input) => {
+    const report = await reportOf(start('reload', waker, input));
+    expect(report).toMatchObject({ waker, growth: { threads: 0, files: 0 } });
+    // A load that is kept takes over 100 kB.
+    expect(report.growth.heap).toBeLessThan(1.5e6);
+  });
 });
 
 test.each(NATIVE_WAKERS)('the addon refuses wrong arguments, and %s still wakes', async (waker) => {

@@ -59,7 +59,7 @@ function misuse(addon) {
 async function main() {
   const addon = load();
   misuse(addon);
-  call(addon, 'wakeAt', 0, true);
+  if (addon.wakeAt(0)) problems.push('wakeAt promised a wake with no waker open');
 
   let listener = () => {};
   const open = input.waker === 'thread' ? 'openThreadWaker' : 'openLoopWaker';

@@ -33,17 +33,22 @@ async function main() {
   await once(worker, 'message');
   let done = false;
   let frames = 0;
-  let driftMs = 0;
-  let anchor: number | undefined;
-  pace('callback', PERIOD_MS, ({ slot, deadline }) => {
-    anchor ??= deadline - slot * PERIOD_MS;
-    driftMs = Math.max(driftMs, Math.abs(deadline - anchor - slot * PERIOD_MS));
+  // Where each frame really came, by Node's clock, against where its slot should be. Noise only
+  // ever delays a frame, so the least offset in a stretch of frames shows where the grid lies.
+  let leastOffsetMs = Infinity;
+  pace('callback', PERIOD_MS, ({ slot }) => {
+    const offsetMs = Number(process.hrtime.bigint()) / 1e6 - slot * PERIOD_MS;
+    leastOffsetMs = Math.min(leastOffsetMs, offsetMs);
     return ++frames && !done;
   });
 
   await churn(input.durationMs * 0.25);
+  const offsetAtFirstMs = leastOffsetMs;
   const before = await holdings();
-  await churn(input.durationMs * 0.75);
+  await churn(input.durationMs * 0.5);
+  leastOffsetMs = Infinity;
+  await churn(input.durationMs * 0.25);
+  const driftMs = leastOffsetMs - offsetAtFirstMs;
   report({ frames, driftMs, waker: backendInfo().waker, growth: await growthSince(before) });
   done = true;
   await worker.terminate();
