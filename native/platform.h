@@ -56,6 +56,10 @@ std::unique_ptr<Alarm> MakeAlarm();
 // Makes the calling thread's timers as exact as they go, for good. Only for threads that we own.
 void SharpenTimers();
 
+// Lets the calling thread run ahead of ordinary ones as it wakes, as far as that takes no
+// privilege, and for good. Only for threads that we own, and that do almost no work.
+void RaiseOwnThread();
+
 // The priority of the one thread that uses this object. kNormal restores what was there at first.
 class ThreadPriority {
  public:

@@ -46,6 +46,8 @@ void TimerThread::SetPriority(Priority level) {
 }
 
 void TimerThread::Run() {
+  // On a busy machine a frame would otherwise queue for a core twice: here, and on its own thread.
+  platform::RaiseOwnThread();
   const auto priority = platform::MakeThreadPriority();
   Priority level = Priority::kNormal;
   platform::SharpenTimers();

@@ -32,4 +32,10 @@ Function* FindFunction(HMODULE module, const char* name) {
   return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(module, name)));
 }
 
+// For functions that Windows has, but Wine and Proton can lack.
+template <typename Function>
+Function* FindInKernel(const char* name) {
+  return FindFunction<Function>(GetModuleHandleW(L"kernel32.dll"), name);
+}
+
 }  // namespace frame_pacer::platform

@@ -48,11 +48,7 @@ Nanos ToNanos(FILETIME time) {
 using QueryCycles = BOOL WINAPI(HANDLE, ULONG64*);
 using GetTimes = BOOL WINAPI(HANDLE, FILETIME*, FILETIME*, FILETIME*, FILETIME*);
 
-// Wine and Proton can lack the function that counts cycles, or have one that counts nothing.
-QueryCycles* FindCycleQuery(const char* name) {
-  return FindFunction<QueryCycles>(GetModuleHandleW(L"kernel32.dll"), name);
-}
-
+// Wine can have a function that counts cycles and yet count none.
 Nanos CpuTimeOf(HANDLE subject, QueryCycles* query_cycles, GetTimes* get_times) {
   static const double ns_per_cycle = MeasureNsPerCycle();
   ULONG64 cycles = 0;
@@ -67,12 +63,12 @@ Nanos CpuTimeOf(HANDLE subject, QueryCycles* query_cycles, GetTimes* get_times) 
 }  // namespace
 
 Nanos ThreadCpuTime() {
-  static QueryCycles* const query = FindCycleQuery("QueryThreadCycleTime");
+  static QueryCycles* const query = FindInKernel<QueryCycles>("QueryThreadCycleTime");
   return CpuTimeOf(GetCurrentThread(), query, GetThreadTimes);
 }
 
 Nanos ProcessCpuTime() {
-  static QueryCycles* const query = FindCycleQuery("QueryProcessCycleTime");
+  static QueryCycles* const query = FindInKernel<QueryCycles>("QueryProcessCycleTime");
   return CpuTimeOf(GetCurrentProcess(), query, GetProcessTimes);
 }
 

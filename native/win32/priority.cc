@@ -1,42 +1,98 @@
 // Both levels stay inside the process's priority class, so neither needs a privilege. New threads
 // and processes start at normal priority whatever their creator has.
+//
+// Priority says which thread runs, but not where. On battery, Windows moves a process whose windows
+// are hidden to slow clocks and efficiency cores, so a raised thread also asks for full speed.
 
 #include <algorithm>
 #include <optional>
 #include <string>
 
+#include "../restoring_priority.h"
 #include "api.h"
 
 namespace frame_pacer::platform {
 namespace {
 
-PriorityResult Refusal(const char* call) {
-  const DWORD error = GetLastError();
-  return {false, std::string(call) + " failed with error " + std::to_string(error)};
+// From the least favoured to the most.
+enum class Speed { kThrottled, kLeftToWindows, kFull };
+
+// THREAD_POWER_THROTTLING_STATE and its one flag, which MinGW's headers lack.
+struct Throttling {
+  ULONG version = 1;
+  ULONG control = 0;
+  ULONG state = 0;
+};
+constexpr ULONG kExecutionSpeed = 0x1;
+
+bool Access(const char* function, Throttling& throttling) {
+  auto* const call =
+      FindInKernel<BOOL WINAPI(HANDLE, THREAD_INFORMATION_CLASS, void*, DWORD)>(function);
+  return call && call(GetCurrentThread(), ThreadPowerThrottling, &throttling, sizeof throttling);
 }
 
-class WindowsPriority final : public ThreadPriority {
- public:
-  PriorityResult Set(Priority level) override {
-    if (!original_ && level == Priority::kNormal) return {true, ""};
-    const int original = original_ ? *original_ : GetThreadPriority(GetCurrentThread());
-    if (original == THREAD_PRIORITY_ERROR_RETURN) return Refusal("GetThreadPriority");
+// Where Windows does not tell, the thread is taken to be as every thread starts. Unlike the masks
+// of a process, these hold nothing but the one choice that the caller has asked us to make.
+Speed ReadSpeed() {
+  Throttling throttling;
+  if (!Access("GetThreadInformation", throttling) || (throttling.control & kExecutionSpeed) == 0) {
+    return Speed::kLeftToWindows;
+  }
+  return (throttling.state & kExecutionSpeed) != 0 ? Speed::kThrottled : Speed::kFull;
+}
 
-    int wanted = original;
-    if (level == Priority::kHigh) wanted = std::max<int>(original, THREAD_PRIORITY_HIGHEST);
-    if (level == Priority::kRealtime) wanted = THREAD_PRIORITY_TIME_CRITICAL;
-    if (!SetThreadPriority(GetCurrentThread(), wanted)) return Refusal("SetThreadPriority");
-    original_ = original;
-    if (level == Priority::kNormal) original_.reset();
-    return {true, ""};
+// This fails before Windows 10 1709, which throttles nothing.
+void WriteSpeed(Speed speed) {
+  Throttling throttling;
+  throttling.control = speed == Speed::kLeftToWindows ? 0 : kExecutionSpeed;
+  throttling.state = speed == Speed::kThrottled ? kExecutionSpeed : 0;
+  Access("SetThreadInformation", throttling);
+}
+
+struct Windows {
+  struct Scheduling {
+    int priority;
+    Speed speed;
+  };
+
+  static std::optional<Scheduling> Read() {
+    const int priority = GetThreadPriority(GetCurrentThread());
+    if (priority == THREAD_PRIORITY_ERROR_RETURN) return {};
+    return Scheduling{priority, ReadSpeed()};
   }
 
- private:
-  std::optional<int> original_;
+  static Scheduling Lower(Scheduling one, Scheduling other) {
+    return {std::min(one.priority, other.priority), std::min(one.speed, other.speed)};
+  }
+
+  static PriorityResult SetHigh(Scheduling original) {
+    return Write({std::max<int>(original.priority, THREAD_PRIORITY_HIGHEST), Speed::kFull});
+  }
+
+  static PriorityResult SetRealtime(Scheduling /*original*/) {
+    return Write({THREAD_PRIORITY_TIME_CRITICAL, Speed::kFull});
+  }
+
+  static PriorityResult Restore(Scheduling original) { return Write(original); }
+
+  static PriorityResult Write(Scheduling wanted) {
+    if (!SetThreadPriority(GetCurrentThread(), wanted.priority)) {
+      const DWORD error = GetLastError();
+      return {false, "SetThreadPriority failed with error " + std::to_string(error)};
+    }
+    WriteSpeed(wanted.speed);
+    return {true, ""};
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<ThreadPriority> MakeThreadPriority() { return std::make_unique<WindowsPriority>(); }
+std::unique_ptr<ThreadPriority> MakeThreadPriority() {
+  return std::make_unique<RestoringPriority<Windows>>();
+}
+
+// The choice of core is left to Windows, since a fast one costs power and the thread needs no
+// speed.
+void RaiseOwnThread() { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_HIGHEST); }
 
 }  // namespace frame_pacer::platform

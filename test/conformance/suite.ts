@@ -122,8 +122,9 @@ const checks = {
       const { granted, reason } = setThreadPriority(level);
       assert.ok(levels.indexOf(granted) <= levels.indexOf(level), `${granted} for ${level}`);
       assert.ok(granted === level || reason, `${level} was refused with no reason`);
-      // These two systems ask for no privilege.
-      if (['win32', 'darwin'].includes(process.platform)) assert.equal(granted, level, reason);
+      // These two systems ask for no privilege, though macOS holds a background job down.
+      const free = ['win32', 'darwin'].includes(process.platform) && !/App Nap/.test(reason);
+      if (free) assert.equal(granted, level, reason);
       await sleep(2);
     }
   },
