@@ -34,7 +34,7 @@ async function build(): Promise<void> {
   ];
   await runAll([
     [...link(addon, (source) => source !== test), '-shared'],
-    link(faults, (source) => source.includes('/win32/')),
+    link(faults, (source) => /win32|timer_thread/.test(source)),
   ]);
 }
 
@@ -48,13 +48,13 @@ function checkRequests(app: string): void {
       .replace(/^\w+ (\w+\.)?/, '')
       .replace(/timeBeginPeriod\(0+1\)/, 'begin')
       .replace(/NtSetTimerResolution\(0+2710,0+1,\w+\)/, 'set-1ms')
-      .replace(/timeEndPeriod\(0+1\)/, 'end-period')
-      .replace(/SetProcessInformation\(\w+,0+4,.*/, 'throttling'),
+      .replace(/timeEndPeriod\(0+1\)/, 'end-period'),
   );
+  // Wine cannot read the process's power settings, so no call may write them.
   const phases = ['async', 'blocking', 'worker'].map(
-    (name) => `${name} throttling begin set-1ms after-${name} end-period throttling`,
+    (name) => `${name} begin set-1ms after-${name} end-period`,
   );
-  assert.equal(events.join(' '), `start after-start ${phases.join(' ')} end`);
+  assert.equal(events.join(' '), `start after-start distant after-distant ${phases.join(' ')} end`);
 }
 
 function checkBench(app: string): void {

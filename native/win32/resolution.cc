@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api.h"
+#include "tick_opt_out.h"
 
 namespace frame_pacer::platform {
 namespace {
@@ -15,48 +16,6 @@ constexpr auto kWantedUnits = static_cast<ULONG>(kTimerUnits.ToTicks(kWanted));
 constexpr Nanos kDefaultTick = 15'625'000;
 // The request goes back once a whole period of this length has seen no wait.
 constexpr DWORD kIdleCheckMs = 200;
-
-// Windows 11 ignores the request of a process whose windows are hidden, unless it opts out.
-// Older versions refuse these calls, and have nothing to opt out of.
-class ThrottlingOptOut {
- public:
-  void Begin() {
-    before_ = Read();
-    Write(kIgnoreTimerResolution, 0);
-  }
-
-  void End() const { Write(before_.ControlMask, before_.StateMask); }
-
- private:
-  // PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION, which older SDKs lack.
-  static constexpr ULONG kIgnoreTimerResolution = 0x4;
-
-  PROCESS_POWER_THROTTLING_STATE Read() const {
-    const PROCESS_POWER_THROTTLING_STATE unset{PROCESS_POWER_THROTTLING_CURRENT_VERSION, 0, 0};
-    auto masks = unset;
-    const bool known =
-        get_ && get_(GetCurrentProcess(), ProcessPowerThrottling, &masks, sizeof masks);
-    return known ? masks : unset;
-  }
-
-  // The masks hold the host's other choices too, such as efficiency mode, so only one bit changes.
-  void Write(ULONG control, ULONG state) const {
-    const auto merge = [](ULONG others, ULONG ours) {
-      return (others & ~kIgnoreTimerResolution) | (ours & kIgnoreTimerResolution);
-    };
-    auto masks = Read();
-    masks.ControlMask = merge(masks.ControlMask, control);
-    masks.StateMask = merge(masks.StateMask, state);
-    if (set_) set_(GetCurrentProcess(), ProcessPowerThrottling, &masks, sizeof masks);
-  }
-
-  // Looked up at run time, because Wine and Proton can lack them.
-  using Access = BOOL WINAPI(HANDLE, PROCESS_INFORMATION_CLASS, void*, DWORD);
-  const HMODULE kernel_ = GetModuleHandleW(L"kernel32.dll");
-  Access* const get_ = FindFunction<Access>(kernel_, "GetProcessInformation");
-  Access* const set_ = FindFunction<Access>(kernel_, "SetProcessInformation");
-  PROCESS_POWER_THROTTLING_STATE before_{};
-};
 
 // NtSetTimerResolution says what was granted, but its request is one flag for the whole process,
 // which Chromium, SDL and others share through the count that timeBeginPeriod keeps. So we join
@@ -73,6 +32,9 @@ class Request {
     if (set_) return std::max(kWanted, kTimerUnits.ToNanos(current));
     return counted_ ? kWanted : kDefaultTick;
   }
+
+  // Another copy of the addon, or a parent that sets our power mode, can have undone the opt-out.
+  void Renew() { opt_out_.Begin(); }
 
   void GiveBack() {
     ULONG current = 0;
@@ -93,7 +55,7 @@ class Request {
   SetPeriod* const end_period_ = FindFunction<SetPeriod>(winmm_, "timeEndPeriod");
   SetResolution* const set_resolution_ =
       FindFunction<SetResolution>(GetModuleHandleW(L"ntdll.dll"), "NtSetTimerResolution");
-  ThrottlingOptOut opt_out_;
+  TickOptOut opt_out_;
   bool counted_ = false;
   bool set_ = false;
 };
@@ -146,6 +108,7 @@ class Holders {
     auto& holders = *static_cast<Holders*>(self);
     const std::lock_guard<std::mutex> lock(holders.mutex_);
     if (std::exchange(holders.used_, false) || holders.count_ > 0) {
+      holders.request_.Renew();
       holders.CheckLater();
     } else {
       holders.Release();

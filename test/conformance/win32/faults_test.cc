@@ -1,15 +1,17 @@
-// Runs the Windows back end with chosen calls failing, and against a model of what Wine leaves
-// out: one resolution flag for the process, the count that timeBeginPeriod keeps, and throttling.
+// Runs the Windows back end with chosen calls failing, and against the model in model.h.
 // scripts/test-windows.ts runs it. With no argument it lists its cases.
 
 #include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <map>
 #include <string>
 #include <thread>
 
-#include "../../../native/win32/api.h"
-#include "../../native/check.h"
+#include "../../../native/timer_thread.h"
+#include "../../../native/win32/tick_opt_out.h"
+#include "../../native/two_copies.h"
+#include "model.h"
 
 // Names the pointer through which this program calls a function of Windows.
 #define IMPORT(name) extern decltype(&(name)) name##Import asm("__imp_" #name);
@@ -18,6 +20,8 @@ IMPORT(CreateEventW)
 IMPORT(CreateThreadpoolTimer)
 IMPORT(CreateWaitableTimerExW)
 IMPORT(GetProcAddress)
+IMPORT(GetProcessTimes)
+IMPORT(GetThreadTimes)
 IMPORT(SetThreadPriority)
 IMPORT(SetWaitableTimer)
 
@@ -25,66 +29,13 @@ namespace {
 
 using namespace frame_pacer;
 using namespace frame_pacer::platform;
+using namespace model;
 
 template <typename Pointer, typename Function>
 void Replace(Pointer& slot, Function replacement) {
   DWORD old;
   CHECK(VirtualProtect(&slot, sizeof(void*), PAGE_READWRITE, &old));
   slot = replacement;
-}
-
-std::atomic<bool> requested{false};
-std::atomic<int> takes{0};
-std::atomic<int> periods{0};
-std::atomic<ULONG> control_mask{0};
-std::atomic<ULONG> state_mask{0};
-bool has_winmm = true;
-bool refuses = false;
-constexpr ULONG kEfficiency = PROCESS_POWER_THROTTLING_EXECUTION_SPEED;
-constexpr ULONG kIgnoreTick = PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION;
-
-LONG SetResolution(ULONG desired, BOOLEAN set, ULONG* current) {
-  if (refuses) return -1;
-  if (set && !requested) ++takes;
-  requested = set;
-  *current = set ? desired : 156'250;
-  return 0;
-}
-
-UINT BeginPeriod(UINT ms) {
-  ULONG current;
-  if (refuses) return 97;  // TIMERR_NOCANDO
-  if (periods++ == 0) SetResolution(ms * 10'000, TRUE, &current);
-  return 0;
-}
-
-UINT EndPeriod(UINT ms) {
-  ULONG current;
-  CHECK(periods > 0);
-  if (--periods == 0) SetResolution(ms * 10'000, FALSE, &current);
-  return 0;
-}
-
-BOOL GetMasks(HANDLE, PROCESS_INFORMATION_CLASS, void* data, DWORD) {
-  *static_cast<PROCESS_POWER_THROTTLING_STATE*>(data) = {1, control_mask, state_mask};
-  return TRUE;
-}
-
-BOOL SetMasks(HANDLE, PROCESS_INFORMATION_CLASS, void* data, DWORD) {
-  control_mask = static_cast<PROCESS_POWER_THROTTLING_STATE*>(data)->ControlMask;
-  state_mask = static_cast<PROCESS_POWER_THROTTLING_STATE*>(data)->StateMask;
-  return TRUE;
-}
-
-FARPROC FindInModel(HMODULE, const char* text) {
-  const std::string name = text;
-  void* found = nullptr;
-  if (name == "NtSetTimerResolution") found = reinterpret_cast<void*>(SetResolution);
-  if (name == "timeBeginPeriod" && has_winmm) found = reinterpret_cast<void*>(BeginPeriod);
-  if (name == "timeEndPeriod" && has_winmm) found = reinterpret_cast<void*>(EndPeriod);
-  if (name == "GetProcessInformation") found = reinterpret_cast<void*>(GetMasks);
-  if (name == "SetProcessInformation") found = reinterpret_cast<void*>(SetMasks);
-  return reinterpret_cast<FARPROC>(found);
 }
 
 HANDLE PlainTimersOnly(SECURITY_ATTRIBUTES*, const wchar_t*, DWORD flags, DWORD) {
@@ -122,6 +73,61 @@ void ExpectWaitsOn(const std::string& timer, Nanos resolution) {
 
 void SleepOnce() { MakeSleeper()->SleepUntil(Now() + 20 * kNsPerMs); }
 
+// Keeps a thread in short waits, as a running loop does, until it is destroyed.
+class Loop {
+ public:
+  Loop() {
+    CHECK(Eventually([] { return requested.load(); }));
+  }
+
+  ~Loop() {
+    quit_ = true;
+    thread_.join();
+  }
+
+ private:
+  std::atomic<bool> quit_{false};
+  std::thread thread_{[this] {
+    while (!quit_) SleepOnce();
+  }};
+};
+
+// Waits for half a second, in calls of at most `slice`. Only the end may hold the request.
+template <typename Wait>
+void ExpectRequestOnlyAtTheEnd(Nanos slice, Wait wait) {
+  const Nanos deadline = Now() + 500 * kNsPerMs;
+  while (Now() < deadline) {
+    wait(Now() + std::min(deadline - Now(), slice));
+    CHECK(takes == 0 || taken_at >= deadline - 64 * kNsPerMs);
+  }
+}
+
+// Makes both of Windows' own CPU times read 2 ticks in the kernel and 3 outside it.
+void FixCpuTimes() {
+  const auto times = [](HANDLE, FILETIME*, FILETIME*, FILETIME* kernel, FILETIME* user) -> BOOL {
+    *kernel = {2 * 156'250, 0};
+    *user = {3 * 156'250, 0};
+    return TRUE;
+  };
+  Replace(GetThreadTimesImport, +times);
+  Replace(GetProcessTimesImport, +times);
+}
+constexpr Nanos kFixedCpuTime = 5 * Nanos{15'625'000};
+
+// The model counts every cycle as used, so `read` must keep pace with the clock.
+void ExpectCpuTimeFromCycles(Nanos (*read)()) {
+  if (!cpu::HasInvariantCounter()) return CHECK(read() == kFixedCpuTime);
+  // An interruption between two of the readings spoils a try.
+  CHECK(Eventually([read] {
+    const Nanos used_before = read();
+    const Nanos start = Now();
+    Sleep(3);
+    const auto ratio =
+        static_cast<double>(read() - used_before) / static_cast<double>(Now() - start);
+    return std::abs(ratio - 1) < 0.02;
+  }));
+}
+
 void ExpectPriority(ThreadPriority& priority, Priority level, bool applied, int value) {
   const PriorityResult result = priority.Set(level);
   CHECK(result.applied == applied && result.reason.empty() == applied);
@@ -129,21 +135,37 @@ void ExpectPriority(ThreadPriority& priority, Priority level, bool applied, int 
 }
 
 const std::map<std::string, void (*)()> kCases = {
-    {"the request lasts until the last thread's wait ends",
+    {"the request lasts until the last thread's waits end",
+     [] {
+       {
+         const Loop loop;
+         SleepOnce();
+         Sleep(700);
+         CHECK(requested && takes == 1);
+       }
+       CHECK(Eventually(GivenBack));
+     }},
+    {"a long alarm holds the request only at its end",
      [] {
        const auto alarm = MakeAlarm();
-       std::atomic<bool> quit{false};
-       std::thread waiter([&] {
-         while (!quit) alarm->WaitUntil(Now() + 900 * kNsPerMs);
+       ExpectRequestOnlyAtTheEnd(kNever, [&](Nanos time) { alarm->WaitUntil(time); });
+     }},
+    {"a long sleep, in slices, holds the request only at its end",
+     [] {
+       const auto sleeper = MakeSleeper();
+       ExpectRequestOnlyAtTheEnd(100 * kNsPerMs, [&](Nanos time) { sleeper->SleepUntil(time); });
+     }},
+    {"a long wait leaves room for two coarse ticks, and its last stretch holds the request",
+     [] {
+       static LONGLONG due;
+       Replace(SetWaitableTimerImport, [](HANDLE, const LARGE_INTEGER* time, auto...) -> BOOL {
+         due = time->QuadPart;
+         return FALSE;
        });
-       CHECK(Eventually([] { return requested.load(); }));
-       SleepOnce();
-       Sleep(700);
-       CHECK(requested && takes == 1);
-       quit = true;
-       alarm->Interrupt();
-       waiter.join();
-       CHECK(Eventually(GivenBack));
+       MakeSleeper()->SleepUntil(Now() + 500 * kNsPerMs);
+       CHECK(takes == 0 && due < 0 && -due <= 5'000'000 - 2 * 156'250);
+       MakeSleeper()->SleepUntil(Now() + 60 * kNsPerMs);
+       CHECK(takes == 1);
      }},
     {"an idle alarm holds no request",
      [] {
@@ -155,15 +177,43 @@ const std::map<std::string, void (*)()> kCases = {
     {"the host's request and efficiency mode survive ours",
      [] {
        control_mask = state_mask = kEfficiency;
-       const auto alarm = MakeAlarm();
-       std::thread waiter([&] { alarm->WaitUntil(Now() + 900 * kNsPerMs); });
-       CHECK(Eventually([] { return requested.load(); }));
-       CHECK(control_mask == (kEfficiency | kIgnoreTick) && state_mask == kEfficiency);
-       BeginPeriod(1);
-       alarm->Interrupt();
-       waiter.join();
+       {
+         const Loop loop;
+         CHECK(control_mask == (kEfficiency | kIgnoreTick) && state_mask == kEfficiency);
+         BeginPeriod(1);
+       }
        CHECK(Eventually([] { return control_mask == kEfficiency; }));
        CHECK(requested && periods == 1 && state_mask == kEfficiency);
+     }},
+    {"power settings that cannot be read are not written",
+     [] {
+       control_mask = state_mask = kEfficiency;
+       masks_are_readable = false;
+       SleepOnce();
+       CHECK(Eventually(GivenBack));
+       Sleep(50);
+       CHECK(takes == 1 && control_mask == kEfficiency && state_mask == kEfficiency);
+     }},
+    {"the opt-out is renewed after a parent process overwrites it",
+     [] {
+       const Loop loop;
+       state_mask = kEfficiency;
+       control_mask = kEfficiency;
+       CHECK(Eventually([] { return control_mask == (kEfficiency | kIgnoreTick); }));
+     }},
+    {"two copies leave the power settings as they were",
+     [] {
+       for (const ULONG original : {ULONG{0}, kIgnoreTick}) {
+         for (int first = 0; first < 2; ++first) {
+           control_mask = state_mask = original;
+           TickOptOut copies[2];
+           for (auto& copy : copies) copy.Begin();
+           CHECK(control_mask == kIgnoreTick && state_mask == 0);
+           copies[first].End();
+           copies[1 - first].End();
+           CHECK(control_mask == original && state_mask == original);
+         }
+       }
      }},
     {"Windows before 1803 gets a plain timer",
      [] {
@@ -213,6 +263,55 @@ const std::map<std::string, void (*)()> kCases = {
        Replace(SetThreadPriorityImport, [](auto...) -> BOOL { return FALSE; });
        ExpectPriority(*priority, Priority::kHigh, false, THREAD_PRIORITY_LOWEST);
      }},
+    {"a raised thread runs at full speed, until it is restored",
+     [] {
+       for (const bool readable : {true, false}) {
+         masks_are_readable = readable;
+         const ThreadMasks original = readable ? kThrottled : kLeftToWindows;
+         thread_masks = original;
+         const auto priority = MakeThreadPriority();
+         for (const Priority level : {Priority::kHigh, Priority::kRealtime}) {
+           CHECK(priority->Set(level).applied && thread_masks == kFullSpeed);
+           CHECK(priority->Set(Priority::kNormal).applied && thread_masks == original);
+         }
+       }
+     }},
+    {"two copies restore the thread, in every order",
+     [] {
+       SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_ABOVE_NORMAL);
+       ForEveryOrderOfTwoCopies(
+           [] {},
+           [] {
+             CHECK(GetThreadPriority(GetCurrentThread()) == THREAD_PRIORITY_ABOVE_NORMAL);
+             CHECK(thread_masks == kLeftToWindows);
+           });
+     }},
+    {"the waker thread is raised at every level",
+     [] {
+       std::atomic<int> seen{0};
+       const auto timer =
+           TimerThread::Start([&] { seen = 100 + GetThreadPriority(GetCurrentThread()); });
+       for (const Priority level : {Priority::kNormal, Priority::kRealtime, Priority::kNormal}) {
+         seen = 0;
+         timer->SetPriority(level);
+         timer->SetDeadline(Now());
+         CHECK(Eventually([&] { return seen != 0; }));
+         const bool realtime = level == Priority::kRealtime;
+         CHECK(seen - 100 == (realtime ? THREAD_PRIORITY_TIME_CRITICAL : THREAD_PRIORITY_HIGHEST));
+       }
+     }},
+    {"CPU time comes from cycles, not from ticks",
+     [] {
+       FixCpuTimes();
+       ExpectCpuTimeFromCycles(ThreadCpuTime);
+       ExpectCpuTimeFromCycles(ProcessCpuTime);
+     }},
+    {"CPU time comes from ticks where no cycles are counted",
+     [] {
+       FixCpuTimes();
+       counts_cycles = false;
+       CHECK(ThreadCpuTime() == kFixedCpuTime && ProcessCpuTime() == kFixedCpuTime);
+     }},
 };
 
 }  // namespace
@@ -222,7 +321,7 @@ int main(int count, char** arguments) {
     for (const auto& [name, body] : kCases) std::puts(name.c_str());
     return 0;
   }
-  Replace(GetProcAddressImport, FindInModel);
+  Replace(GetProcAddressImport, model::Find);
   const auto found = kCases.find(arguments[1]);
   CHECK(found != kCases.end());
   found->second();

@@ -3,10 +3,11 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { FrameLimiter, now } from 'frame-pacer';
+import { FrameLimiter, now, sleep } from 'frame-pacer';
 
 const phases = {
   start: now,
+  distant: () => sleep(3_600_000, { signal: AbortSignal.timeout(300) }).catch(() => {}),
   async async() {
     for await (const frame of new FrameLimiter({ fps: 60 })) if (frame.count === 60) break;
   },
@@ -15,7 +16,7 @@ const phases = {
     while (limiter.waitSync().count < 60);
   },
   async worker() {
-    const source = `require('frame-pacer').sleep(1e9);
+    const source = `new (require('frame-pacer').FrameLimiter)({ fps: 60 }).start(() => {});
       require('node:worker_threads').parentPort.postMessage('waiting');`;
     const worker = new Worker(source, { eval: true });
     await new Promise((resolve) => worker.once('message', resolve));
@@ -29,7 +30,7 @@ const phases = {
     writeSync(2, `PHASE ${name}\n`);
     await body();
     writeSync(2, `PHASE after-${name}\n`);
-    await delay(name === 'start' ? 0 : 1500);
+    await delay(['start', 'distant'].includes(name) ? 0 : 1500);
   }
   writeSync(2, 'PHASE end\n');
 })();
