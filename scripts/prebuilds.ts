@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { ADDON_FILE } from '../lib/backend/addon-path';
+import { checkRoomToSign } from './support/mach-o';
 import { pack } from './support/npm-package';
 import { PrebuildStore } from './support/prebuild-store';
 import { fail, freshFolder, runAll } from './support/shell';
@@ -32,6 +33,7 @@ async function main(names: string[]): Promise<void> {
       console.error(`Building ${target.name}`);
       const output = join(freshFolder('prebuilds', target.name), ADDON_FILE);
       await runAll([releaseCommand(target, output)]);
+      if (target.backEnd === 'darwin') checkRoomToSign(output);
       store.add(target.name, 'release', output);
     }
   }

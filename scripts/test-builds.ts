@@ -1,16 +1,19 @@
 // Builds the addon with node-gyp and with cmake-js, and runs the conformance suite on each result.
 // On Linux it also runs the plain POSIX back end, and compiles every other OS's sources.
 
+import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 import { ADDON_FILE, hostTarget } from '../lib/backend/addon-path';
 import type { BackendInfo } from '../lib/wait/backend';
 import { buildWithGyp } from './support/build-addon';
 import { conform, stageApp, step } from './support/conformance';
+import { checkRoomToSign } from './support/mach-o';
 import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
 import { freshFolder, requireTool, runAll, runTool } from './support/shell';
-import { TARGETS, type Target, zig } from './support/zig';
+import { DARWIN_LINK_FLAGS, TARGETS, type Target, zig } from './support/zig';
 
 const cmakeFolder = freshFolder('cmake');
+const objectFolder = freshFolder('objects');
 
 /** A second build keeps the objects of the first. */
 function buildWithCmake(...options: string[]): string {
@@ -32,18 +35,31 @@ async function compileForOtherSystems(): Promise<string> {
     ...TARGETS.filter(({ name }) => /musl|win32-arm64|darwin/.test(name)),
     { name: 'freebsd-x64', triple: 'x86_64-freebsd', backEnd: 'posix' },
   ];
-  const folder = freshFolder('objects');
   const commands = targets.flatMap(({ name, triple, backEnd }) =>
     // The portable files are the slow ones, so they stand for all targets on one.
     sourcesOf(backEnd)
       .filter((source) => name === 'darwin-arm64' || dirname(source) !== 'native')
       .map((source, index) => [
         ...[zig(), 'c++', '-target', triple, '-g0', ...WARNINGS, ...flagsOf(backEnd)],
-        ...['-c', source, '-o', join(folder, `${name}-${index}.o`)],
+        ...['-c', source, '-o', join(objectFolder, `${name}-${index}.o`)],
       ]),
   );
   await runAll(commands);
   return targets.map(({ name }) => name).join(', ');
+}
+
+/** Links one file of the addon as a release is linked, but with no C++ library. */
+async function checkSigningOnIntelMacs(): Promise<void> {
+  const folder = freshFolder('signing');
+  const [padded, bare] = [join(folder, 'padded.node'), join(folder, 'bare.node')];
+  const link = (flags: string[], output: string): string[] => [
+    ...[zig(), 'cc', '-target', 'x86_64-macos.10.15', '-shared', ...flags],
+    ...[join(objectFolder, 'darwin-x64-0.o'), '-o', output],
+  ];
+  const unpadded = DARWIN_LINK_FLAGS.filter((flag) => !flag.includes('headerpad'));
+  await runAll([link(DARWIN_LINK_FLAGS, padded), link(unpadded, bare)]);
+  checkRoomToSign(padded);
+  assert.throws(() => checkRoomToSign(bare), /signing would overwrite/);
 }
 
 async function main(): Promise<void> {
@@ -54,6 +70,7 @@ async function main(): Promise<void> {
     check(buildWithCmake('--CDFRAME_PACER_OS=posix'), { waker: 'thread' }),
   );
   await step('compiling for other systems', compileForOtherSystems);
+  await step('room for a signature on Intel Macs', checkSigningOnIntelMacs);
 }
 
 main();

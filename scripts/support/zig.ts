@@ -26,8 +26,14 @@ export function zig(): string {
   return process.env.ZIG || join(condaPrefix('zig=0.15.2'), 'bin', 'zig');
 }
 
-// The host supplies Node-API. With no install name, the file would record where it was built.
-const DARWIN_LINK_FLAGS = ['-undefined', 'dynamic_lookup', '-Wl,-install_name,frame_pacer.node'];
+export const DARWIN_LINK_FLAGS = [
+  // The host supplies Node-API.
+  ...['-undefined', 'dynamic_lookup'],
+  // With no install name, the file would record where it was built.
+  '-Wl,-install_name,frame_pacer.node',
+  // Signing adds a load command. zig leaves no room for one, and codesign then overwrites code.
+  '-Wl,-headerpad,0x1000',
+];
 
 /** The command that builds a release of the addon, with its C++ library linked in. */
 export function releaseCommand({ triple, backEnd }: Target, output: string): string[] {
