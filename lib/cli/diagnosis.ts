@@ -1,29 +1,50 @@
 // Puts what `doctor` found into plain words.
 
-import type { BackendInfo, PriorityResult, Summary } from '..';
+import type { PriorityResult, Summary } from '..';
 import type { Report } from './bench/report';
 import { microseconds } from './table';
+import type { TimerTick } from './timer-tick';
 
+/** Users save this, so a change of meaning needs a new `version`. docs/doctor.md describes it. */
 export interface Findings {
+  version: 1;
+  createdAt: string;
   machine: Report['machine'];
-  backend: BackendInfo;
+  backend: Report['backend'];
   /** The hardware behind the clock, on Linux. */
   clockSource: string | null;
+  timer: TimerTick & { claimedTickMs: number };
+  overshootMs: { async: Summary; blocking: Summary };
   quotaCores: number | null;
   loadAverage: number | null;
-  overshootMs: { async: Summary; blocking: Summary };
+  /** How long Linux lets a real-time thread run without a sleep, before it ends the process. */
+  realtimeLimitMs: number | null;
   priorities: PriorityResult[];
 }
 
 /** Reading these takes a system call and a microsecond or more. */
 const SLOW_CLOCK_SOURCES = ['hpet', 'acpi_pm', 'jiffies'];
 
+const milliseconds = (ms: number): string => `${Number(ms.toPrecision(3))} ms`;
+
+function describeTick({
+  claimedTickMs,
+  measuredTickMs,
+  shortestSleepMs,
+}: Findings['timer']): string {
+  const measured =
+    measuredTickMs === null
+      ? `none measured (the shortest sleep takes ${microseconds(shortestSleepMs)} µs)`
+      : `${milliseconds(measuredTickMs)} measured`;
+  const claimed = claimedTickMs < 0.01 ? 'high resolution' : milliseconds(claimedTickMs);
+  return `${measured}; the system claims ${claimed}`;
+}
+
 export function formatFindings(findings: Findings): string {
   const { machine, backend, clockSource, quotaCores, loadAverage, overshootMs } = findings;
+  const { timer, realtimeLimitMs } = findings;
   const late = ({ p50, p90, max }: Summary): string =>
     `${microseconds(p50)} µs late as a rule, 1 in 10 over ${microseconds(p90)} µs, worst ${microseconds(max)} µs`;
-  const tick =
-    backend.resolutionMs < 0.01 ? 'high resolution' : `ticks every ${backend.resolutionMs} ms`;
   const lines = [
     ['Machine', `${machine.cpu}, ${machine.cores} cores, ${machine.os}, ${machine.runtime}`],
     ['Back end', backend.backend === 'native' ? 'native' : 'JavaScript'],
@@ -31,22 +52,28 @@ export function formatFindings(findings: Findings): string {
       'Clock',
       `${backend.clock}${clockSource ? ` on ${clockSource}` : ''}; the spin reads ${backend.spin}`,
     ],
-    ['Timer', `${backend.timer}, ${tick}; the event loop is woken by ${backend.waker}`],
+    ['Timer', `${backend.timer}; the event loop is woken by ${backend.waker}`],
+    ['Tick', describeTick(timer)],
     ['Async wakes', late(overshootMs.async)],
     ['Blocking wakes', late(overshootMs.blocking)],
     ['CPU quota', quotaCores === null ? 'none found' : `${Number(quotaCores.toFixed(2))} cores`],
     ...(loadAverage === null ? [] : [['Load average', loadAverage.toFixed(2)]]),
+    [
+      'Real-time limit',
+      realtimeLimitMs === null ? 'none found' : `${realtimeLimitMs} ms of unbroken work`,
+    ],
     ...findings.priorities.map(({ requested, granted, reason }) => [
       `'${requested}'`,
       `${granted === requested ? 'available' : 'not available'}${reason ? `: ${reason}` : ''}`,
     ]),
   ];
-  return lines.map(([name = '', value]) => `${name.padEnd(16)}${value}`).join('\n');
+  return lines.map(([name = '', value]) => `${name.padEnd(17)}${value}`).join('\n');
 }
 
 export function advise(findings: Findings): string[] {
   const { machine, backend, clockSource, quotaCores, loadAverage, overshootMs } = findings;
   const wakes = overshootMs.async;
+  const tickMs = findings.timer.measuredTickMs ?? 0;
   const busy = loadAverage !== null && loadAverage > 0.75 * machine.cores;
   const realtime = findings.priorities.some(({ granted }) => granted === 'realtime');
   const advice: string[] = [];
@@ -56,9 +83,9 @@ export function advise(findings: Findings): string[] {
       `The native addon is not in use (${backend.fallbackReason}). Fix that first: it is more precise and cheaper.`,
     );
   }
-  if (backend.resolutionMs > 2) {
+  if (tickMs > 2) {
     advice.push(
-      `The timer ticks only every ${backend.resolutionMs} ms, so precision takes a long spin. Use spinMs: 0 where CPU matters more.`,
+      `The timer ticks only every ${milliseconds(tickMs)}, so precision takes a long spin. Use spinMs: 0 where CPU matters more.`,
     );
   }
   if (clockSource && SLOW_CLOCK_SOURCES.includes(clockSource)) {
@@ -71,11 +98,16 @@ export function advise(findings: Findings): string[] {
       "A process that uses up its CPU quota is stopped for up to 100 ms. Keep spinMs at 'auto', which backs off, and keep your own work well under the quota, or pin cores (cpuset) instead.",
     );
   }
+  if (findings.realtimeLimitMs !== null) {
+    advice.push(
+      "Under a real-time limit, one long frame at 'realtime' priority would kill the process, so setThreadPriority goes no higher than 'high'. If you need more, start the program where ulimit -R says unlimited, such as a systemd service with LimitRTTIME=infinity.",
+    );
+  }
   if (busy) {
     advice.push(
       `The machine is busy, so frames must queue for a core. Call setThreadPriority('${realtime ? 'realtime' : 'high'}'), or run less beside them.`,
     );
-  } else if (wakes.p90 > backend.resolutionMs + 0.5) {
+  } else if (wakes.p90 > Math.max(tickMs, backend.resolutionMs) + 0.5) {
     advice.push(
       'Sleeps often end over half a millisecond late although the machine is not busy. The usual causes are a shared virtual machine and deep power saving: use dedicated cores or a performance power plan, or pay CPU for a longer spin with spinMs: 2.',
     );

@@ -3,14 +3,18 @@ import { loadavg } from 'node:os';
 import { backendInfo, FrameLimiter, setThreadPriority } from '..';
 import { findCpuQuota } from '../backend/cgroup';
 import type { Summary } from '../core/summary';
+import { systemClock } from '../thread';
 import { describeMachine } from './bench/report';
 import { advise, type Findings, formatFindings } from './diagnosis';
 import { readFlags } from './flags';
+import { measureTick } from './timer-tick';
 
-const HELP = `Usage: frame-pacer doctor
+const HELP = `Usage: frame-pacer doctor [--json]
 
 Reports this machine's clock, timer, wake overshoot, CPU quota and privileges, and what to change.
-It takes about 3 seconds.`;
+It takes about 4 seconds.
+
+  --json   Print the findings as JSON, to keep or to send with a bug report`;
 
 const PROBE_FPS = 144;
 const PROBE_MS = 1500;
@@ -25,26 +29,42 @@ async function measureOvershoot(wait: (limiter: FrameLimiter) => unknown): Promi
   return limiter.stats().latenessMs as Summary;
 }
 
-function kernelClockSource(): string | null {
+/** Empty where the system has no such file. */
+function readText(path: string): string {
   try {
-    const path = '/sys/devices/system/clocksource/clocksource0/current_clocksource';
-    return readFileSync(path, 'utf8').trim();
+    return readFileSync(path, 'utf8');
   } catch {
-    return null;
+    return '';
   }
 }
 
+function kernelClockSource(): string | null {
+  const path = '/sys/devices/system/clocksource/clocksource0/current_clocksource';
+  return readText(path).trim() || null;
+}
+
+function realtimeLimitMs(): number | null {
+  const [, micros] = /^Max realtime timeout +(\d+)/m.exec(readText('/proc/self/limits')) ?? [];
+  return micros ? Number(micros) / 1000 : null;
+}
+
 async function examine(): Promise<Findings> {
-  const findings = {
+  // A path often holds the user's name, and these findings are meant to be sent to others.
+  const { addonPath: _, ...backend } = backendInfo();
+  const findings: Findings = {
+    version: 1,
+    createdAt: new Date().toISOString(),
     machine: describeMachine(),
-    backend: backendInfo(),
+    backend,
     clockSource: kernelClockSource(),
-    quotaCores: findCpuQuota()?.cores ?? null,
-    loadAverage: process.platform === 'win32' ? null : (loadavg()[0] as number),
+    timer: { claimedTickMs: backend.resolutionMs, ...measureTick(systemClock) },
     overshootMs: {
       async: await measureOvershoot((limiter) => limiter.wait()),
       blocking: await measureOvershoot((limiter) => limiter.waitSync()),
     },
+    quotaCores: findCpuQuota()?.cores ?? null,
+    loadAverage: process.platform === 'win32' ? null : (loadavg()[0] as number),
+    realtimeLimitMs: realtimeLimitMs(),
     priorities: [setThreadPriority('high'), setThreadPriority('realtime')],
   };
   setThreadPriority('normal');
@@ -52,8 +72,11 @@ async function examine(): Promise<Findings> {
 }
 
 export async function doctorCommand(args: string[]): Promise<void> {
-  if (readFlags(args, { help: 'boolean' }).help) return console.log(HELP);
+  const { help, json } = readFlags(args, { json: 'boolean', help: 'boolean' });
+  if (help) return console.log(HELP);
   const findings = await examine();
-  const advice = advise(findings).map((line) => `- ${line}`);
-  console.log([formatFindings(findings), '', 'What to change', ...advice].join('\n'));
+  const advice = advise(findings);
+  if (json) return console.log(JSON.stringify({ ...findings, advice }, null, 2));
+  const bullets = advice.map((line) => `- ${line}`);
+  console.log([formatFindings(findings), '', 'What to change', ...bullets].join('\n'));
 }
