@@ -1,3 +1,4 @@
+import { unwatchAbort, watchAbort } from '../core/abort';
 import {
   checkChoice,
   checkFunction,
@@ -5,49 +6,59 @@ import {
   checkOptions,
   checkSignal,
 } from '../core/check';
-import { stateError, throwUncaught } from '../core/errors';
 import { copyFrame, type Frame } from '../core/frame';
 import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
 import { FrameSchedule } from '../core/frame-schedule';
+import { type ErrorHandler, guardedCall, handleOrStop } from '../core/guarded-call';
 import { type ExactRate, parseRate, type Rate } from '../core/rate';
 import { RateCaps } from '../core/rate-caps';
-import { RefreshEstimator } from './refresh-estimator';
+import { type AnimationFrameSource, type FrameRequests, requestsOf } from './animation-source';
+import { maxDriftMs, nearestRefreshes, RefreshEstimator } from './refresh-estimator';
+import { settlingStepMs } from './time';
 
 const SNAPS = ['none', 'down', 'up'] as const;
 
-export interface AnimationFrameOptions {
+export interface AnimationFrameOptions<Detail = unknown> {
   fps: Rate;
   /** Rounds the rate to the refresh rate over a whole number. The default is `'none'`. */
-  snap?: (typeof SNAPS)[number];
+  snap?: (typeof SNAPS)[number] | undefined;
+  /** A WebXR session, a video element or another window. The default is the global scope. */
+  source?: AnimationFrameSource<Detail> | undefined;
   /** Frames kept for percentiles. The default is 4096. */
-  statsWindow?: number;
-  signal?: AbortSignal;
+  statsWindow?: number | undefined;
+  signal?: AbortSignal | undefined;
   /** Receives what the callback throws. Without it, the loop stops and the error is uncaught. */
-  onError?: (error: unknown, frame: Frame) => void;
+  onError?: ((error: unknown, frame: Frame) => void) | undefined;
 }
 
-interface Host {
-  requestAnimationFrame(callback: (time: number) => void): number;
-  cancelAnimationFrame?(request: number): void;
-}
+type Callback = (frame: Frame, detail: unknown) => unknown;
 
 /** A longer gap between animation frames means that the window was hidden. */
 const HIDDEN_MS = 250;
+/** The refresh that is assumed until one is measured. */
+const SLOWEST_REFRESH_MS = 1000 / 24;
+/** A gap of more refreshes than this has left one out. */
+const MISSED_REFRESH = 1.5;
 /** A rate this close to an even one is that one: the refresh rate is only an estimate. */
 const SNAP_TOLERANCE = 0.03;
+/** Snapped steps that have drifted from real time are longer or shorter by this share. */
+const TRIM = 0.002;
 
-/** Calls `callback` on those animation frames that keep the rate at `fps`. */
-export function limitAnimationFrames(
-  options: AnimationFrameOptions,
-  callback: (frame: Frame) => unknown,
+/**
+ * Calls `callback` on those animation frames that keep the rate at `fps`. `detail` is what the
+ * source passes beside the time: an `XRFrame`, or a video frame's metadata.
+ */
+export function limitAnimationFrames<Detail = undefined>(
+  options: AnimationFrameOptions<Detail>,
+  callback: (frame: Frame, detail: Detail) => unknown,
 ): AnimationFrameLimiter {
-  return new AnimationFrameLimiter(options, callback);
+  return new AnimationFrameLimiter(options, callback as Callback);
 }
 
 export class AnimationFrameLimiter {
-  readonly #host = globalThis as unknown as Host;
-  readonly #callback: (frame: Frame) => unknown;
-  readonly #onError: AnimationFrameOptions['onError'];
+  readonly #requests: FrameRequests;
+  readonly #callback: Callback;
+  readonly #fail: ErrorHandler<Frame>;
   readonly #signal: AbortSignal | undefined;
   readonly #snap: (typeof SNAPS)[number];
   readonly #caps: RateCaps;
@@ -56,27 +67,32 @@ export class AnimationFrameLimiter {
   readonly #refresh = new RefreshEstimator();
   #state: 'running' | 'paused' | 'stopped' = 'paused';
   #request: number | undefined;
-  /** The last animation frame. NaN before the first, and after a pause. */
-  #lastTime = NaN;
+  /** The last animation frame, served or not. */
+  #lastTime = -Infinity;
+  /** Whether there was a pause since then. */
+  #wasPaused = false;
+  /** With `snap`, how far the steps so far fall short of the time that has passed. */
+  #carryMs = 0;
   #awaiting = false;
 
   /** @internal */
-  constructor(options: AnimationFrameOptions, callback: (frame: Frame) => unknown) {
-    const known = ['fps', 'snap', 'statsWindow', 'signal', 'onError'] as const;
+  constructor(options: AnimationFrameOptions, callback: Callback) {
+    const known = ['fps', 'snap', 'source', 'statsWindow', 'signal', 'onError'] as const;
     const { fps, snap = 'none', onError } = checkOptions(options, known);
     this.#caps = new RateCaps(parseRate('fps', fps));
     this.#snap = checkChoice('snap', snap, SNAPS);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
     this.#signal = checkSignal(options.signal);
-    this.#onError = checkOptionalFunction('onError', onError);
+    this.#fail = handleOrStop(checkOptionalFunction('onError', onError), this.#halt);
     this.#callback = checkFunction('callback', callback);
-    if (typeof this.#host.requestAnimationFrame !== 'function') {
-      throw stateError('There is no requestAnimationFrame here: outside a page, use FrameLimiter');
-    }
+    this.#requests = requestsOf(options.source);
     this.#schedule = new FrameSchedule(this.#caps.effective);
-    if (this.#signal?.aborted) this.stop();
-    else this.#signal?.addEventListener('abort', this.#abort);
+    watchAbort(this.#signal, this.#halt);
     this.resume();
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'AnimationFrameLimiter';
   }
 
   get state(): 'running' | 'paused' | 'stopped' {
@@ -107,48 +123,55 @@ export class AnimationFrameLimiter {
   pause(): void {
     if (this.#state !== 'running') return;
     this.#state = 'paused';
-    this.#lastTime = NaN;
-    if (this.#request === undefined || !this.#host.cancelAnimationFrame) return;
-    this.#host.cancelAnimationFrame(this.#request);
+    this.#wasPaused = true;
+    if (this.#request === undefined || !this.#requests.cancel) return;
+    this.#requests.cancel(this.#request);
     this.#request = undefined;
   }
 
-  /** Restarts the grid, with no backlog. */
+  /** Restarts the grid, with no backlog, unless the pause was too short to miss a refresh. */
   resume(): void {
     if (this.#state !== 'paused') return;
     this.#state = 'running';
-    this.#request ??= this.#host.requestAnimationFrame(this.#onAnimationFrame);
+    this.#request ??= this.#requests.request(this.#onAnimationFrame);
   }
 
   /** Final and idempotent. */
   stop(): void {
     this.pause();
     this.#state = 'stopped';
-    this.#signal?.removeEventListener('abort', this.#abort);
+    unwatchAbort(this.#signal, this.#halt);
   }
 
   stats(): Stats {
     return this.#log.stats();
   }
 
-  readonly #abort = (): void => this.stop();
+  readonly #halt = (): void => this.stop();
 
-  readonly #onAnimationFrame = (time: number): void => {
+  readonly #onAnimationFrame = (timestamp: number, detail?: unknown): void => {
     this.#request = undefined;
     if (this.#state !== 'running') return;
-    this.#request = this.#host.requestAnimationFrame(this.#onAnimationFrame);
+    this.#request = this.#requests.request(this.#onAnimationFrame);
+    const time = Math.max(timestamp, this.#lastTime);
     const gapMs = time - this.#lastTime;
     this.#lastTime = time;
 
     if (!this.#schedule.started) this.#schedule.start(time, true);
-    else if (Number.isNaN(gapMs)) this.#schedule.restart(time);
-    else this.#measure(gapMs);
+    else if (this.#wasPaused) this.#leaveOutPause(time, gapMs);
+    this.#wasPaused = false;
+    if (gapMs <= HIDDEN_MS) this.#measure(gapMs);
 
-    // The animation frame nearest to a deadline serves it, even from just before.
-    const toleranceMs = Math.min(this.#refresh.periodMs, this.#schedule.rate.periodMs) / 2;
-    if (this.#awaiting || time + toleranceMs < this.#schedule.nextDeadline) return;
-    this.#deliver(this.#release(time, gapMs));
+    if (this.#awaiting || time + this.#toleranceMs(time) < this.#schedule.nextDeadline) return;
+    this.#deliver(this.#release(time, gapMs), detail);
   };
+
+  /** `resume()` came at some time in the last refresh, so the grid starts where that began. */
+  #leaveOutPause(time: number, gapMs: number): void {
+    const refreshMs = this.#refresh.periodMs || SLOWEST_REFRESH_MS;
+    if (gapMs <= MISSED_REFRESH * refreshMs) return;
+    this.#schedule.restart(time - Math.min(refreshMs, this.#schedule.rate.periodMs || refreshMs));
+  }
 
   #measure(gapMs: number): void {
     const beforeMs = this.#refresh.periodMs;
@@ -156,51 +179,63 @@ export class AnimationFrameLimiter {
     if (this.#refresh.periodMs !== beforeMs) this.#applyRate();
   }
 
+  /** How early a frame may be: the animation frame nearest to a deadline serves it. */
+  #toleranceMs(time: number): number {
+    const { periodMs: refreshMs, noiseMs } = this.#refresh;
+    const { periodMs } = this.#schedule.rate;
+    const halfMs = Math.min(refreshMs, periodMs) / 2;
+    // With a deadline midway between two refreshes, noise would pick now one and now the other.
+    // So a frame that would cut the usual gap short has to be nearer by more than the noise.
+    const refreshes = nearestRefreshes(time - this.#schedule.frame.time, refreshMs);
+    return refreshes < Math.round(periodMs / refreshMs)
+      ? Math.max(0, halfMs - 2 * noiseMs)
+      : halfMs;
+  }
+
   #release(time: number, gapMs: number): Frame {
     const frame = copyFrame(this.#schedule.release(time, time, false));
-    const snapped = this.#snap !== 'none';
-    // A grid of estimated refreshes would drift off the real ones, and the old grid of a window
-    // that was hidden could have its next deadline at once.
-    if (snapped || (gapMs > HIDDEN_MS && frame.skipped > 0)) {
+    if (this.#snap !== 'none') {
+      // A grid of estimated refreshes would drift off the real ones.
+      this.#schedule.restart(time);
+      frame.stepMs = this.#wholeRefreshesMs(frame.deltaMs);
+      frame.deadline = time - this.#carryMs;
+    } else if (gapMs > HIDDEN_MS && frame.skipped > 0) {
+      // The old grid of a window that was hidden could have its next deadline at once.
       this.#schedule.restart(time);
       frame.stepMs += time - frame.deadline;
       frame.deadline = time;
     }
     const refreshMs = this.#refresh.periodMs;
-    const missed = gapMs > 1.5 * refreshMs && frame.latenessMs > refreshMs / 2;
+    const missed = gapMs > MISSED_REFRESH * refreshMs && frame.latenessMs > refreshMs / 2;
     this.#log.add(frame, this.#schedule.rate.periodMs, missed ? 'blocked' : undefined);
     return frame;
   }
 
-  #deliver(frame: Frame): void {
-    const callback = this.#callback;
-    try {
-      const result = callback(frame) as PromiseLike<unknown> | undefined;
-      if (typeof result?.then !== 'function') return;
-      this.#awaiting = true;
-      Promise.resolve(result)
-        .catch((error) => this.#fail(error, frame))
-        .then(() => {
-          this.#awaiting = false;
-        });
-    } catch (error) {
-      this.#fail(error, frame);
-    }
+  /** Rounds a delta to whole refreshes, for as long as that keeps the steps with real time. */
+  #wholeRefreshesMs(deltaMs: number): number {
+    const refreshMs = this.#refresh.periodMs;
+    const owedMs = this.#carryMs + deltaMs;
+    const limitMs = maxDriftMs(refreshMs);
+    const trim = Math.abs(this.#carryMs) > limitMs / 2 ? Math.sign(this.#carryMs) * TRIM : 0;
+    const wholeMs = nearestRefreshes(deltaMs, refreshMs) * refreshMs * (1 + trim);
+    const keepsTime = deltaMs > 0 && wholeMs > 0 && Math.abs(owedMs - wholeMs) <= limitMs;
+    const stepMs = keepsTime ? wholeMs : settlingStepMs(deltaMs, this.#carryMs);
+    this.#carryMs = owedMs - stepMs;
+    return stepMs;
   }
 
-  #fail(error: unknown, frame: Frame): void {
-    try {
-      if (!this.#onError) throw error;
-      this.#onError(error, frame);
-    } catch (unhandled) {
-      this.stop();
-      throwUncaught(unhandled);
-    }
+  #deliver(frame: Frame, detail: unknown): void {
+    const callback = this.#callback;
+    const pending = guardedCall(() => callback(frame, detail), frame, this.#fail);
+    this.#awaiting = pending !== undefined;
+    pending?.then(() => {
+      this.#awaiting = false;
+    });
   }
 
   #applyRate(): void {
     const rate = snapRate(this.#caps.effective, this.#refresh.periodMs, this.#snap);
-    this.#schedule.setRate(rate, this.#lastTime || 0);
+    this.#schedule.setRate(rate, Math.max(0, this.#lastTime));
   }
 }
 

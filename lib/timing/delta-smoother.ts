@@ -1,23 +1,22 @@
 import { checkOptions } from '../core/check';
 import { parseFiniteRate, type Rate } from '../core/rate';
-import { RefreshEstimator } from './refresh-estimator';
-import { checkDelta, ROUNDING_MS } from './time';
+import { nearestRefreshes, RefreshEstimator, slackMs } from './refresh-estimator';
+import { checkDelta, ROUNDING_MS, settlingStepMs } from './time';
 
 export interface DeltaSmootherOptions {
   /** Without it, the rate is estimated from the deltas. */
-  refreshRate?: Rate;
+  refreshRate?: Rate | undefined;
 }
 
 /** In refreshes. It is over a half, so that jitter cannot undo a correction on the next frame. */
 const MAX_CARRY = 0.75;
+/** A delta within this share of a refresh from a whole number of them is clearly that number. */
+const CLEAR = 1 - MAX_CARRY;
 /** Deltas follow no refresh once corrections come this much faster than one in 32 frames. */
 const MAX_SLIPS = 2.5;
 const SLIPS_FORGIVEN_PER_FRAME = 1 / 32;
-/** How close an estimate must be to a given rate for the deltas to count as following it. */
+/** How close an estimate must be to whole refreshes for the deltas to count as following them. */
 const SAME_RATE = 0.02;
-/** The refreshes that an estimate averages over, at first and at most. */
-const FIRST_WEIGHT = 32;
-const MAX_WEIGHT = 1024;
 
 /** Takes scheduler noise out of the deltas of a loop that has vsync but no feedback. */
 export class DeltaSmoother {
@@ -25,8 +24,8 @@ export class DeltaSmoother {
   readonly #estimator = new RefreshEstimator();
   /** 0 while the deltas follow no refresh. */
   #periodMs: number;
-  #weight = FIRST_WEIGHT;
   #carryMs = 0;
+  /** The refreshes that a frame takes at present. */
   #cadence = 1;
   #slips = 0;
 
@@ -38,6 +37,10 @@ export class DeltaSmoother {
     this.#periodMs = this.#givenMs ?? 0;
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'DeltaSmoother';
+  }
+
   /** The rate that the deltas follow, or null while they are passed through. */
   get refreshRate(): number | null {
     return this.#periodMs > 0 ? 1000 / this.#periodMs : null;
@@ -47,45 +50,55 @@ export class DeltaSmoother {
   next(deltaMs: number): number {
     const measuredMs = checkDelta(deltaMs);
     const owedMs = this.#carryMs + measuredMs;
-    const stepMs = this.#periodMs > 0 ? this.#snap(measuredMs) : this.#passThrough(measuredMs);
+    const stepMs =
+      this.#periodMs > 0 ? this.#snap(measuredMs) : settlingStepMs(measuredMs, this.#carryMs);
     this.#carryMs = owedMs - stepMs;
+    if (this.#estimator.add(measuredMs)) this.#follow(this.#estimator.periodMs);
     return stepMs;
   }
 
   #snap(deltaMs: number): number {
     const periodMs = this.#periodMs;
-    const measured = deltaMs / periodMs;
-    const owed = measured + this.#carryMs / periodMs;
+    const owed = (deltaMs + this.#carryMs) / periodMs;
     // A delta far from any whole number is a late wake-up, or the short frame after one.
-    const nearest = Math.round(measured);
-    const clear = nearest > 0 && Math.abs(measured - nearest) < 1 - MAX_CARRY;
+    const nearest = nearestRefreshes(deltaMs, periodMs);
+    const clear = Math.abs(deltaMs - nearest * periodMs) < slackMs(deltaMs, periodMs, CLEAR);
     if (clear) this.#cadence = nearest;
 
-    if (Math.abs(owed - this.#cadence) > MAX_CARRY) {
+    // A short frame that makes up for no late one shows that the rate has gone up.
+    const hurried = !clear && deltaMs < periodMs && owed < MAX_CARRY;
+    if (hurried || Math.abs(owed - this.#cadence) > MAX_CARRY) {
       if (++this.#slips > MAX_SLIPS) this.#periodMs = 0;
-      return Math.max(0, Math.round(owed)) * periodMs;
+      if (owed < MAX_CARRY) return settlingStepMs(deltaMs, this.#carryMs);
+      return Math.round(owed) * periodMs;
     }
     this.#slips = Math.max(0, this.#slips - SLIPS_FORGIVEN_PER_FRAME);
     const stepMs = this.#cadence * periodMs;
-    if (this.#givenMs === undefined) {
-      this.#weight = Math.min(MAX_WEIGHT, this.#weight + this.#cadence);
-      this.#periodMs += (deltaMs - stepMs) / this.#weight;
+    return clear && this.#givenMs === undefined ? stepMs + this.#driftShareMs(deltaMs) : stepMs;
+  }
+
+  /**
+   * Steady frames without vsync look like a refresh, but wander off it. Bending the steps a little
+   * keeps up with them, where a whole refresh more or less would be a stutter of our own making.
+   */
+  #driftShareMs(deltaMs: number): number {
+    const excessMs = Math.abs(this.#carryMs) - slackMs(deltaMs, this.#periodMs, CLEAR);
+    // The square keeps the bend slight for as long as the drift is.
+    return excessMs > 0 ? Math.sign(this.#carryMs) * excessMs * (excessMs / this.#periodMs) : 0;
+  }
+
+  /** Takes up an estimate that the latest deltas followed. */
+  #follow(estimateMs: number): void {
+    const knownMs = this.#givenMs ?? this.#periodMs;
+    const cadence = Math.max(1, Math.round(estimateMs / knownMs));
+    // A game that falls to every second refresh is still on the same display.
+    const sameDisplay = Math.abs(estimateMs / knownMs - cadence) <= SAME_RATE;
+    if (this.#givenMs !== undefined && !sameDisplay) return;
+    if (this.#periodMs === 0 || !sameDisplay) {
+      this.#cadence = sameDisplay ? cadence : 1;
+      this.#slips = 0;
     }
-    return stepMs;
-  }
-
-  #passThrough(deltaMs: number): number {
-    if (this.#estimator.add(deltaMs)) this.#lockOn(this.#estimator.periodMs);
-    return Math.max(0, deltaMs + this.#carryMs);
-  }
-
-  #lockOn(estimateMs: number): void {
-    const periodMs = this.#givenMs ?? Math.max(estimateMs, ROUNDING_MS);
-    const cadence = Math.max(1, Math.round(estimateMs / periodMs));
-    if (Math.abs(estimateMs / periodMs - cadence) > SAME_RATE) return;
-    this.#periodMs = periodMs;
-    this.#cadence = cadence;
-    this.#weight = FIRST_WEIGHT;
-    this.#slips = 0;
+    const refreshMs = sameDisplay ? estimateMs / cadence : estimateMs;
+    this.#periodMs = this.#givenMs ?? Math.max(refreshMs, ROUNDING_MS);
   }
 }

@@ -4,19 +4,19 @@ import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
 import { Grid } from '../core/grid';
 import { parseFiniteRate, type Rate } from '../core/rate';
 import type { Summary } from '../core/summary';
-import { checkTime, ROUNDING_MS } from './time';
+import { checkTime, MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from './time';
 
 export interface DisplayPacerOptions {
   /** The default is 60. */
-  refreshRate?: Rate;
+  refreshRate?: Rate | undefined;
   /** The most refreshes that a frame is scheduled to stay on screen. The default is 4. */
-  maxInterval?: number;
+  maxInterval?: number | undefined;
   /** How long frames must have had time to spare before `interval` drops. The default is 2000. */
-  recoverAfterMs?: number;
+  recoverAfterMs?: number | undefined;
   /** The time to spare, on top of the refresh that a shorter interval costs. The default is 2. */
-  marginMs?: number;
+  marginMs?: number | undefined;
   /** Frames kept for percentiles. The default is 4096. */
-  statsWindow?: number;
+  statsWindow?: number | undefined;
 }
 
 export interface ScheduledFrame {
@@ -75,10 +75,15 @@ export class DisplayPacer {
   /** The frame that opens the sequence, and so has no frame before it. */
   #firstId = 1;
   #lastSlot = 0;
+  #lastNow = 0;
   #newestShownId = 0;
   #newestLatenessMs = 0;
   /** Every frame known to be shown after this had time to spare. */
   #spareSince = 0;
+  /** The longest interval that one of those frames needed, or 0 if none has shown it. */
+  #neededInterval = 0;
+  /** When the latest late frame was shown. */
+  #lateAt = -Infinity;
   #late = 0;
 
   constructor(options: DisplayPacerOptions = {}) {
@@ -93,6 +98,10 @@ export class DisplayPacer {
     this.#recoverAfterMs = checkNumber('recoverAfterMs', recoverAfterMs, 0, Infinity);
     this.#marginMs = checkNumber('marginMs', marginMs, 0);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'DisplayPacer';
   }
 
   /** Refreshes per frame. */
@@ -125,13 +134,18 @@ export class DisplayPacer {
 
     const slotNow = this.#grid.slotAt(now + ROUNDING_MS);
     if (first) {
-      this.#lastSlot = Math.max(this.#lastSlot, slotNow);
+      // Frames that are still queued keep their vblanks, unless the clock has jumped back.
+      const jumpedBack = now < this.#lastNow - MAX_STEP_BACK_MS;
+      if (jumpedBack) this.#lateAt = -Infinity;
+      this.#lastSlot = jumpedBack ? slotNow : Math.max(this.#lastSlot, slotNow);
       this.#spareSince = now;
+      this.#neededInterval = 0;
     }
     const slot = Math.max(this.#lastSlot + interval, slotNow + 1);
     const presentAt = this.#grid.deadline(slot);
     const stepMs = (slot - this.#lastSlot) * this.#grid.rate.periodMs;
     this.#lastSlot = slot;
+    this.#lastNow = now;
     this.#sent[id % REMEMBERED] = { id, presentAt, stepMs, slot, interval, shownAt: NaN };
     return { id, presentAt, stepMs };
   }
@@ -147,9 +161,10 @@ export class DisplayPacer {
     frame.shownAt = at;
 
     const beforeAt = id === this.#firstId ? NaN : (this.#find(id - 1)?.shownAt ?? NaN);
-    this.#record(frame, at - beforeAt);
+    // Real feedback can put a frame a little before the one that it followed.
+    this.#record(frame, Math.max(0, at - beforeAt));
     if (at - frame.presentAt > this.#grid.rate.periodMs / 2) this.#slowDown(frame, at - beforeAt);
-    this.#recover(at, at - readyAt);
+    this.#recover(frame, at - readyAt);
     if (id > this.#newestShownId) this.#follow(frame);
   }
 
@@ -171,6 +186,7 @@ export class DisplayPacer {
   /** `stayedMs` is how long the frame before stayed on screen, or NaN if that is not known. */
   #slowDown(frame: Sent, stayedMs: number): void {
     this.#late += 1;
+    this.#lateAt = Math.max(this.#lateAt, frame.shownAt);
     // A frame that was in flight at the last rise is late for the same cause.
     if (frame.id === this.#firstId || frame.interval < this.#interval) return;
     const likelyMs = frame.stepMs + frame.shownAt - frame.presentAt - this.#newestLatenessMs;
@@ -178,24 +194,42 @@ export class DisplayPacer {
     const interval = Math.min(Math.round(stayed), this.#maxInterval);
     if (interval <= this.#interval) return;
     this.#interval = interval;
-    this.#spareSince = Math.max(this.#spareSince, frame.shownAt);
+    this.#restartRecovery(frame.shownAt);
   }
 
   /** Goes by time, not by a count of frames, so that lost feedback cannot hold it up. */
-  #recover(at: number, spareMs: number): void {
-    if (spareMs + ROUNDING_MS < this.#grid.rate.periodMs + this.#marginMs) {
-      this.#spareSince = Math.max(this.#spareSince, at);
-    } else if (at - this.#spareSince > Math.max(0, this.#recoverAfterMs - ROUNDING_MS)) {
-      this.#interval = Math.max(1, this.#interval - 1);
-      this.#spareSince = at;
+  #recover({ presentAt, stepMs, interval, shownAt }: Sent, spareMs: number): void {
+    const spareRefreshes = wholePeriods(
+      (spareMs - this.#marginMs) / this.#grid.rate.periodMs,
+      this.#grid.rate.periodMs,
+    );
+    if (spareRefreshes === 0) {
+      this.#restartRecovery(shownAt);
+      return;
     }
+    // A frame that was due to begin before a late one was shown did not get its whole interval.
+    const hadInterval = presentAt - stepMs + ROUNDING_MS >= this.#lateAt;
+    if (hadInterval && interval === this.#interval && shownAt > this.#spareSince) {
+      this.#neededInterval = Math.max(this.#neededInterval, interval - spareRefreshes, 1);
+    }
+    if (shownAt - this.#spareSince > Math.max(0, this.#recoverAfterMs - ROUNDING_MS)) {
+      this.#interval = this.#neededInterval || Math.max(1, this.#interval - 1);
+      this.#restartRecovery(shownAt);
+    }
+  }
+
+  #restartRecovery(at: number): void {
+    if (at < this.#spareSince) return;
+    this.#spareSince = at;
+    this.#neededInterval = 0;
   }
 
   /** Lays the grid through the vblank at which `frame` was shown. */
   #follow({ id, slot, presentAt, shownAt }: Sent): void {
     const { rate } = this.#grid;
     const nearest = this.#grid.slotAt(shownAt + rate.periodMs / 2);
-    // A guess that proves early moves whole, or every later frame would queue behind this one.
+    // Until the first feedback, the vblanks were a guess. If this frame was shown after its guess,
+    // its slot moves to where it was shown, or every later frame would queue behind it.
     this.#grid = new Grid(rate, shownAt, this.#revealed ? nearest : Math.min(nearest, slot));
     this.#revealed = true;
     this.#newestShownId = id;

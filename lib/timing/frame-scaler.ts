@@ -5,9 +5,9 @@ import { checkDelta, wholePeriods } from './time';
 
 export interface FrameScalerOptions {
   /** The rate for which the per-frame constants were written. The default is 25. */
-  referenceFps?: Rate;
+  referenceFps?: Rate | undefined;
   /** Returns a number from 0 up to 1. The default is `Math.random`. */
-  random?: () => number;
+  random?: (() => number) | undefined;
 }
 
 /** Lets code that was written for one frame rate run at any higher one, at the same speed. */
@@ -23,6 +23,10 @@ export class FrameScaler {
     const { referenceFps = 25, random = Math.random } = checkOptions(options, known);
     this.#periodMs = parseFiniteRate('referenceFps', referenceFps).periodMs;
     this.#random = checkFunction('random', random);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'FrameScaler';
   }
 
   /** The part of a reference frame that this frame is. At most 1, so a slow game takes no leaps. */

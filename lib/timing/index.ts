@@ -8,6 +8,7 @@ export {
   type AnimationFrameOptions,
   limitAnimationFrames,
 } from './animation-frames';
+export type { AnimationFrameSource } from './animation-source';
 export { crossedFrames } from './crossed-frames';
 export { DeltaSmoother, type DeltaSmootherOptions } from './delta-smoother';
 export {

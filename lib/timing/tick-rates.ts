@@ -10,7 +10,10 @@ export type GameMode = (typeof GAME_MODES)[number];
  * A preset for a strategy game. Scripted modes keep the 30 Hz that they were authored for. The
  * others take `requested` if it is from 30 to 120, and 70 if not.
  */
-export function resolveTickRate(options: { mode: GameMode; requested?: number | null }): number {
+export function resolveTickRate(options: {
+  mode: GameMode;
+  requested?: number | null | undefined;
+}): number {
   const { mode } = checkOptions(options, ['mode', 'requested']);
   checkChoice('mode', mode, GAME_MODES);
   const requested = options.requested ?? NaN;

@@ -6,13 +6,29 @@ import { checkNumber, MAX_TIME_MS } from '../core/check';
  */
 export const ROUNDING_MS = 1e-4;
 
+/** `ROUNDING_MS`, or more for a time as large as `Date.now()`, which a double holds less exactly. */
+export function roundingAt(time: number): number {
+  return Math.max(ROUNDING_MS, 4 * Number.EPSILON * Math.abs(time));
+}
+
+/** Real timestamps come out of order, as a page's first does. A step back up to this is 0. */
+export const MAX_STEP_BACK_MS = 100;
+
 export function checkTime(name: string, value: unknown): number {
   return checkNumber(name, value, 0, MAX_TIME_MS);
 }
 
 /** A delta of centuries is cut short, so that dividing it by a period cannot overflow. */
 export function checkDelta(deltaMs: unknown): number {
-  return Math.min(checkNumber('deltaMs', deltaMs, 0), MAX_TIME_MS);
+  return Math.max(0, Math.min(checkNumber('deltaMs', deltaMs, -MAX_STEP_BACK_MS), MAX_TIME_MS));
+}
+
+/**
+ * The step that pays off `carryMs`, by which earlier steps fell short of their deltas or, if it is
+ * negative, ran ahead. It is at least half the delta, so that a frame which took time always moves.
+ */
+export function settlingStepMs(deltaMs: number, carryMs: number): number {
+  return Math.max(deltaMs / 2, deltaMs + carryMs);
 }
 
 /** Rounds a count of periods down, but up where only rounding keeps it from the next whole one. */

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { limitAnimationFrames } from '../../lib/timing';
-import { expectRefusals, R, seeded, sum } from './support';
+import { expectRefusals, limitFrames, near, R, seeded, sum, times } from './support';
 
 afterEach(() => vi.unstubAllGlobals());
 
@@ -67,7 +67,8 @@ test.each([
   const frames = run(30);
   expect(refreshesIn(frames, refreshRate)).toEqual(new Set([refreshes]));
   expect(handle.effectiveFps).toBeCloseTo(refreshRate / refreshes, 0);
-  expect(sum(frames.map(({ stepMs, deltaMs }) => stepMs - deltaMs))).toBeCloseTo(0);
+  for (const { stepMs } of frames) expect((stepMs * refreshRate) / 1000).toBeCloseTo(refreshes, 1);
+  expect(Math.abs(sum(frames.map(({ stepMs, deltaMs }) => stepMs - deltaMs)))).toBeLessThan(2);
 });
 
 test.each([
@@ -117,6 +118,75 @@ test('paused time is in no delta, and stop is final', () => {
   expect([handle.state, requests.size, run(1)]).toEqual(['stopped', 0, []]);
 });
 
+test.each([
+  [60, 'none'],
+  [30, 'none'],
+  [30, 'down'],
+  [Infinity, 'none'],
+])('at %d fps with snap %s, a pause that misses no refresh loses no frame', (fps, snap) => {
+  const blink = (handle) => {
+    handle.pause();
+    handle.resume();
+  };
+  const inside = setUp({ fps, snap }, { callback: () => blink(inside.handle) });
+  expect(inside.run(2)).toHaveLength(2 * Math.min(fps, 60));
+
+  const between = setUp({ fps, snap });
+  const frames = times(120, () => {
+    blink(between.handle);
+    return between.run(1 / 60);
+  });
+  expect(frames.flat()).toHaveLength(2 * Math.min(fps, 60));
+});
+
+test.each(['none', 'down'])('a pause in the first frame is in no step, with snap %s', (snap) => {
+  const { handle, run } = setUp({ fps: 60, snap });
+  run(1 / 60);
+  handle.pause();
+  run(3);
+  handle.resume();
+  expect(run(1).map(({ stepMs }) => stepMs)).toEqual(near(Array(60).fill(R)));
+});
+
+test('a timestamp that goes back gives no negative delta', () => {
+  const { frames } = limitFrames({ fps: Infinity }, [100, 96.8, 116, 132]);
+  expect(frames.map(({ deltaMs }) => deltaMs)).toEqual([0, 0, 16, 16]);
+});
+
+test('snapped steps keep time on a display with no steady refresh', () => {
+  const random = seeded();
+  let time = 0;
+  const stamps = times(3000, () => {
+    time += 7 + 18 * random();
+    return time;
+  });
+  const { frames } = limitFrames({ fps: 60, snap: 'down' }, stamps);
+  const steps = frames.slice(1).map(({ stepMs }) => stepMs);
+  expect(Math.min(...steps)).toBeGreaterThan(0);
+  expect(Math.abs(sum(steps) - (frames.at(-1).time - stamps[0]))).toBeLessThan(15);
+});
+
+test.each([
+  ['requestAnimationFrame', 'cancelAnimationFrame'],
+  ['requestVideoFrameCallback', 'cancelVideoFrameCallback'],
+])('takes frames from a source with %s, and passes on its detail', (request, cancel) => {
+  const source = {
+    pending: new Map(),
+    [request](receiver) {
+      this.pending.set(7, receiver);
+      return 7;
+    },
+    [cancel](id) {
+      this.pending.delete(id);
+    },
+  };
+  const details = [];
+  const handle = limitAnimationFrames({ fps: 45, source }, (_, detail) => details.push(detail));
+  times(6, (n) => source.pending.get(7)((n * 1000) / 90, `pose ${n}`));
+  handle.stop();
+  expect([details, source.pending.size]).toEqual([['pose 0', 'pose 2', 'pose 4'], 0]);
+});
+
 test('a signal stops it, from inside a frame too', () => {
   const controller = new AbortController();
   const callback = () => controller.abort();
@@ -151,6 +221,9 @@ test('bad input is a clear error that changes nothing', () => {
   expect(() => limitAnimationFrames({ fps: 60 }, () => {})).toThrow(/no requestAnimationFrame/);
   expect(() => limitAnimationFrames({ fps: 60 })).toThrow(/callback must be a function/);
   expect(() => setUp({ fps: 60, snap: 'even' })).toThrow(/snap must be one of/);
+  for (const source of [null, {}, 'video', () => 1]) {
+    expect(() => setUp({ fps: 60, source })).toThrow(/source must be an object with request/);
+  }
   expectRefusals('fps', (fps) => setUp({ fps }));
   const { handle } = setUp({ fps: 60 });
   expectRefusals('fps', (fps) => Object.assign(handle, { fps }));

@@ -16,8 +16,8 @@ function bundle() {
   }).outputFiles[0].text;
 }
 
-test('frame-pacer/timing bundles for a browser in under 10 kB', () => {
-  expect(gzipSync(bundle()).length).toBeLessThan(10_000);
+test('frame-pacer/timing bundles for a browser in under 12 kB, gzipped', () => {
+  expect(gzipSync(bundle()).length).toBeLessThan(12_000);
 });
 
 /** Runs in the page: the times of 240 animation frames, and of those that each limiter let pass. */

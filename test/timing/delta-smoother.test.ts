@@ -58,6 +58,35 @@ test.each([
   expect(smooth(smoother, vsynced(60, 100, 1)).at(-1)).toBeCloseTo(R, 1);
 });
 
+test.each([undefined, 60])('steps evenly as 30 fps becomes 60, given %s Hz', (refreshRate) => {
+  const deltas = [...Array(100).fill(2 * R), ...Array(100).fill(R)];
+  expect(smooth(new DeltaSmoother({ refreshRate }), deltas)).toEqual(near(deltas));
+});
+
+test('adds no stutter to steady frames without vsync', () => {
+  const chance = seeded(7);
+  // Runs of quick frames and runs of slow ones, as a scene gives.
+  let slow = false;
+  const deltas = times(5000, () => {
+    if (chance() < 0.1) slow = !slow;
+    return (slow ? 11.8 : 10.8) + 0.3 * chance();
+  });
+  const steps = smooth(new DeltaSmoother(), deltas);
+  expect(steps.filter((stepMs) => Math.abs(stepMs - 11.45) > 2)).toEqual([]);
+  expect(Math.abs(sum(steps) - sum(deltas))).toBeLessThan(11);
+});
+
+test('a frame that took time never steps by 0', () => {
+  const run = fc.tuple(fc.constantFrom(R, 2 * R, R / 2, R - 0.1, 0.9, 8, 11, 41), fc.nat(70));
+  fc.assert(
+    fc.property(fc.constantFrom(undefined, 60), fc.array(run), (refreshRate, runs) => {
+      const deltas = runs.flatMap(([deltaMs, count]) => Array(count).fill(deltaMs));
+      const steps = smooth(new DeltaSmoother({ refreshRate }), deltas);
+      expect(steps.filter((stepMs, n) => stepMs < deltas[n] / 4)).toEqual([]);
+    }),
+  );
+});
+
 test('loses no time', () => {
   const delta = fc.oneof(
     fc.constant(R),
@@ -85,7 +114,7 @@ test('gives no NaN and no negative step', () => {
 
 test('bad input is a clear error that changes nothing', () => {
   const smoother = new DeltaSmoother({ refreshRate: 60 });
-  expectRefusals('deltaMs', (value) => smoother.next(value));
+  expectRefusals('deltaMs', (value) => smoother.next(value), -100.1);
   expectRefusals('refreshRate', (refreshRate) => new DeltaSmoother({ refreshRate }));
   expect(smoother.next(17)).toBe(R);
 });

@@ -105,6 +105,41 @@ describe('recovery', () => {
     expect([steps.indexOf(2), steps.indexOf(1), pacer.interval]).toEqual([41, 101, 1]);
   });
 
+  /** Plays frames of `workMs(n)` each, and returns the runs of one interval with their lengths. */
+  function intervalRuns(workMs, feedbackDelayMs) {
+    const clock = new VirtualClock();
+    const screen = new SimulatedDisplay({ clock, feedbackDelayMs });
+    const pacer = new DisplayPacer();
+    const runs = [];
+    for (let n = 0; clock.now() < 8000; n++) {
+      for (const feedback of screen.poll()) pacer.presented(feedback);
+      if (runs.at(-1)?.interval !== pacer.interval) {
+        runs.push({ interval: pacer.interval, from: clock.now() });
+      }
+      const frame = pacer.schedule(clock.now());
+      clock.advance(workMs(n));
+      screen.present(frame);
+      clock.sleepUntilSync(frame.presentAt);
+    }
+    return runs;
+  }
+
+  test.each([
+    [11, 1],
+    [22, 2],
+  ])('goes straight from a spike to the interval that %d ms frames fit', (afterMs, fits) => {
+    const spikes = fc.integer({ min: 510, max: 2000 }).map((tenths) => tenths / 10);
+    fc.assert(
+      fc.property(spikes, fc.nat(60), (spikeMs, feedbackDelayMs) => {
+        const workMs = (n) => (n === 20 ? spikeMs : n < 20 ? 11 : afterMs);
+        const runs = intervalRuns(workMs, feedbackDelayMs);
+        expect(runs.map(({ interval }) => interval)).toEqual([1, 4, fits]);
+        expect(runs[2].from - runs[1].from).toBeLessThan(2400);
+      }),
+      { numRuns: 40, examples: [[52.6, 0]] },
+    );
+  });
+
   test('starts over at a frame that lacks the margin', () => {
     const { pacer, frame } = setUp();
     frame({ late: 1 });
@@ -130,6 +165,14 @@ describe('recovery', () => {
       }),
     );
   });
+});
+
+test('feedback that is a little out of order gives no negative frame time', () => {
+  const pacer = new DisplayPacer();
+  const [first, second] = [pacer.schedule(0), pacer.schedule(0)];
+  show(pacer, first, R);
+  show(pacer, second, R - 1.2);
+  expect(pacer.stats().frameTimeMs.max).toBe(0);
 });
 
 test('forgets frames that never had feedback', () => {

@@ -71,6 +71,58 @@ describe('advance', () => {
   });
 });
 
+describe('timeScale', () => {
+  test.each([
+    [0, 0],
+    [0.25, 15],
+    [2, 120],
+  ])('of %d runs %d ticks of the same length in 2 s', (timeScale, ticks) => {
+    const logic = new FixedTimestep({ tickRate: 30, timeScale });
+    expect(sum(times(120, () => logic.advance(T / 2)))).toBe(ticks);
+    expect([logic.stepMs, logic.tickRate, logic.effectiveTickRate]).toEqual([T, 30, ticks / 2]);
+    expect(logic.frameStepMs()).toBeCloseTo((timeScale * T) / 2);
+  });
+
+  test('keeps alpha when it changes, and moves the render floor', () => {
+    const logic = new FixedTimestep({ tickRate: 30, maxTicksPerFrame: 2 });
+    logic.advance(T / 2);
+    const floors = [4, 0.5, 0].map((timeScale) =>
+      Object.assign(logic, { timeScale }).floorRenderFps(1),
+    );
+    expect([floors, logic.alpha]).toEqual([[60, 7.5, 1], 0.5]);
+  });
+
+  test('refuses bad values and lockstep, and changes nothing', () => {
+    const logic = new FixedTimestep({ timeScale: 2 });
+    expectRefusals('timeScale', (timeScale) => Object.assign(logic, { timeScale }));
+    expect(() => Object.assign(logic, { timeScale: Infinity })).toThrow(/from 0 to 1000/);
+    expect(() => logic.advanceLockstep(T, false)).toThrow(/cannot be combined with lockstep/);
+    expect([logic.timeScale, logic.alpha]).toEqual([2, 0]);
+  });
+});
+
+describe('jitterMs', () => {
+  test('conserves time, and moves no tick by more than itself', () => {
+    fc.assert(
+      fc.property(rates, fc.nat(20), deltas, (tickRate, jitterMs, frames) => {
+        const logic = new FixedTimestep({ tickRate, jitterMs, maxTicksPerFrame: Infinity });
+        let owedMs = 0;
+        for (const deltaMs of frames) {
+          owedMs += deltaMs - logic.advance(deltaMs) * logic.stepMs;
+          expect(Math.abs(owedMs - logic.alpha * logic.stepMs)).toBeLessThan(jitterMs + 1e-3);
+        }
+      }),
+    );
+  });
+
+  test('drops nothing for noise at one tick a frame, and only the stall itself', () => {
+    const logic = new FixedTimestep({ tickRate: 30, maxTicksPerFrame: 1, jitterMs: 1 });
+    const noisy = () => times(100, (n) => logic.advance(T + (n % 2 ? -0.9 : 0.9)));
+    const ticks = [...noisy(), logic.advance(10 * T), ...noisy()];
+    expect([new Set(ticks), logic.droppedTicks]).toEqual([new Set([1]), 8]);
+  });
+});
+
 describe('flags', () => {
   test('fastForward ticks once a frame', () => {
     const logic = Object.assign(new FixedTimestep(), { fastForward: true });
@@ -160,8 +212,8 @@ test.each([
 test('bad input is a clear error that changes nothing', () => {
   const logic = new FixedTimestep({ tickRate: 30 });
   logic.advance(T / 2);
-  expectRefusals('deltaMs', (value) => logic.advance(value));
-  expectRefusals('deltaMs', (value) => logic.advanceLockstep(value, true));
+  expectRefusals('deltaMs', (value) => logic.advance(value), -100.1);
+  expectRefusals('deltaMs', (value) => logic.advanceLockstep(value, true), -100.1);
   expectRefusals('tickRate', (tickRate) => Object.assign(logic, { tickRate }));
   expectRefusals('fps', (value) => logic.floorRenderFps(value));
   expect(() => logic.advance(Infinity)).toThrow(/deltaMs must be finite/);
@@ -170,7 +222,7 @@ test('bad input is a clear error that changes nothing', () => {
   expect(() => logic.frameStepMs({ ignorefrozen: true })).toThrow(/Unknown option/);
   expect([logic.alpha, logic.tickRate, logic.frameStepMs()]).toEqual([0.5, 30, T / 2]);
 
-  for (const name of ['tickRate', 'maxTicksPerFrame', 'baseRate']) {
+  for (const name of ['tickRate', 'maxTicksPerFrame', 'baseRate', 'jitterMs', 'timeScale']) {
     expectRefusals(name, (value) => new FixedTimestep({ [name]: value }));
   }
   expectRefusals('frames', (value) => scaleFrames(value, { from: 30, to: 60 }));
