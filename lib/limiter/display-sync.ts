@@ -1,7 +1,8 @@
 import { checkMethods } from '../core/check';
 import type { Frame } from '../core/frame';
 import type { DisplayPacer, ScheduledFrame } from '../timing/display-pacer';
-import { ROUNDING_MS } from '../timing/time';
+import type { FixedTimestep } from '../timing/fixed-timestep';
+import { ROUNDING_MS, roundingAt } from '../timing/time';
 import type { FrameLimiter } from './frame-limiter';
 
 export interface Present extends ScheduledFrame {
@@ -20,26 +21,29 @@ export function checkDisplay(display: DisplayPacer): DisplayPacer {
 export class DisplaySync {
   readonly #display: DisplayPacer;
   readonly #limiter: FrameLimiter;
+  readonly #logic: FixedTimestep;
   #capFps = 0;
-  #lastTime = NaN;
   #lastPresentAt = -Infinity;
 
-  constructor(display: DisplayPacer, limiter: FrameLimiter) {
+  constructor(display: DisplayPacer, limiter: FrameLimiter, logic: FixedTimestep) {
     this.#display = display;
     this.#limiter = limiter;
+    this.#logic = logic;
     this.#applyCap();
   }
 
   /**
-   * Schedules `frame`, whose deadline is `sinceTickMs` past the last logic tick. Returns nothing
-   * for a frame that the display has no room for, as when the render floor is above its rate.
+   * Schedules `frame`, which is `resumed` if a pause or a jump came before it. Returns nothing for
+   * a frame that the display has no room for, as when the render floor is above its rate.
    */
-  plan(frame: Frame, sinceTickMs: number): Present | undefined {
+  plan(frame: Frame, resumed: boolean): Present | undefined {
     const display = this.#display;
-    // Only a pause or a reset leaves time out of a delta.
-    const resumed = frame.time - frame.deltaMs > this.#lastTime + ROUNDING_MS;
-    if (resumed) display.reset();
-    this.#lastTime = frame.time;
+    const logic = this.#logic;
+    const roundingMs = roundingAt(frame.deadline);
+    if (resumed) {
+      display.reset();
+      this.#lastPresentAt = -Infinity;
+    }
     this.#applyCap();
 
     const refreshMs = 1000 / display.refreshRate;
@@ -47,19 +51,21 @@ export class DisplaySync {
     const periodMs = 1000 / this.#limiter.effectiveFps;
     // Aim at the vblank nearest to the next deadline, or after a pause, which loses the phase, at
     // one that leaves a whole period. The first frame of all sets the phase.
-    const aim = frame.deadline + periodMs - (resumed ? 10 * ROUNDING_MS : refreshMs / 2);
+    const aim = frame.deadline + periodMs - (resumed ? 10 * roundingMs : refreshMs / 2);
     const earliest = frame.count === 1 ? frame.time : Math.max(frame.time, aim);
     const { id, presentAt, stepMs } = display.schedule(earliest);
     this.#lastPresentAt = presentAt;
 
-    let leadMs = presentAt - frame.deadline;
+    let aheadMs = presentAt - frame.deadline;
     // A period that is not whole refreshes has no phase to keep.
     if (Math.abs(periodMs - Math.round(periodMs / refreshMs) * refreshMs) < ROUNDING_MS) {
-      const driftMs = leadMs - Math.max(periodMs, display.interval * refreshMs);
-      if (Math.abs(driftMs) > ROUNDING_MS) this.#limiter.shift(driftMs);
-      leadMs -= driftMs;
+      const driftMs = aheadMs - Math.max(periodMs, display.interval * refreshMs);
+      if (Math.abs(driftMs) > roundingMs) this.#limiter.shift(driftMs);
+      // The shift is in no step, so only ticks that go by the clock's own time see it.
+      if (logic.tiedTo !== 'origin') aheadMs -= driftMs;
     }
-    return { id, presentAt, stepMs, renderTickMs: sinceTickMs + leadMs };
+    const renderTickMs = logic.alpha * logic.stepMs + aheadMs * logic.timeScale;
+    return { id, presentAt, stepMs, renderTickMs };
   }
 
   #applyCap(): void {

@@ -1,28 +1,43 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { types } from 'node:util';
 import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../core/check';
-import type { Frame } from '../core/frame';
-import type { Stats } from '../core/frame-log';
+import type { ReleasedFrame } from '../core/frame';
+import {
+  type ErrorHandler,
+  guardedCall,
+  handleOrStop,
+  isAsyncFunction,
+} from '../core/guarded-call';
 import type { Rate } from '../core/rate';
+import type { Counts, Stats } from '../core/stats';
 import type { DisplayPacer } from '../timing/display-pacer';
-import { FixedTimestep, type FixedTimestepOptions } from '../timing/fixed-timestep';
+import { conflictError, FixedTimestep, type FixedTimestepOptions } from '../timing/fixed-timestep';
+import { TickGrid } from '../timing/tick-grid';
+import { roundingAt } from '../timing/time';
 import { checkDisplay, DisplaySync, type Present } from './display-sync';
-import { FrameLimiter, type LimiterState, type ResumeOptions } from './frame-limiter';
+import type { FrameLimiter, LimiterState, ResumeOptions } from './frame-limiter';
 import type { FrameLimiterOptions } from './limiter-options';
+import { RenderLimiter } from './render-limiter';
 
 export interface GameLoopOptions
-  extends FixedTimestepOptions,
-    Pick<FrameLimiterOptions, 'spinMs' | 'statsWindow' | 'signal' | 'onError' | 'clock'> {
+  extends Omit<FixedTimestepOptions, 'jitterMs'>,
+    Pick<
+      FrameLimiterOptions,
+      'leadMs' | 'missRate' | 'name' | 'spinMs' | 'statsWindow' | 'signal' | 'onError' | 'clock'
+    > {
   /** The render rate. The default is `tickRate`, or with `display`, the display's rate. */
-  fps?: Rate;
+  fps?: Rate | undefined;
   /** Runs one logic tick. Ticks count from 1. A returned promise is awaited. */
   update: (stepMs: number, tick: number) => unknown;
   /** Draws, after the frame's ticks. `present` comes with `display`. A promise is awaited. */
-  render?: (alpha: number, frame: Frame, present: Present | undefined) => unknown;
+  render?:
+    | ((alpha: number, frame: ReleasedFrame, present: Present | undefined) => unknown)
+    | undefined;
+  /** Makes tick n due at `origin` + n steps, so that loops on one time number their ticks alike. */
+  origin?: number | undefined;
   /** Turns lockstep on: asked once a frame whether the data for `tick` has arrived. */
-  isTickReady?: (tick: number) => boolean;
-  display?: DisplayPacer;
+  isTickReady?: ((tick: number) => boolean) | undefined;
+  display?: DisplayPacer | undefined;
 }
 
 const KEYS = [
@@ -30,10 +45,15 @@ const KEYS = [
   'tickRate',
   'maxTicksPerFrame',
   'baseRate',
+  'timeScale',
+  'origin',
   'update',
   'render',
   'isTickReady',
   'display',
+  'leadMs',
+  'missRate',
+  'name',
   'onError',
   'spinMs',
   'statsWindow',
@@ -49,47 +69,63 @@ export class GameLoop {
   readonly #update: GameLoopOptions['update'];
   readonly #render: GameLoopOptions['render'];
   readonly #isTickReady: GameLoopOptions['isTickReady'];
-  readonly #onError: GameLoopOptions['onError'];
+  readonly #fail: ErrorHandler<ReleasedFrame>;
   readonly #display: DisplaySync | undefined;
+  readonly #grid: TickGrid | undefined;
   #tick = 0;
   /** What the frame in progress still has to run. */
   #ticksLeft = 0;
+  #lastTime = NaN;
   #present: Present | undefined;
 
   constructor(options: GameLoopOptions) {
-    const { fps, display, spinMs, statsWindow, signal, clock } = checkOptions(options, KEYS);
-    const { tickRate, maxTicksPerFrame, baseRate } = options;
+    const { tickRate, maxTicksPerFrame, baseRate, timeScale = 1 } = checkOptions(options, KEYS);
+    const { fps, display, origin, leadMs, missRate, name } = options;
+    const { spinMs, statsWindow, signal, clock } = options;
     this.#update = checkFunction('update', options.update);
     this.#render = checkOptionalFunction('render', options.render);
     this.#isTickReady = checkOptionalFunction('isTickReady', options.isTickReady);
-    this.#onError = checkOptionalFunction('onError', options.onError);
+    const onError = checkOptionalFunction('onError', options.onError);
+    this.#fail = handleOrStop(onError, () => void this.stop());
     if (display !== undefined) checkDisplay(display);
+    // A frame that starts late never has the time to spare that lets a display's rate recover.
+    if (display && leadMs) throw conflictError('leadMs', 'display');
+    if (origin !== undefined && this.#isTickReady) throw conflictError('origin', 'lockstep');
 
-    this.logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate });
-    const defaultFps = display ? Infinity : (tickRate ?? this.logic.tickRate);
-    this.limiter = new FrameLimiter({
-      fps: fps === undefined ? defaultFps : fps,
-      spinMs,
-      statsWindow,
-      signal,
-      clock,
-    });
-    this.#display = display && new DisplaySync(display, this.limiter);
-    this.#followTickRate(fps === undefined && !display);
+    const logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate });
+    if (origin !== undefined) logic.tiedTo = 'origin';
+    if (this.#isTickReady) logic.tiedTo = 'lockstep';
+    logic.timeScale = timeScale;
+    this.logic = logic;
+
+    const defaultFps = display ? Infinity : (tickRate ?? logic.tickRate);
+    const shared = { origin, leadMs, missRate, name, spinMs, statsWindow, signal, clock };
+    const limiterOptions = { fps: fps === undefined ? defaultFps : fps, ...shared };
+    this.limiter = new RenderLimiter(limiterOptions, logic, fps === undefined && !display);
+    this.#display = display && new DisplaySync(display, this.limiter, logic);
+    this.#grid = origin === undefined ? undefined : new TickGrid(logic.rate, origin);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'GameLoop';
+  }
+
+  get name(): string | undefined {
+    return this.limiter.name;
   }
 
   get state(): LimiterState {
     return this.limiter.state;
   }
 
-  /** Ticks run so far. */
+  /** The number of the latest tick that ran. Without `origin`, that is the ticks run so far. */
   get tick(): number {
     return this.#tick;
   }
 
   start(): this {
     // Only of an async function does the limiter know at once that stop() may come from inside.
-    const isAsync = [this.#update, this.#render].some(types.isAsyncFunction);
+    const isAsync = [this.#update, this.#render].some(isAsyncFunction);
     this.limiter.start(isAsync ? async (frame) => this.#onFrame(frame) : this.#onFrame);
     return this;
   }
@@ -98,9 +134,15 @@ export class GameLoop {
     this.limiter.pause();
   }
 
-  /** Paused time is never simulated. */
-  resume(options?: ResumeOptions): void {
-    this.limiter.resume(options);
+  /** Paused time is never simulated. With `origin`, `keepGrid` is the default. */
+  resume(options: ResumeOptions = {}): void {
+    const { keepGrid = this.#grid !== undefined } = checkOptions(options, ['keepGrid']);
+    this.limiter.resume({ keepGrid });
+  }
+
+  /** Marks the end of the frame's work, for a `render` that goes on to block in a present. */
+  endWork(): void {
+    this.limiter.endWork();
   }
 
   /** Final and idempotent. Resolves once the `update` or `render` in flight is done. */
@@ -116,83 +158,80 @@ export class GameLoop {
     return this.stop();
   }
 
-  stats(): Stats {
+  stats(): Required<Stats> {
     return this.limiter.stats();
   }
 
-  /** Keeps the floor at the tick rate, and `fps` too for as long as nobody has chosen one. */
-  #followTickRate(fpsFollows: boolean): void {
-    const { limiter, logic } = this;
-    // Lockstep ticks once a frame at most, whatever maxTicksPerFrame says.
-    const applyFloor = () => limiter.setFloor(logic.renderFloor(this.#isTickReady && 1));
-    let lastRate = logic.tickRate;
-    logic.onTickRate = (rate) => {
-      if (fpsFollows && limiter.fps === lastRate) limiter.fps = rate;
-      lastRate = logic.tickRate;
-      applyFloor();
-    };
-    applyFloor();
+  /** The totals of `stats()`, in constant time. */
+  counts(): Counts {
+    return this.limiter.counts();
   }
 
-  readonly #onFrame = (frame: Frame): Promise<unknown> | undefined => {
-    const { logic } = this;
+  readonly #onFrame = (frame: ReleasedFrame): Promise<unknown> | undefined => {
+    // Only a pause, a reset or a jump of the clock leaves time out of a delta.
+    const resumed = Math.abs(frame.time - frame.deltaMs - this.#lastTime) > roundingAt(frame.time);
+    this.#lastTime = frame.time;
     this.#ticksLeft = 0;
-    this.#attempt(this.#advance, frame);
-    this.#present = this.#display?.plan(frame, logic.alpha * logic.stepMs);
-    return this.#finishFrame(frame);
+    if (this.#grid) this.#advanceOnGrid(this.#grid, frame, resumed || frame.count === 1);
+    else if (this.#isTickReady) guardedCall(this.#advanceLockstep, frame, this.#fail);
+    else this.#advance(frame);
+    this.#present = this.#display?.plan(frame, resumed);
+    return this.#finishFrame(frame, (this.#grid?.latest ?? this.#tick + this.#ticksLeft) + 1);
   };
 
-  #advance(frame: Frame): void {
+  #advance(frame: ReleasedFrame): void {
     const { logic, limiter } = this;
-    const isTickReady = this.#isTickReady;
-    if (isTickReady) {
-      const ready = checkBoolean('The result of isTickReady', isTickReady(this.#tick + 1));
-      this.#ticksLeft = logic.advanceLockstep(frame.stepMs, ready);
-      return;
-    }
-    this.#ticksLeft = logic.advance(frame.stepMs);
+    const { effectiveFps } = limiter;
+    // A step between two large times is rounded enough to double a tick or to leave one out.
+    const wholeMs = ((frame.skipped + 1) * 1000) / effectiveFps;
+    const isWhole = Math.abs(frame.stepMs - wholeMs) <= roundingAt(frame.deadline);
+    this.#ticksLeft = logic.advance(isWhole && wholeMs > 0 ? wholeMs : frame.stepMs);
     // With frames and ticks in step, the debt of a stall would make a punctual frame tick twice.
-    if (frame.skipped > 0 && limiter.effectiveFps === logic.tickRate) logic.dropDebt();
+    if (frame.skipped > 0 && effectiveFps === logic.tickRate * logic.timeScale) logic.dropDebt();
   }
 
-  /** Runs the ticks that are left, then renders. It stays synchronous unless a callback is not. */
-  #finishFrame(frame: Frame): Promise<unknown> | undefined {
+  #advanceOnGrid(grid: TickGrid, frame: ReleasedFrame, interrupted: boolean): void {
+    const { logic, limiter } = this;
+    const due = grid.advance(logic.rate, frame.deadline, frame.stepMs, interrupted);
+    this.#ticksLeft = logic.advanceBy(frame.stepMs, due, grid.sinceTickMs);
+    // A change of rate or a reset takes frames off the ticks, and every tick would then run late.
+    const lagMs = this.#display ? 0 : grid.lagMs(1000 / limiter.effectiveFps);
+    if (Math.abs(lagMs) > roundingAt(frame.deadline)) limiter.shift(-lagMs);
+  }
+
+  readonly #advanceLockstep = (frame: ReleasedFrame): void => {
+    const isTickReady = this.#isTickReady;
+    const ready = checkBoolean('The result of isTickReady', isTickReady?.(this.#tick + 1));
+    this.#ticksLeft = this.logic.advanceLockstep(frame.stepMs, ready);
+  };
+
+  /**
+   * Runs the ticks that are left before `endTick`, then renders. Each call is guarded apart, so that
+   * one failed tick does not take the rest with it. It stays synchronous unless a callback is not.
+   */
+  #finishFrame(frame: ReleasedFrame, endTick: number): Promise<unknown> | undefined {
     while (this.#ticksLeft > 0 && this.state === 'running' && !this.logic.halted) {
-      this.#ticksLeft -= 1;
-      const pending = this.#attempt(this.#runTick, frame);
-      if (pending) return pending.then(() => this.#finishFrame(frame));
+      this.#tick = endTick - this.#ticksLeft--;
+      const pending = guardedCall(this.#runTick, frame, this.#fail);
+      if (pending) return this.#finishAfter(pending, frame, endTick);
     }
     this.logic.dropTicks(this.#ticksLeft);
     if (this.state === 'stopped' || (this.#display && !this.#present)) return undefined;
-    return this.#attempt(this.#draw, frame);
+    return guardedCall(this.#draw, frame, this.#fail);
   }
 
-  #runTick(): unknown {
+  /** Apart from `#finishFrame`, whose every call would otherwise allocate for this closure. */
+  #finishAfter(pending: Promise<unknown>, frame: ReleasedFrame, endTick: number) {
+    return pending.then(() => this.#finishFrame(frame, endTick));
+  }
+
+  readonly #runTick = (): unknown => {
     const update = this.#update;
-    return update(this.logic.stepMs, ++this.#tick);
-  }
+    return update(this.logic.stepMs, this.#tick);
+  };
 
-  #draw(frame: Frame): unknown {
+  readonly #draw = (frame: ReleasedFrame): unknown => {
     const render = this.#render;
     return render?.(this.logic.alpha, frame, this.#present);
-  }
-
-  /** Errors are caught step by step, so that one failed tick does not take the rest with it. */
-  #attempt(step: (frame: Frame) => unknown, frame: Frame): Promise<unknown> | undefined {
-    try {
-      const result = step.call(this, frame) as PromiseLike<unknown> | undefined;
-      if (typeof result?.then !== 'function') return undefined;
-      return Promise.resolve(result).catch((error) => this.#report(error, frame));
-    } catch (error) {
-      this.#report(error, frame);
-      return undefined;
-    }
-  }
-
-  /** What this throws reaches the limiter, which stops and raises it as uncaught. */
-  #report(error: unknown, frame: Frame): void {
-    const onError = this.#onError;
-    if (!onError) throw error;
-    onError(error, frame);
-  }
+  };
 }

@@ -1,28 +1,10 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { DisplayPacer, GameLoop, sleep } from '../../lib';
 import { SimulatedDisplay, VirtualClock } from '../../lib/testing';
 import { runScript } from '../support/run-node';
+import { column, setUp } from './loop-harness';
 import { expectRefusals, near, R, sum, times } from './support';
 
-/** Starts a loop that records each rendered frame, with the ticks that ran before it. */
-function setUp({ clock = new VirtualClock(), update, render, ...options }) {
-  const frames = [];
-  let lastTick = 0;
-  const loop = new GameLoop({
-    ...options,
-    clock: clock ?? undefined,
-    update: update ?? (() => {}),
-    render(alpha, frame, present) {
-      frames.push({ ...frame, alpha, present, tick: loop.tick, ticks: loop.tick - lastTick });
-      lastTick = loop.tick;
-      return render?.(alpha, frame, present);
-    },
-  }).start();
-  onTestFinished(() => loop[Symbol.dispose]());
-  return { clock, loop, frames };
-}
-
-const column = (frames, name) => frames.map((frame) => frame[name]);
 const punctualTicks = (frames) =>
   new Set(
     column(
@@ -50,6 +32,90 @@ test('needs no render, and fps is the tick rate until someone sets it', async ()
   loop.limiter.fps = 144;
   loop.logic.tickRate = 30;
   expect(loop.limiter.fps).toBe(144);
+});
+
+test.each([
+  ['fps', 60],
+  ['fps', 30],
+  ['periodMs', 20],
+])('an assigned %s of %d stays, even when the tick rate meets it', (name, value) => {
+  const { loop } = setUp({ tickRate: 30 });
+  loop.limiter[name] = value;
+  loop.logic.tickRate = loop.limiter.fps;
+  loop.logic.tickRate = 20;
+  expect(loop.limiter[name]).toBe(value);
+});
+
+test('has the name and the counts of its limiter', async () => {
+  const render = (_, { count }) => clock.advance(count === 2 ? 45 : 0);
+  const { clock, loop } = setUp({ tickRate: 50, name: 'room-7', render });
+  await clock.runFor(200);
+  const misses = { overrun: 1, blocked: 0, wake: 0 };
+  expect(loop.counts()).toEqual({ frames: 9, skipped: 1, misses });
+  expect([loop.name, loop.limiter.name]).toEqual(['room-7', 'room-7']);
+});
+
+describe('timeScale', () => {
+  test.each([0, 0.5, 2])('of %d changes how often it ticks, and nothing else', async (scale) => {
+    const update = vi.fn();
+    const { clock, loop, frames } = setUp({ tickRate: 50, update });
+    await clock.runFor(1000);
+    loop.logic.timeScale = scale;
+    await clock.runFor(1000);
+    expect([loop.tick, frames.length, loop.logic.droppedTicks]).toEqual([50 + 50 * scale, 100, 0]);
+    expect(new Set(update.mock.calls.map(([stepMs]) => stepMs))).toEqual(new Set([20]));
+  });
+
+  test('raises the render rate only as far as the ticks need', async () => {
+    const { clock, loop } = setUp({ tickRate: 50, maxTicksPerFrame: 2, timeScale: 8 });
+    await clock.runFor(1000);
+    expect([loop.limiter.effectiveFps, loop.tick]).toEqual([200, 400]);
+    loop.logic.timeScale = 1;
+    expect(loop.limiter.effectiveFps).toBe(50);
+  });
+
+  test.each([
+    ['origin', { origin: 0 }],
+    ['lockstep', { isTickReady: () => true }],
+  ])('is refused with %s', (other, options) => {
+    const message = `timeScale cannot be combined with ${other}`;
+    expect(() => setUp({ ...options, timeScale: 2 })).toThrow(message);
+    const { loop } = setUp(options);
+    expect(() => Object.assign(loop.logic, { timeScale: 2 })).toThrow(message);
+    expect(loop.logic.timeScale).toBe(1);
+  });
+});
+
+describe('leadMs', () => {
+  test('starts each frame early, with one tick in it', async () => {
+    const { clock, frames } = setUp({ tickRate: 50, origin: 0, leadMs: 4 });
+    await clock.runFor(60);
+    expect([column(frames, 'time'), column(frames, 'tick')]).toEqual([
+      [16, 36, 56],
+      [1, 2, 3],
+    ]);
+  });
+
+  test('learns the work of update and render, up to endWork()', async () => {
+    const update = () => clock.advance(2);
+    const render = () => {
+      clock.advance(1);
+      loop.endWork();
+      clock.advance(6);
+    };
+    const options = { tickRate: 60, leadMs: 'auto', missRate: 0.05, update, render };
+    const { clock, loop, frames } = setUp(options);
+    await clock.runFor(20_000);
+    expect(frames.at(-1).leadMs).toBeGreaterThanOrEqual(3);
+    expect(frames.at(-1).leadMs).toBeLessThan(3.5);
+    expect(new Set(column(frames, 'ticks'))).toEqual(new Set([1]));
+    expect(loop.limiter.history().filter(({ count, miss }) => count > 1 && miss)).toEqual([]);
+  });
+
+  test('is refused with a display', () => {
+    const options = { leadMs: 'auto', display: new DisplayPacer() };
+    expect(() => setUp(options)).toThrow('leadMs cannot be combined with display');
+  });
 });
 
 describe('at 60/60, every frame that skipped no slot ticks once', () => {
@@ -191,7 +257,7 @@ describe('errors', () => {
     expect(() => new GameLoop({ tickRate: 30 })).toThrow(/update must be a function/);
     expect(() => setUp({ tickrate: 30 })).toThrow(/Unknown option "tickrate"/);
     expect(() => setUp({ display: {} })).toThrow(/display must be a DisplayPacer/);
-    for (const name of ['fps', 'tickRate', 'maxTicksPerFrame']) {
+    for (const name of ['fps', 'tickRate', 'maxTicksPerFrame', 'timeScale', 'leadMs', 'missRate']) {
       expectRefusals(name, (value) => setUp({ [name]: value }));
     }
   });
