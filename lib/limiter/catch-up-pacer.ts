@@ -7,13 +7,13 @@ export type FlipMode = 0 | 1 | 2 | 3 | 4;
 
 export interface CatchUpPacerOptions extends SleepSyncOptions {
   /** The default is 4. */
-  mode?: FlipMode;
+  mode?: FlipMode | undefined;
   /** How many past frames a catch-up may span, up to 32. The default is the mode's. */
-  lookBack?: number;
+  lookBack?: number | undefined;
   /** Fixes the rate and turns catching up off. `'uncapped'` means 240. */
-  targetFps?: 30 | 60 | 'uncapped';
+  targetFps?: 30 | 60 | 'uncapped' | undefined;
   /** Hears of a mode change that brings a new rate. */
-  onTargetChange?: (fps: number) => void;
+  onTargetChange?: ((fps: number) => void) | undefined;
 }
 
 export interface PacedFrame {
@@ -60,8 +60,11 @@ export class CatchUpPacer {
   #requestedMode: FlipMode;
   #lastEnd: number;
   #wasLate = false;
-  #resetting = false;
-  #waiting = false;
+  /** Calls of `reset()` so far, and how many of them have had their frame without a wait. */
+  #resets = 0;
+  #resetsServed = 0;
+  /** Whether a frame is being paced: in its wait, or in `onTargetChange` before that. */
+  #pacing = false;
 
   constructor(options: CatchUpPacerOptions = {}) {
     const { mode = 4, lookBack, targetFps, onTargetChange } = checkOptions(options, KEYS);
@@ -74,6 +77,10 @@ export class CatchUpPacer {
     this.#waitOptions = { spinMs };
     this.#clearHistory();
     this.#lastEnd = clock.now();
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'CatchUpPacer';
   }
 
   /** The mode in force. */
@@ -96,25 +103,29 @@ export class CatchUpPacer {
 
   /** Lets one frame pass without a wait, and forgets the history. Call it after a load. */
   reset(): void {
-    this.#resetting = true;
+    this.#resets += 1;
     this.#clearHistory();
   }
 
   /** Call it at the start of each frame: it blocks until the last one has had its budget. */
   paceSync(): PacedFrame {
-    this.#clock.sleepUntilSync(this.#beginFrame(), this.#waitOptions);
-    return this.#endFrame();
+    this.#beginFrame();
+    const resets = this.#resets;
+    this.#clock.sleepUntilSync(this.#deadline(), this.#waitOptions);
+    return this.#endFrame(resets);
   }
 
   /** Like `paceSync`, but the event loop stays free. */
   pace(): Promise<PacedFrame> {
     return new Promise((resolve) => {
+      this.#beginFrame();
+      const resets = this.#resets;
       const finish = (): void => {
-        this.#waiting = false;
-        resolve(this.#endFrame());
+        this.#pacing = false;
+        resolve(this.#endFrame(resets));
       };
-      this.#clock.schedule(this.#beginFrame(), finish, this.#waitOptions);
-      this.#waiting = true;
+      this.#clock.schedule(this.#deadline(), finish, this.#waitOptions);
+      this.#pacing = true;
     });
   }
 
@@ -126,28 +137,36 @@ export class CatchUpPacer {
     return this.#target ? 0 : (this.#lookBack ?? this.#pace.lookBack);
   }
 
-  /** Returns the deadline. */
-  #beginFrame(): number {
-    if (this.#waiting) throw stateError('The last pace() is still pending');
+  #beginFrame(): void {
+    if (this.#pacing) throw stateError('The last pace() or paceSync() is still pending');
     this.#clock.checkSpin?.(this.#waitOptions.spinMs ?? 'auto');
     const { fps } = this.#pace;
     this.#mode = this.#requestedMode;
-    if (this.#pace.fps !== fps) this.#onTargetChange?.(this.#pace.fps);
+    if (this.#pace.fps === fps) return;
+    this.#pacing = true;
+    try {
+      this.#onTargetChange?.(this.#pace.fps);
+    } finally {
+      this.#pacing = false;
+    }
+  }
 
-    if (this.#resetting) return this.#lastEnd;
+  #deadline(): number {
+    if (this.#resets > this.#resetsServed) return this.#lastEnd;
     const intervalMs = 1000 / this.#pace.fps;
     if (!this.#wasLate) return this.#lastEnd + intervalMs;
     const budgetMs = this.#allowanceMs(this.#runLength());
     return this.#lastEnd + Math.min(intervalMs, Math.max(intervalMs / 3, budgetMs));
   }
 
-  #endFrame(): PacedFrame {
+  /** `resets` is the count as the wait began: a later `reset()` is for the next frame. */
+  #endFrame(resets: number): PacedFrame {
     const now = this.#clock.now();
     const durationMs = now - this.#lastEnd;
     this.#lastEnd = now;
-    if (this.#resetting) this.#clearHistory();
+    if (this.#resets > this.#resetsServed) this.#clearHistory();
     else this.#judge(durationMs);
-    this.#resetting = false;
+    this.#resetsServed = resets;
 
     const late = this.#wasLate;
     const { fps, syncInterval } = this.#pace;

@@ -88,6 +88,37 @@ test.each([
   expect(pacer.fps).toBeCloseTo(30);
 });
 
+test('a reset during a pending pace() frees the frame after it', async () => {
+  const { clock, pacer, frame } = setUp({ lookBack: 30 });
+  frame(500);
+  const pending = pacer.pace();
+  pacer.reset();
+  await Promise.all([pending, clock.runFor(I / 3)]);
+  expect([2, 0].map(frame).map(describeFrame)).toEqual(['2', '33.33']);
+  expect(pacer.fps).toBeCloseTo(30);
+});
+
+test('pacing inside onTargetChange is refused, and costs the frame nothing', async () => {
+  let inner = Promise.resolve();
+  const refusal = expect.objectContaining({ code: 'ERR_INVALID_STATE' });
+  const { pacer, frame } = setUp({
+    onTargetChange() {
+      expect(() => pacer.paceSync()).toThrow(refusal);
+      inner = pacer.pace();
+    },
+  });
+  pacer.requestMode(2);
+  expect(frame(0).durationMs).toBeCloseTo(I / 2);
+  await expect(inner).rejects.toEqual(refusal);
+});
+
+test('goes on after an onTargetChange that throws', () => {
+  const { pacer, frame } = setUp({ onTargetChange: () => JSON.parse('{') });
+  pacer.requestMode(2);
+  expect(() => frame(0)).toThrow(SyntaxError);
+  expect(frame(0).durationMs).toBeCloseTo(I / 2);
+});
+
 test.each([
   [30, I, I],
   [60, I / 2, 20],
