@@ -1,1 +1,1 @@
-export {};
+export { type PaceOptions, pace } from './pace';

@@ -1,0 +1,156 @@
+import { unwatchAbort, watchAbort } from '../core/abort';
+import { checkOptions, checkSignal } from '../core/check';
+import { abortError } from '../core/errors';
+import { resolveWait, type SleepOptions } from '../limiter/sleep';
+import { type Timeline, Wait } from '../wait/timeline';
+import { ItemSchedule, type ScheduleOptions } from './item-schedule';
+import { type ItemSource, type Items, openSource } from './item-source';
+
+export type PaceOptions<T> = ScheduleOptions<T> & Omit<SleepOptions, 'ref'>;
+
+const KEYS = [
+  'timeOf',
+  'durationOf',
+  'origin',
+  'whenLate',
+  'maxCatchUpMs',
+  'clock',
+  'spinMs',
+  'signal',
+] as const;
+
+/**
+ * Yields each item at its time, in order and never early. It reads one item at a time. An abort,
+ * an error or leaving the loop closes the source.
+ */
+export function pace<T>(items: Items<T>, options: PaceOptions<T>): AsyncIterableIterator<T> {
+  return new PacedItems(items, checkOptions(options, KEYS));
+}
+
+/** Items that need no wait go out in bursts no longer than this, between turns of the event loop. */
+const BURST_MS = 2;
+/** This ends a burst too, because a chord may be endless and a clock may stand still. */
+const BURST_ITEMS = 1024;
+
+class ItemWait extends Wait {
+  resume = (): void => {};
+
+  fire(): boolean {
+    this.resume();
+    return false;
+  }
+}
+
+/** Not an async generator, whose `return()` could not end a wait that is in progress. */
+class PacedItems<T> implements AsyncIterableIterator<T> {
+  readonly #schedule: ItemSchedule<T>;
+  readonly #timeline: Timeline;
+  readonly #wait: ItemWait;
+  readonly #signal: AbortSignal | undefined;
+  /** Undefined once the iteration is over. */
+  #source: ItemSource<T> | undefined;
+  /** An abort that `next()` has yet to report. */
+  #aborted: Error | undefined;
+  #endRead: ((result: undefined) => void) | undefined;
+  #unanswered = 0;
+  #lastAnswer: Promise<unknown> = Promise.resolve();
+  #burstItems = 0;
+  #burstStart = 0;
+
+  constructor(items: Items<T>, options: PaceOptions<T>) {
+    const { timeline, spinMs } = resolveWait(options);
+    this.#schedule = new ItemSchedule(options);
+    this.#timeline = timeline;
+    this.#wait = new ItemWait(spinMs);
+    this.#signal = checkSignal(options.signal);
+    this.#source = openSource(items);
+    watchAbort(this.#signal, this.#abort);
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  /** Calls that overlap are answered in order. */
+  next(): Promise<IteratorResult<T>> {
+    const answer =
+      this.#unanswered++ === 0 ? this.#answer() : this.#lastAnswer.then(this.#answer, this.#answer);
+    this.#lastAnswer = answer;
+    return answer;
+  }
+
+  async return(value?: unknown): Promise<IteratorResult<T>> {
+    await this.#end()?.close();
+    return { done: true, value };
+  }
+
+  readonly #answer = async (): Promise<IteratorResult<T>> => {
+    try {
+      while (this.#source) {
+        const result = await this.#read(this.#source);
+        if (!this.#source || !result || result.done) break;
+        let now = this.#timeline.now();
+        const due = this.#schedule.place(result.value, now);
+        // The clock can jump back between the end of a wait and this function's turn to run.
+        for (let waits = this.#mustWait(due, now); waits && this.#source; waits = now < due) {
+          await this.#until(due, now);
+          now = this.#timeline.now();
+        }
+        if (this.#source && this.#schedule.admit(now)) return result;
+      }
+      this.#end();
+      if (this.#aborted) throw this.#aborted;
+      return { done: true, value: undefined };
+    } catch (error) {
+      this.#aborted = undefined;
+      await this.#closeAfterError();
+      throw error;
+    } finally {
+      this.#unanswered -= 1;
+    }
+  };
+
+  /** Resolves with nothing if the iteration ends first. */
+  #read(source: ItemSource<T>): Promise<IteratorResult<T> | undefined> {
+    return new Promise((resolve, reject) => {
+      this.#endRead = resolve;
+      source.next().then(resolve, reject);
+    });
+  }
+
+  /** A wait for a time that has passed is one turn of the event loop. */
+  #mustWait(due: number, now: number): boolean {
+    if (this.#burstItems++ === 0) this.#burstStart = now;
+    if (due > now || this.#burstItems > BURST_ITEMS) return true;
+    return !this.#schedule.inChord && now - this.#burstStart > BURST_MS;
+  }
+
+  #until(due: number, now: number): Promise<void> {
+    this.#burstItems = 0;
+    return new Promise((resolve) => {
+      this.#wait.resume = resolve;
+      this.#timeline.add(this.#wait.ask(due, now));
+    });
+  }
+
+  readonly #abort = (): void => {
+    this.#aborted = abortError('pace() was aborted', this.#signal?.reason);
+    this.#closeAfterError();
+  };
+
+  /** As in `for await`, the error that ended the iteration wins over one from closing the source. */
+  async #closeAfterError(): Promise<void> {
+    await this.return().catch(() => {});
+  }
+
+  /** Ends the read or wait in progress. Returns the source to the first caller alone. */
+  #end(): ItemSource<T> | undefined {
+    const source = this.#source;
+    this.#source = undefined;
+    unwatchAbort(this.#signal, this.#abort);
+    this.#timeline.remove(this.#wait);
+    this.#wait.resume();
+    this.#endRead?.(undefined);
+    return source;
+  }
+}

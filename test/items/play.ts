@@ -1,0 +1,20 @@
+import { pace } from '../../lib';
+import { VirtualClock } from '../../lib/testing';
+
+export const itself = (item) => item;
+
+/** Consumes `pace()` on a virtual clock, and logs `[item, time]`. `each` is the loop's body. */
+export function play(items, options, each = (_item, _clock) => {}) {
+  const clock = options.clock ?? new VirtualClock();
+  const paced = pace(items, { ...options, clock });
+  const log = [];
+  const consume = async () => {
+    for await (const item of paced) {
+      log.push([item, clock.now()]);
+      if (each(item, clock) === 'break') break;
+    }
+  };
+  // It resolves with the error, so that a test can run the clock before it looks.
+  const ended = consume().catch(itself);
+  return { clock, paced, log, ended, times: () => log.map(([, time]) => time) };
+}
