@@ -1,11 +1,10 @@
-import { copyFrame, type ReleasedFrame } from '../core/frame';
+import type { ReleasedFrame } from '../core/frame';
 import { FrameLog } from '../core/frame-log';
 import { FrameSchedule, OVERRUN_SLACK_MS } from '../core/frame-schedule';
 import { LeadEstimator } from '../core/lead-estimator';
 import type { ExactRate } from '../core/rate';
-import { host } from '../host';
 import { type Timeline, Wait } from '../wait/timeline';
-import { FRAME_CHANNEL, type FrameMessage } from './frame-channel';
+import { publishFrameBegin, publishFrameEnd, publishLoopMade } from './frame-channel';
 import type { LimiterSettings } from './limiter-options';
 
 export interface FrameReceiver {
@@ -19,7 +18,6 @@ export class FrameSource extends Wait {
   readonly #timeline: Timeline;
   readonly #schedule: FrameSchedule;
   readonly #lead: LeadEstimator | undefined;
-  readonly #channel = host.channel(FRAME_CHANNEL);
   #log: FrameLog;
 
   #paused = false;
@@ -44,6 +42,7 @@ export class FrameSource extends Wait {
     this.#log = new FrameLog(settings.statsWindow);
     if (leadMs === 'auto') this.#lead = new LeadEstimator(settings.missRate);
     this.#schedule.leadMs = this.#lead?.leadMs ?? (leadMs as number);
+    publishLoopMade();
   }
 
   get paused(): boolean {
@@ -93,6 +92,7 @@ export class FrameSource extends Wait {
 
   override prepare(): void {
     this.#draft = this.#schedule.draft();
+    publishFrameBegin(this.#settings, this.#schedule.frame, !this.#receiver);
   }
 
   fire(time: number, spunMs: number, blocked: boolean): boolean {
@@ -133,10 +133,7 @@ export class FrameSource extends Wait {
       // In whole microseconds, which the log stores in two bytes.
       this.#schedule.leadMs = Math.ceil(this.#lead.leadMs * 1000) / 1000;
     }
-    if (this.#channel.hasSubscribers) {
-      const message: FrameMessage = { name: this.#settings.name, frame: copyFrame(frame), workMs };
-      this.#channel.publish(message);
-    }
+    publishFrameEnd(this.#settings, frame, workMs, workMs > 0 ? now - frame.time : 0);
   }
 
   /** Final. */
