@@ -4,7 +4,9 @@ import type { Wait } from './timeline';
 import type { WakeModel } from './wake-model';
 
 /** A worker can be terminated only while it runs JavaScript, so no native call lasts longer. */
-const SLICE_MS = 20;
+const SPIN_SLICE_MS = 20;
+/** Likewise. A slice this long is far from its deadline, so Windows' tick is not raised for it. */
+const SLEEP_SLICE_MS = 100;
 
 /** Sleeps, then spins, on the calling thread. */
 export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: WakeModel): void {
@@ -16,7 +18,7 @@ export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: W
 
   let sleptUntil = Infinity;
   for (; now < wakeTime; now = backend.now()) {
-    sleptUntil = Math.min(wakeTime, now + SLICE_MS);
+    sleptUntil = Math.min(wakeTime, now + SLEEP_SLICE_MS);
     backend.sleepUntil(sleptUntil);
   }
 
@@ -27,6 +29,7 @@ export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: W
   model.spun(spunMs);
   policy.charge(spinMs, spunMs, Math.max(now, deadline));
 
-  for (; now < deadline; now = backend.now()) backend.spinUntil(Math.min(deadline, now + SLICE_MS));
+  for (; now < deadline; now = backend.now())
+    backend.spinUntil(Math.min(deadline, now + SPIN_SLICE_MS));
   wait.fire(now, spunMs, false);
 }

@@ -74,7 +74,7 @@ test('a long async spin gives the event loop turns, and a long block comes back 
   expect(os.spunMs).toBe(100);
   expect(os.longestCallMs).toBeLessThanOrEqual(2);
   for (const spinMs of [0, Infinity]) clock.sleepUntilSync(os.time + 5000, { spinMs });
-  expect([os.time, os.longestCallMs]).toEqual([10_100, 20]);
+  expect([os.time, os.longestCallMs]).toEqual([10_100, 100]);
 });
 
 test('a miss is put down to its cause', async () => {
