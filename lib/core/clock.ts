@@ -5,7 +5,7 @@ import { typeError } from './errors';
 export type SpinMs = number | 'auto';
 
 export interface WaitOptions {
-  readonly spinMs?: SpinMs | undefined;
+  readonly spinMs?: SpinMs;
 }
 
 /** What a clock may tell about a finished wait. It can be reused for the next one: read it at once. */
