@@ -19,18 +19,18 @@ export class DeadlineHeap<T extends HeapEntry> {
   size = 0;
 
   /** These never shrink: V8 would free and allocate them again for every frame of a lone loop. */
-  readonly #entries: (T | undefined)[] = [];
-  readonly #times: number[] = [];
-  readonly #tickets: number[] = [];
-  #length = 0;
+  private readonly entries: (T | undefined)[] = [];
+  private readonly times: number[] = [];
+  private readonly tickets: number[] = [];
+  private length = 0;
 
   /** The entry must be in no heap. */
   add(entry: T, time: number): void {
     entry.ticket = ++lastTicket;
     this.size += 1;
-    this.#siftUp(this.#length++, entry, time, entry.ticket);
-    this.first = this.#entries[0];
-    this.firstTime = this.#times[0] as number;
+    this.siftUp(this.length++, entry, time, entry.ticket);
+    this.first = this.entries[0];
+    this.firstTime = this.times[0] as number;
   }
 
   /** The entry must be in this heap or in none. Returns false if it had already left. */
@@ -38,26 +38,26 @@ export class DeadlineHeap<T extends HeapEntry> {
     if (entry.ticket === 0) return false;
     entry.ticket = 0;
     this.size -= 1;
-    while (this.#length > 0 && !this.#isLive(0)) this.#dropFirst();
-    if (this.#length > 2 * this.size) this.#compact();
-    this.first = this.#entries[0];
-    this.firstTime = this.first ? (this.#times[0] as number) : Infinity;
+    while (this.length > 0 && !this.isLive(0)) this.dropFirst();
+    if (this.length > 2 * this.size) this.compact();
+    this.first = this.entries[0];
+    this.firstTime = this.first ? (this.times[0] as number) : Infinity;
     return true;
   }
 
   /** Every entry, in no particular order. */
   toArray(): T[] {
-    return this.#entries.filter((_, at) => this.#isLive(at)) as T[];
+    return this.entries.filter((_, at) => this.isLive(at)) as T[];
   }
 
-  #isLive(at: number): boolean {
-    return this.#entries[at]?.ticket === this.#tickets[at];
+  private isLive(at: number): boolean {
+    return this.entries[at]?.ticket === this.tickets[at];
   }
 
-  #siftUp(at: number, entry: T | undefined, time: number, ticket: number): void {
-    const entries = this.#entries;
-    const times = this.#times;
-    const tickets = this.#tickets;
+  private siftUp(at: number, entry: T | undefined, time: number, ticket: number): void {
+    const entries = this.entries;
+    const times = this.times;
+    const tickets = this.tickets;
     while (at > 0) {
       const parent = (at - 1) >> 1;
       const parentTime = times[parent] as number;
@@ -73,11 +73,11 @@ export class DeadlineHeap<T extends HeapEntry> {
   }
 
   /** Moves the hole at the top down to a leaf, and fills it with the last entry. */
-  #dropFirst(): void {
-    const entries = this.#entries;
-    const times = this.#times;
-    const tickets = this.#tickets;
-    const last = --this.#length;
+  private dropFirst(): void {
+    const entries = this.entries;
+    const times = this.times;
+    const tickets = this.tickets;
+    const last = --this.length;
     let at = 0;
     for (let child = 1; child < last; at = child, child = 2 * at + 1) {
       const left = times[child] as number;
@@ -90,18 +90,18 @@ export class DeadlineHeap<T extends HeapEntry> {
       times[at] = times[child] as number;
       tickets[at] = tickets[child] as number;
     }
-    if (last > 0) this.#siftUp(at, entries[last], times[last] as number, tickets[last] as number);
+    if (last > 0) this.siftUp(at, entries[last], times[last] as number, tickets[last] as number);
     entries[last] = undefined;
   }
 
-  #compact(): void {
-    const length = this.#length;
-    this.#length = 0;
+  private compact(): void {
+    const length = this.length;
+    this.length = 0;
     for (let at = 0; at < length; at++) {
-      if (!this.#isLive(at)) continue;
-      const time = this.#times[at] as number;
-      this.#siftUp(this.#length++, this.#entries[at], time, this.#tickets[at] as number);
+      if (!this.isLive(at)) continue;
+      const time = this.times[at] as number;
+      this.siftUp(this.length++, this.entries[at], time, this.tickets[at] as number);
     }
-    this.#entries.fill(undefined, this.#length, length);
+    this.entries.fill(undefined, this.length, length);
   }
 }

@@ -16,13 +16,13 @@ export function checkWindow(name: string, value: unknown = DEFAULT_WINDOW): numb
 
 /** Counts frames, keeps the latest, and turns them into statistics. */
 export class FrameLog {
-  readonly #window: FrameWindow;
-  readonly #misses = { overrun: 0, blocked: 0, wake: 0 };
-  #frames = 0;
-  #skipped = 0;
+  private readonly window: FrameWindow;
+  private readonly misses = { overrun: 0, blocked: 0, wake: 0 };
+  private frameCount = 0;
+  private skipped = 0;
 
   constructor(readonly capacity: number) {
-    this.#window = new FrameWindow(capacity);
+    this.window = new FrameWindow(capacity);
   }
 
   /**
@@ -31,32 +31,32 @@ export class FrameLog {
    * with no deadline has a lateness of NaN.
    */
   add(frame: Readonly<Frame>, plannedMs: number, miss?: MissCause | null, spunMs = 0): void {
-    this.#frames += 1;
-    this.#skipped += frame.skipped;
-    if (miss) this.#misses[miss] += 1;
-    this.#window.add(frame, plannedMs, miss ?? null, spunMs);
+    this.frameCount += 1;
+    this.skipped += frame.skipped;
+    if (miss) this.misses[miss] += 1;
+    this.window.add(frame, plannedMs, miss ?? null, spunMs);
   }
 
   /** Ends the latest frame's work. `overran` makes a miss of a frame that was added as none. */
   finish(workMs: number, overran = false): void {
-    if (this.#frames === 0) return;
-    if (overran) this.#misses.overrun += 1;
-    this.#window.finish(workMs, overran);
+    if (this.frameCount === 0) return;
+    if (overran) this.misses.overrun += 1;
+    this.window.finish(workMs, overran);
   }
 
   counts(): Counts {
-    const { overrun, blocked, wake } = this.#misses;
-    return { frames: this.#frames, skipped: this.#skipped, misses: { overrun, blocked, wake } };
+    const { overrun, blocked, wake } = this.misses;
+    return { frames: this.frameCount, skipped: this.skipped, misses: { overrun, blocked, wake } };
   }
 
   history(): RecordedFrame[] {
-    return this.#window.frames();
+    return this.window.frames();
   }
 
   stats(): Required<Stats> {
-    const { size } = this.#window;
+    const { size } = this.window;
     scratch ??= new Float64Array(4 * DEFAULT_WINDOW);
-    const columns = this.#window.columns(
+    const columns = this.window.columns(
       size <= DEFAULT_WINDOW ? scratch : new Float64Array(4 * size),
     );
     const frameTimeMs = summarizeInPlace(columns.frameTimes);

@@ -61,32 +61,32 @@ export class FrameWindow {
   size = 0;
 
   /** One more than the window, so that the frame before the oldest is still there. */
-  readonly #ringRows: number;
-  readonly #pages: Page[] = [];
+  private readonly ringRows: number;
+  private readonly pages: Page[] = [];
   /** Of the newest frame. */
-  #place = 0;
-  #page: Page | undefined;
-  #slot = 0;
-  #count = 0;
-  #time = NaN;
-  #deadline = NaN;
+  private place = 0;
+  private page: Page | undefined;
+  private slot = 0;
+  private count = 0;
+  private time = NaN;
+  private deadline = NaN;
 
   constructor(capacity: number) {
-    this.#ringRows = capacity + 1;
+    this.ringRows = capacity + 1;
   }
 
   add(frame: Readonly<Frame>, plannedMs: number, miss: MissCause | null, spunMs: number): void {
     const { slot, time, deadline, deltaMs, stepMs, skipped, behind, leadMs = 0 } = frame;
-    const place = this.#page ? (this.#place + 1) % this.#ringRows : 0;
+    const place = this.page ? (this.place + 1) % this.ringRows : 0;
     const row = place % PAGE_ROWS;
-    const page = row === 0 ? this.#turnPage(place) : (this.#page as Page);
+    const page = row === 0 ? this.turnPage(place) : (this.page as Page);
     if (page.wide) page.clearWide(row);
 
-    const pausedSlots = slot - this.#slot - 1 - skipped;
+    const pausedSlots = slot - this.slot - 1 - skipped;
     const leadUs = Math.round(leadMs * 1000) & MAX_CELL;
     let wide = 0;
-    if (deltaMs !== time - this.#time) wide |= page.setWide(WIDE.deltaMs, row, deltaMs);
-    if (stepMs !== deadline - this.#deadline) wide |= page.setWide(WIDE.stepMs, row, stepMs);
+    if (deltaMs !== time - this.time) wide |= page.setWide(WIDE.deltaMs, row, deltaMs);
+    if (stepMs !== deadline - this.deadline) wide |= page.setWide(WIDE.stepMs, row, stepMs);
     if (pausedSlots && this.size > 0) wide |= page.setWide(WIDE.pausedSlots, row, pausedSlots);
     if (skipped > MAX_CELL) wide |= page.setWide(WIDE.skipped, row, skipped);
     if (behind > MAX_CELL) wide |= page.setWide(WIDE.behind, row, behind);
@@ -107,18 +107,18 @@ export class FrameWindow {
     rows.setUint16(at + LEAD_US, leadUs, true);
     rows.setUint8(at + FLAGS, miss ? wide | (MISSES.indexOf(miss) << MISS_SHIFT) : wide);
 
-    if (this.size < this.#ringRows - 1) this.size += 1;
-    this.#place = place;
-    this.#slot = slot;
-    this.#count = frame.count;
-    this.#time = time;
-    this.#deadline = deadline;
+    if (this.size < this.ringRows - 1) this.size += 1;
+    this.place = place;
+    this.slot = slot;
+    this.count = frame.count;
+    this.time = time;
+    this.deadline = deadline;
   }
 
   /** Completes the newest frame. */
   finish(workMs: number, overran: boolean): void {
-    const { rows } = this.#page as Page;
-    const at = (this.#place % PAGE_ROWS) * ROW_BYTES;
+    const { rows } = this.page as Page;
+    const at = (this.place % PAGE_ROWS) * ROW_BYTES;
     rows.setFloat32(at + WORK, workMs, true);
     if (!overran) return;
     rows.setUint8(
@@ -130,17 +130,17 @@ export class FrameWindow {
   /** Oldest first. */
   frames(): RecordedFrame[] {
     const frames: RecordedFrame[] = [];
-    let slot = this.#slot;
+    let slot = this.slot;
     for (let age = 0; age < this.size; age++) {
-      const [page, row] = this.#find(age);
-      const [before, rowBefore] = this.#find(age + 1);
+      const [page, row] = this.find(age);
+      const [before, rowBefore] = this.find(age + 1);
       const double = (cell: number): number => page.rows.getFloat64(row * ROW_BYTES + cell, true);
       const small = (cell: number): number => page.rows.getUint16(row * ROW_BYTES + cell, true);
       const change = (cell: number): number =>
         double(cell) - before.rows.getFloat64(rowBefore * ROW_BYTES + cell, true);
       const frame: RecordedFrame = {
         slot,
-        count: this.#count - age,
+        count: this.count - age,
         deadline: double(DEADLINE),
         time: double(TIME),
         deltaMs: page.getWide(WIDE.deltaMs, row, change(TIME)),
@@ -166,10 +166,10 @@ export class FrameWindow {
     let spunMs = 0;
     let spanMs = 0;
     let lastTime = NaN;
-    let place = (this.#place + this.#ringRows - size) % this.#ringRows;
+    let place = (this.place + this.ringRows - size) % this.ringRows;
     // The first pass is over the frame before the oldest, for its time alone.
-    for (let age = size; age >= 0; age--, place = place + 1 === this.#ringRows ? 0 : place + 1) {
-      const page = this.#pages[(place / PAGE_ROWS) | 0];
+    for (let age = size; age >= 0; age--, place = place + 1 === this.ringRows ? 0 : place + 1) {
+      const page = this.pages[(place / PAGE_ROWS) | 0];
       if (!page) continue;
       const { rows } = page;
       const row = place % PAGE_ROWS;
@@ -200,16 +200,16 @@ export class FrameWindow {
     };
   }
 
-  #turnPage(place: number): Page {
-    this.#pages[place / PAGE_ROWS] ??= new Page(Math.min(PAGE_ROWS, this.#ringRows - place));
-    this.#page = this.#pages[place / PAGE_ROWS] as Page;
-    return this.#page;
+  private turnPage(place: number): Page {
+    this.pages[place / PAGE_ROWS] ??= new Page(Math.min(PAGE_ROWS, this.ringRows - place));
+    this.page = this.pages[place / PAGE_ROWS] as Page;
+    return this.page;
   }
 
   /** The frame `age` before the newest. Before the very first, whose steps are wide, any row does. */
-  #find(age: number): [page: Page, row: number] {
-    const place = (this.#place + this.#ringRows - age) % this.#ringRows;
-    const page = this.#pages[Math.floor(place / PAGE_ROWS)];
-    return page ? [page, place % PAGE_ROWS] : [this.#page as Page, 0];
+  private find(age: number): [page: Page, row: number] {
+    const place = (this.place + this.ringRows - age) % this.ringRows;
+    const page = this.pages[Math.floor(place / PAGE_ROWS)];
+    return page ? [page, place % PAGE_ROWS] : [this.page as Page, 0];
   }
 }

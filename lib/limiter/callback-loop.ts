@@ -8,64 +8,64 @@ type Callback = (frame: ReleasedFrame) => unknown;
 
 /** Runs the callback of `start()`: in the caller's async context, one frame at a time. */
 export class CallbackLoop implements FrameReceiver {
-  readonly #callback: Callback;
-  readonly #source: FrameSource;
-  readonly #fail: ErrorHandler<ReleasedFrame>;
-  readonly #scope = host.captureScope('FrameLimiter');
+  private readonly callback: Callback;
+  private readonly source: FrameSource;
+  private readonly fail: ErrorHandler<ReleasedFrame>;
+  private readonly scope = host.captureScope('FrameLimiter');
   /** Whether the callback is known to return promises. Only then are its frames tracked. */
-  #returnsPromises: boolean;
-  #tracking = false;
-  #inFlight: FrameInFlight | undefined;
+  private returnsPromises: boolean;
+  private tracking = false;
+  private inFlight: FrameInFlight | undefined;
 
   constructor(callback: Callback, source: FrameSource, fail: ErrorHandler<ReleasedFrame>) {
-    this.#callback = callback;
-    this.#source = source;
-    this.#fail = fail;
-    this.#returnsPromises = isAsyncFunction(callback);
+    this.callback = callback;
+    this.source = source;
+    this.fail = fail;
+    this.returnsPromises = isAsyncFunction(callback);
   }
 
   receive(frame: ReleasedFrame): boolean {
-    return this.#scope.runInAsyncScope(this.#run, this, frame);
+    return this.scope.runInAsyncScope(this.run, this, frame);
   }
 
   /** The source has closed. */
   close(): void {
-    if (!this.#tracking || this.#inFlight) return;
-    this.#tracking = false;
+    if (!this.tracking || this.inFlight) return;
+    this.tracking = false;
     endTracking();
   }
 
   /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */
   drain(): Promise<void> {
-    return this.#inFlight?.drain() ?? Promise.resolve();
+    return this.inFlight?.drain() ?? Promise.resolve();
   }
 
-  #run(frame: ReleasedFrame): boolean {
-    const callback = this.#returnsPromises ? this.#tracked() : this.#callback;
-    const pending = guardedCall(callback, frame, this.#fail);
-    if (pending) this.#await(pending);
-    else this.#endFrame();
+  private run(frame: ReleasedFrame): boolean {
+    const callback = this.returnsPromises ? this.tracked() : this.callback;
+    const pending = guardedCall(callback, frame, this.fail);
+    if (pending) this.await(pending);
+    else this.endFrame();
     return !pending;
   }
 
-  #tracked(): Callback {
-    if (!this.#tracking) beginTracking();
-    this.#tracking = true;
+  private tracked(): Callback {
+    if (!this.tracking) beginTracking();
+    this.tracking = true;
     const inFlight = new FrameInFlight();
-    this.#inFlight = inFlight;
-    return (frame) => inFlight.track(this.#callback, frame);
+    this.inFlight = inFlight;
+    return (frame) => inFlight.track(this.callback, frame);
   }
 
-  #await(pending: Promise<unknown>): void {
-    this.#returnsPromises = true;
-    this.#inFlight ??= new FrameInFlight();
-    this.#inFlight.done = pending.then(() => this.#endFrame());
+  private await(pending: Promise<unknown>): void {
+    this.returnsPromises = true;
+    this.inFlight ??= new FrameInFlight();
+    this.inFlight.done = pending.then(() => this.endFrame());
   }
 
-  #endFrame(): void {
-    this.#inFlight?.end();
-    this.#inFlight = undefined;
-    this.#source.request(this);
-    if (this.#tracking && this.#source.closed) this.close();
+  private endFrame(): void {
+    this.inFlight?.end();
+    this.inFlight = undefined;
+    this.source.request(this);
+    if (this.tracking && this.source.closed) this.close();
   }
 }

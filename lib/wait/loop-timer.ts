@@ -8,29 +8,29 @@ export class LoopTimer {
   /** When the last sleep ended, unless work held it up. Lateness up to here is the OS's. */
   oversleptUntil = -Infinity;
 
-  readonly #backend: Backend;
-  #alive = false;
+  private readonly backend: Backend;
+  private alive = false;
   /** The time that was asked for. Infinity while the timer is off. */
-  #setFor = Infinity;
+  private setFor = Infinity;
   /** The thread's running total of work as the sleep began. Undefined if the time had passed. */
-  #busyWhenSet: number | undefined;
+  private busyWhenSet: number | undefined;
 
   constructor(backend: Backend) {
-    this.#backend = backend;
+    this.backend = backend;
   }
 
   /** A `time` of Infinity turns it off. */
   set(time: number, now: number, keepAlive: boolean): void {
-    const backend = this.#backend;
+    const backend = this.backend;
     if (time === Infinity) {
       backend.cancelWake();
-    } else if (time !== this.#setFor) {
+    } else if (time !== this.setFor) {
       backend.wakeAt(Math.max(time, now));
-      this.#busyWhenSet = time > now ? backend.busyMs(now) : undefined;
+      this.busyWhenSet = time > now ? backend.busyMs(now) : undefined;
     }
-    this.#setFor = time;
-    if (keepAlive !== this.#alive) backend.keepAlive(keepAlive);
-    this.#alive = keepAlive;
+    this.setFor = time;
+    if (keepAlive !== this.alive) backend.keepAlive(keepAlive);
+    this.alive = keepAlive;
   }
 
   /**
@@ -38,17 +38,17 @@ export class LoopTimer {
    * sleep was meant to end, or Infinity if this wake says nothing about the OS's timer.
    */
   accept(now: number, deadline: number): number | undefined {
-    const setFor = this.#setFor;
+    const setFor = this.setFor;
     if (now < setFor) {
       // Setting the timer again does not withdraw a wake that is already on its way.
-      if (setFor < Infinity) this.#backend.wakeAt(setFor);
+      if (setFor < Infinity) this.backend.wakeAt(setFor);
       return undefined;
     }
-    this.#setFor = Infinity;
-    if (this.#busyWhenSet === undefined) return Infinity;
+    this.setFor = Infinity;
+    if (this.busyWhenSet === undefined) return Infinity;
     const heldUp =
       now > deadline &&
-      this.#backend.busyMs(now) - this.#busyWhenSet > Math.max(IDLE_TURN_MS, (now - setFor) / 2);
+      this.backend.busyMs(now) - this.busyWhenSet > Math.max(IDLE_TURN_MS, (now - setFor) / 2);
     this.oversleptUntil = heldUp ? -Infinity : now;
     return heldUp ? Infinity : setFor;
   }

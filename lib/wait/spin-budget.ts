@@ -5,20 +5,20 @@ const SAVINGS_MS = 100;
 export class SpinBudget {
   /** A running total. */
   spentMs = 0;
-  #balanceMs = Infinity;
-  #updatedAt = 0;
+  private savedMs = Infinity;
+  private updatedAt = 0;
 
   constructor(public share: number) {}
 
   /** How long a spin that ends at `time` may be. It is negative while the budget is in debt. */
   balanceMs(time: number): number {
-    const earnedMs = Math.max(0, time - this.#updatedAt) * this.share;
-    return Math.min(this.#balanceMs + earnedMs, this.share * SAVINGS_MS);
+    const earnedMs = Math.max(0, time - this.updatedAt) * this.share;
+    return Math.min(this.savedMs + earnedMs, this.share * SAVINGS_MS);
   }
 
   spend(ms: number, time: number): void {
-    this.#balanceMs = this.balanceMs(time) - ms;
-    this.#updatedAt = time;
+    this.savedMs = this.balanceMs(time) - ms;
+    this.updatedAt = time;
     this.spentMs += ms;
   }
 }

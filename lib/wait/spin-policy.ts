@@ -16,13 +16,13 @@ export class SpinPolicy {
   /** The share of wall time that `'auto'` may spin, if the user has chosen one. */
   share: number | undefined;
   realtime = false;
-  readonly #auto = new SpinBudget(DEFAULT_SHARE);
-  readonly #realtime = new SpinBudget(REALTIME_SHARE);
-  readonly #guard: QuotaGuard | undefined;
-  #lastWait = -Infinity;
+  private readonly autoBudget = new SpinBudget(DEFAULT_SHARE);
+  private readonly realtimeBudget = new SpinBudget(REALTIME_SHARE);
+  private readonly guard: QuotaGuard | undefined;
+  private lastWait = -Infinity;
 
   constructor(quota?: CpuQuota) {
-    this.#guard = quota && new QuotaGuard(quota);
+    this.guard = quota && new QuotaGuard(quota);
   }
 
   /** How long before `deadline` a wait on the timer of `model` should stop sleeping. */
@@ -31,25 +31,25 @@ export class SpinPolicy {
     if (marginMs === 'auto') {
       // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
       const share = this.share ?? Math.min(1, Math.max(DEFAULT_SHARE, model.tickMs / 4));
-      this.#auto.share = Math.min(share, this.#guard?.share(now, this.#auto.spentMs) ?? 1);
-      marginMs = Math.min(model.marginMs, this.#auto.balanceMs(deadline));
+      this.autoBudget.share = Math.min(share, this.guard?.share(now, this.autoBudget.spentMs) ?? 1);
+      marginMs = Math.min(model.marginMs, this.autoBudget.balanceMs(deadline));
     }
-    if (this.realtime) marginMs = Math.min(marginMs, this.#realtime.balanceMs(deadline));
+    if (this.realtime) marginMs = Math.min(marginMs, this.realtimeBudget.balanceMs(deadline));
     return Math.max(0, marginMs);
   }
 
   /** Call this before the spin, to keep it off the path from the spin's end to the frame. */
   charge(spinMs: SpinMs, ms: number, until: number): void {
-    if (spinMs === 'auto') this.#auto.spend(ms, until);
-    if (this.realtime) this.#realtime.spend(ms, until);
+    if (spinMs === 'auto') this.autoBudget.spend(ms, until);
+    if (this.realtime) this.realtimeBudget.spend(ms, until);
   }
 
   /** Counts a wait that begins at `now`, and returns the time before which the thread must rest. */
   restUntil(now: number): number {
     if (!this.realtime) return -Infinity;
-    this.#realtime.spend(Math.min(WAKE_COST_MS, now - this.#lastWait), now);
-    this.#lastWait = now;
-    const debtMs = -this.#realtime.balanceMs(now);
+    this.realtimeBudget.spend(Math.min(WAKE_COST_MS, now - this.lastWait), now);
+    this.lastWait = now;
+    const debtMs = -this.realtimeBudget.balanceMs(now);
     return debtMs > REST_DEBT_MS ? now + debtMs / REALTIME_SHARE : -Infinity;
   }
 }

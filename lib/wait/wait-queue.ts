@@ -27,18 +27,18 @@ export class WaitQueue {
       wait.handle = entry;
       this.starts.add(entry, start);
     }
-    this.#heapOf(wait).add(wait, wait.rank);
+    this.heapOf(wait).add(wait, wait.rank);
   }
 
   /** Returns false if the wait had already left. */
   remove(wait: Wait): boolean {
-    if (!this.#heapOf(wait).remove(wait)) return false;
+    if (!this.heapOf(wait).remove(wait)) return false;
     if (wait.handle) this.starts.remove(wait.handle as Start);
     wait.handle = undefined;
     return true;
   }
 
-  #heapOf(wait: Wait): DeadlineHeap<Wait> {
+  private heapOf(wait: Wait): DeadlineHeap<Wait> {
     return wait.spinMs === 'auto' && !wait.handle ? this.learned : this.others;
   }
 }

@@ -29,82 +29,82 @@ export class WakeModel {
   marginMs = 0;
   tickMs = 0;
 
-  readonly #claimedTickMs: number;
+  private readonly claimedTickMs: number;
   /** The tick to assume while there are too few samples, unless they contradict it. */
-  #believedTickMs: number;
-  readonly #overshoots = new Float64Array(MOST_SAMPLES);
-  readonly #sorted = new Float64Array(MOST_SAMPLES);
-  #count = 0;
-  #countAtUpdate = 0;
-  #updatedAt = -Infinity;
-  #spunSinceSleepMs = 0;
+  private believedTickMs: number;
+  private readonly overshoots = new Float64Array(MOST_SAMPLES);
+  private readonly sorted = new Float64Array(MOST_SAMPLES);
+  private count = 0;
+  private countAtUpdate = 0;
+  private updatedAt = -Infinity;
+  private spunSinceSleepMs = 0;
 
-  #sleeps = 0;
-  #run = { began: -Infinity, wakes: 0, leastMs: 0 };
-  #floor = { ms: 0, ends: 0 };
+  private sleeps = 0;
+  private run = { began: -Infinity, wakes: 0, leastMs: 0 };
+  private floor = { ms: 0, ends: 0 };
 
   constructor(claimedTickMs: number) {
-    this.#claimedTickMs = this.#believedTickMs = claimedTickMs;
-    this.#assume(claimedTickMs);
+    this.claimedTickMs = this.believedTickMs = claimedTickMs;
+    this.assume(claimedTickMs);
   }
 
   /** A sleep ended `overshootMs` late. This is on the way to a frame, so it only stores. */
   slept(overshootMs: number): void {
-    if (this.#count < MOST_SAMPLES) this.#overshoots[this.#count++] = overshootMs;
-    this.#sleeps += 1;
-    this.#spunSinceSleepMs = 0;
-    if (overshootMs > this.marginMs) this.#wokeLate(overshootMs);
+    if (this.count < MOST_SAMPLES) this.overshoots[this.count++] = overshootMs;
+    this.sleeps += 1;
+    this.spunSinceSleepMs = 0;
+    if (overshootMs > this.marginMs) this.wokeLate(overshootMs);
   }
 
   spun(ms: number): void {
-    this.#spunSinceSleepMs += ms;
+    this.spunSinceSleepMs += ms;
   }
 
   /** Takes in what was stored, if that is due. Call it as a sleep is planned. */
   update(now: number): void {
-    const fresh = this.#count - this.#countAtUpdate;
-    if (this.#spunSinceSleepMs > DOUBT_AFTER_MS) {
-      this.#believedTickMs = Math.max(this.tickMs, this.marginMs - INITIAL_MS);
-      this.#count = this.#countAtUpdate = this.#spunSinceSleepMs = this.#floor.ends = 0;
-      this.#assume(0);
+    const fresh = this.count - this.countAtUpdate;
+    if (this.spunSinceSleepMs > DOUBT_AFTER_MS) {
+      this.believedTickMs = Math.max(this.tickMs, this.marginMs - INITIAL_MS);
+      this.count = this.countAtUpdate = this.spunSinceSleepMs = this.floor.ends = 0;
+      this.assume(0);
     }
-    const due = now - this.#updatedAt >= UPDATE_EVERY_MS || fresh >= MOST_SAMPLES / 4;
-    if (!due || fresh === 0 || this.#count < FEWEST_TO_JUDGE) return;
+    const due = now - this.updatedAt >= UPDATE_EVERY_MS || fresh >= MOST_SAMPLES / 4;
+    if (!due || fresh === 0 || this.count < FEWEST_TO_JUDGE) return;
 
-    const inWindow = Math.min((fresh * WINDOW_MS) / (now - this.#updatedAt), 0.75 * MOST_SAMPLES);
-    const kept = Math.min(this.#count, Math.ceil(Math.max(FEWEST_KEPT, inWindow)));
-    this.#overshoots.copyWithin(0, this.#count - kept, this.#count);
-    this.#count = this.#countAtUpdate = kept;
-    this.#updatedAt = now;
-    this.#sorted.set(this.#overshoots);
+    const inWindow = Math.min((fresh * WINDOW_MS) / (now - this.updatedAt), 0.75 * MOST_SAMPLES);
+    const kept = Math.min(this.count, Math.ceil(Math.max(FEWEST_KEPT, inWindow)));
+    this.overshoots.copyWithin(0, this.count - kept, this.count);
+    this.count = this.countAtUpdate = kept;
+    this.updatedAt = now;
+    this.sorted.set(this.overshoots);
 
-    const { marginMs, coarse } = estimateMargin(this.#sorted.subarray(0, kept).sort());
-    const claimedMs = this.#claimedTickMs;
+    const { marginMs, coarse } = estimateMargin(this.sorted.subarray(0, kept).sort());
+    const claimedMs = this.claimedTickMs;
     const confirmedMs = marginMs >= CONFIRMING_SHARE * claimedMs ? claimedMs : 0;
-    const floorMs = this.#sleeps < this.#floor.ends ? this.#floor.ms : 0;
+    const floorMs = this.sleeps < this.floor.ends ? this.floor.ms : 0;
     this.marginMs = Math.max(marginMs, confirmedMs, floorMs);
     this.tickMs = coarse ? this.marginMs : Math.max(confirmedMs, floorMs);
   }
 
-  #assume(tickMs: number): void {
+  private assume(tickMs: number): void {
     this.tickMs = tickMs;
     this.marginMs = tickMs + INITIAL_MS;
   }
 
-  #wokeLate(overshootMs: number): void {
-    if (this.#count < FEWEST_TO_JUDGE) {
-      if (overshootMs > this.#believedTickMs / 8) this.#assume(this.#believedTickMs);
+  private wokeLate(overshootMs: number): void {
+    if (this.count < FEWEST_TO_JUDGE) {
+      if (overshootMs > this.believedTickMs / 8) this.assume(this.believedTickMs);
       return;
     }
-    const run = this.#run;
-    if (this.#sleeps - run.began > RUN_SLEEPS) {
-      run.began = this.#sleeps;
+    const run = this.run;
+    if (this.sleeps - run.began > RUN_SLEEPS) {
+      run.began = this.sleeps;
       run.wakes = 0;
-      run.leastMs = this.#claimedTickMs;
+      run.leastMs = this.claimedTickMs;
     }
     run.leastMs = Math.min(run.leastMs, overshootMs);
     if (++run.wakes < 3 || run.leastMs <= this.marginMs) return;
-    this.#floor = { ms: run.leastMs, ends: this.#sleeps + FLOOR_SLEEPS };
+    this.floor = { ms: run.leastMs, ends: this.sleeps + FLOOR_SLEEPS };
     this.marginMs = this.tickMs = run.leastMs;
   }
 }

@@ -24,13 +24,13 @@ export class WakeSharing {
   /** 0 while there is no crowd. */
   gapMs = 0;
   lastTurnEnded = -Infinity;
-  #recentWaits = 0;
+  private recentWaits = 0;
 
   turnEnded(now: number, sharers: number): void {
     const kept = MEMORY_MS / (MEMORY_MS + now - this.lastTurnEnded);
     this.lastTurnEnded = now;
-    this.#recentWaits = this.#recentWaits * kept + sharers;
-    const perMs = this.#recentWaits / MEMORY_MS;
+    this.recentWaits = this.recentWaits * kept + sharers;
+    const perMs = this.recentWaits / MEMORY_MS;
     this.gapMs = perMs < CROWD_PER_MS ? 0 : Math.min(LONGEST_GAP_MS, GAP_FACTOR * Math.sqrt(perMs));
   }
 
