@@ -1,4 +1,4 @@
-export { setAddonPath } from './backend/addon';
+export { setAddonPath } from './backend';
 export * from './clocks';
 export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
 export type { MissCause, RecordedFrame, ReleasedFrame } from './core/frame';

@@ -1,7 +1,6 @@
 // The real clock. A module is loaded once per thread, so each thread has its own.
 
-import { findCpuQuota } from './backend/cgroup';
-import { selectBackend } from './backend/select';
+import { findCpuQuota, selectBackend } from './backend';
 import { checkChoice, checkNumber } from './core/check';
 import { type Clock, checkClock } from './core/clock';
 import {

@@ -3,17 +3,23 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildAddon } from './support/build-addon';
+import { buildModules } from './support/build-modules';
 import { buildReportPage } from './support/build-report-page';
 import { isStale } from './support/is-stale';
-import { filesIn, root, runTool } from './support/shell';
+import { fail, filesIn, root, runTool } from './support/shell';
 
 // Written last, so that a build that failed half-way is not taken for a finished one.
 const page = 'dist/cli/report.html';
 
-if (isStale(page, ['tsconfig.build.json', ...filesIn('lib', /./)])) {
+async function buildDist(): Promise<void> {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   runTool('typescript/bin/tsc', ['-p', 'tsconfig.build.json', '--noEmitOnError']);
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
+  await buildModules();
   writeFileSync(join(root, page), buildReportPage());
 }
+
 buildAddon();
+if (isStale(page, ['package.json', 'tsconfig.build.json', ...filesIn('lib', /./)])) {
+  buildDist().catch((error) => fail(error.message));
+}

@@ -7,6 +7,7 @@ export type ErrorCode =
   | 'ERR_INVALID_STATE'
   | 'ERR_ADDON_UNAVAILABLE'
   | 'ERR_NO_TIMER'
+  | 'ERR_UNSUPPORTED'
   | 'ABORT_ERR';
 
 export function withCode<E extends Error>(error: E, code: ErrorCode): E & { code: ErrorCode } {
@@ -34,6 +35,10 @@ export function rangeError(name: string, expected: string, value: unknown): Rang
 
 export function stateError(message: string): Error {
   return withCode(new Error(message), 'ERR_INVALID_STATE');
+}
+
+export function unsupportedError(message: string): Error {
+  return withCode(new Error(message), 'ERR_UNSUPPORTED');
 }
 
 export function abortError(message: string, cause?: unknown): Error {

@@ -9,6 +9,8 @@ export interface Scope {
 
 /** A value that follows a call through its awaits. */
 export interface ScopedValue<T> {
+  /** True where the runtime can follow it only as far as the first await. */
+  readonly endsAtAwait?: boolean;
   run<Argument, Result>(
     value: T,
     callback: (argument: Argument) => Result,

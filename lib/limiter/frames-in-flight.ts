@@ -30,7 +30,7 @@ export class FrameInFlight {
   /** Runs the callback so that a `stop()` can tell whether it comes from inside. */
   track<F>(callback: (frame: F) => unknown, frame: F): unknown {
     const scoped = current as ScopedValue<FrameInFlight>;
-    this.#tracked = true;
+    this.#tracked = !scoped.endsAtAwait;
     this.#addWaiter(scoped.getStore());
     return scoped.run(this, callback, frame);
   }

@@ -1,5 +1,5 @@
 export interface BackendInfo {
-  backend: 'native' | 'js';
+  backend: 'native' | 'js' | 'web';
   /** What tells the time. */
   clock: string;
   /** What a blocking wait sleeps on. */
@@ -31,6 +31,10 @@ export interface Backend {
   now(): number;
   /** Blocks until about `time`. */
   sleepUntil(time: number): void;
+  /** Throws if this thread may not block. */
+  checkBlocking?(): void;
+  /** Whether the thread is that of a hidden page, where precision is worth no CPU. */
+  isHidden?: (() => boolean) | undefined;
   /** Burns the CPU until `now()` has reached `time`. */
   spinUntil(time: number): void;
   /** Sets the function that every wake calls. */

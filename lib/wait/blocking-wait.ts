@@ -10,6 +10,7 @@ const SLEEP_SLICE_MS = 100;
 
 /** Sleeps, then spins, on the calling thread. */
 export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: WakeModel): void {
+  backend.checkBlocking?.();
   const { deadline, spinMs } = wait;
   let now = backend.now();
   model.update(now);

@@ -19,14 +19,17 @@ export class SpinPolicy {
   private readonly autoBudget = new SpinBudget(DEFAULT_SHARE);
   private readonly realtimeBudget = new SpinBudget(REALTIME_SHARE);
   private readonly guard: QuotaGuard | undefined;
+  private readonly isHidden: (() => boolean) | undefined;
   private lastWait = -Infinity;
 
-  constructor(quota?: CpuQuota) {
+  constructor(quota?: CpuQuota, isHidden?: () => boolean) {
+    this.isHidden = isHidden;
     this.guard = quota && new QuotaGuard(quota);
   }
 
   /** How long before `deadline` a wait on the timer of `model` should stop sleeping. */
   marginMs(spinMs: SpinMs, model: WakeModel, deadline: number, now: number): number {
+    if (this.isHidden?.()) return 0;
     let marginMs = spinMs;
     if (marginMs === 'auto') {
       // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
