@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { makeReport } from '../../lib/cli/bench/report';
-import { runCommand } from '../support/run-node';
+import { noteLines } from '../../lib/cli/bench/text';
+import { evaluate, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 import { openPage } from '../support/tools';
 
@@ -28,6 +31,32 @@ test('a row counts intervals within rounds, never the gap between them', () => {
     jitterMs: { p50: expect.closeTo(0.04, 6), max: expect.closeTo(2.04, 6) },
   });
 });
+
+test.each([
+  ['win32 10.0.22631', 'x64', 'js', true],
+  ['win32 10.0.22631', 'arm64', 'native', true],
+  ['win32 10.0.22631', 'x64', 'native', false],
+  ['darwin 24.0.0', 'arm64', 'js', false],
+])(
+  'on %s %s with the %s back end, a warning of coarse CPU time is %s',
+  (os, arch, backend, warns) => {
+    const report = { rows: [], scenario, machine: { os, arch }, backend: { backend } };
+    expect(noteLines(report).some((line) => line.includes('far too low'))).toBe(warns);
+  },
+);
+
+test.runIf(process.env.FRAME_PACER_BACKEND !== 'js')(
+  'a round counts CPU time where Node counts it in coarse steps',
+  async () => {
+    const { cpuMs } = await evaluate(`
+    process.cpuUsage = () => ({ user: 0, system: 0 });
+    const spin = require('./dist/cli/bench/contenders').BUILT_IN.find(({ id }) => id === 'pure-spin');
+    const plan = { rates: [1000], loops: 1, workMs: 0, warmUpMs: 0, durationMs: 10 };
+    return require('./dist/cli/bench/round').runRound(spin, plan);
+  `);
+    expect(cpuMs).toBeGreaterThan(0);
+  },
+);
 
 test('bench prints every row, the back end, and that it has too few samples', async () => {
   const { code, stdout, stderr } = await cli('bench', '--duration', '100ms');
@@ -68,6 +97,56 @@ test.each([[['bench', '--fps', 'fast\nline']], [['bench', '-x']], [['doctor', 'n
     });
   },
 );
+
+// These need /proc and /dev/full.
+describe.runIf(process.platform === 'linux')('bench, when things go wrong', () => {
+  test.each(['SIGTERM', 'SIGINT', 'SIGHUP'])(
+    'leaves no process behind after %s',
+    async (signal) => {
+      const bench = spawn(process.execPath, ['dist/cli/main.js', 'bench'], { stdio: 'ignore' });
+      onTestFinished(() => void bench.kill());
+      const firstChild = () => {
+        const list = readFileSync(`/proc/${bench.pid}/task/${bench.pid}/children`, 'utf8');
+        const pid = Number.parseInt(list, 10);
+        expect(readFileSync(`/proc/${pid}/cmdline`, 'utf8')).toContain('child.js');
+        return pid;
+      };
+      const child = await vi.waitFor(firstChild, { timeout: 20_000, interval: 10 });
+      // A stopped process, like one in the middle of a spin, cannot notice that its parent has gone.
+      process.kill(child, 'SIGSTOP');
+      bench.kill(signal);
+      expect(await once(bench, 'exit')).toEqual([null, signal]);
+      expect(() => process.kill(child, 'SIGKILL')).toThrow('ESRCH');
+    },
+  );
+
+  const QUICK = ['bench', '--duration', '20ms', '--loops', '2', '--json'];
+
+  test('names the file that it cannot write, and saves the other outputs', async () => {
+    const html = join(scratchFolder(), 'report.html');
+    const { code, stdout, stderr } = await cli(...QUICK, '--csv', '/dev/full', '--html', html);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^frame-pacer: cannot write to "\/dev\/full": ENOSPC.*\n$/);
+    expect(JSON.parse(stdout).rows).toHaveLength(4);
+    expect(readFileSync(html, 'utf8')).toMatch(/<\/html>/);
+  });
+
+  test('names every output that fails, standard output included', async () => {
+    const csv = join(scratchFolder(), 'frames.csv');
+    const command = [process.execPath, 'dist/cli/main.js', ...QUICK];
+    const outputs = ['--csv', csv, '--html', '/dev/full'];
+    const { code, stderr } = await runCommand('sh', [
+      '-c',
+      '"$@" > /dev/full',
+      'sh',
+      ...command,
+      ...outputs,
+    ]);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^frame-pacer: cannot write to standard output: .*"\/dev\/full".*\n$/);
+    expect(readFileSync(csv, 'utf8')).toMatch(/^contender,/);
+  });
+});
 
 test('--help lists every flag', async () => {
   const { stdout } = await cli('bench', '--help');

@@ -95,6 +95,8 @@ export async function runRound(contender: Contender, plan: RoundPlan): Promise<R
     ? monitorEventLoopDelay({ resolution: MONITOR_TICK_MS })
     : undefined;
   const stamps = new Stamps(plan);
+  // The first reading loads the addon, which must not delay a frame.
+  processCpuMs();
   const spent = { cpuMs: 0, wallMs: 0 };
   let phase = 'warming' as 'warming' | 'timing' | 'done';
   let phaseEnds = Infinity;

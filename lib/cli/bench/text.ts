@@ -1,4 +1,5 @@
 import { formatTable, microseconds, percent } from '../table';
+import type { Scenario } from './race';
 import { type Report, type Row, SAMPLES_FOR_P99 } from './report';
 
 const round = (value: number): number => Number(value.toFixed(3));
@@ -6,19 +7,24 @@ const orDash = (value: number | null | undefined, format: (value: number) => str
   value === null || value === undefined ? '-' : format(value);
 const tooFew = (row: Row): boolean => row.samples < SAMPLES_FOR_P99;
 
-export function headingLines({ machine, backend, scenario }: Report): string[] {
-  const { rates, loops, workMs, load, durationMs } = scenario;
-  const conditions = [
+export function conditionsLine({ rates, loops, workMs, load, durationMs }: Scenario): string {
+  return [
     `${loops > 1 ? `${loops} loops at ` : ''}${rates.map(round).join(', ')} fps`,
     `${round(durationMs / 1000)} s a row`,
     workMs > 0 ? `${round(workMs)} ms of work a frame` : 'empty frames',
     ...(load > 0 ? [`beside ${load} busy ${load > 1 ? 'processes' : 'process'}`] : []),
-  ];
+  ].join('; ');
+}
+
+export function machineLines({ machine, backend }: Pick<Report, 'machine' | 'backend'>): string[] {
   return [
-    conditions.join('; '),
     `Machine: ${machine.cpu}, ${machine.cores} cores, ${machine.os} ${machine.arch}, ${machine.runtime}`,
     `Back end: ${backend.backend} (clock ${backend.clock}, timer ${backend.timer}, waker ${backend.waker}, spin ${backend.spin})`,
   ];
+}
+
+export function headingLines(report: Report): string[] {
+  return [conditionsLine(report.scenario), ...machineLines(report)];
 }
 
 export function tableCells({ rows }: Report): string[][] {
@@ -42,16 +48,31 @@ export function tableCells({ rows }: Report): string[][] {
   ];
 }
 
-export function noteLines({ rows, scenario }: Report): string[] {
-  const notes = new Set([
-    'p50 to Max are jitter in µs: |interval − period|, stamped inside the callback.',
-    "CPU is the whole process's, as a share of one core.",
-  ]);
+export const JITTER_AND_CPU_NOTES = [
+  'p50 to Max are jitter in µs: |interval − period|, stamped inside the callback.',
+  "CPU is the whole process's, as a share of one core.",
+];
+
+/** The notes that only some runs need. `lengthFlag` is the flag that makes a run longer. */
+export function runNotes(
+  { rows, scenario, machine, backend }: Report,
+  lengthFlag: string,
+): string[] {
+  const notes = new Set<string>();
+  // The addon turns cycle counts into time, which it can do on x64 only.
+  const countsCycles = backend.backend === 'native' && machine.arch === 'x64';
+  if (machine.os.startsWith('win32') && !countsCycles) {
+    notes.add(
+      'Windows counts CPU time here in steps of up to 15.625 ms, so CPU may be far too low.',
+    );
+  }
   if (rows.some((row) => row.loopDelayP99Ms !== null)) {
     notes.add("Loop delay is the event loop's P99 delay in µs, from a round of its own.");
   }
   if (rows.some(tooFew)) {
-    notes.add(`* Too few samples for a P99, which needs ${SAMPLES_FOR_P99}: raise --duration.`);
+    notes.add(
+      `Too few samples for a P99 (*), which needs ${SAMPLES_FOR_P99}: raise ${lengthFlag}.`,
+    );
   }
   if (scenario.loops > 1) notes.add('Rows that block cannot run several loops, so are left out.');
   for (const { priority } of rows) {
@@ -62,6 +83,10 @@ export function noteLines({ rows, scenario }: Report): string[] {
     );
   }
   return [...notes];
+}
+
+export function noteLines(report: Report): string[] {
+  return [...JITTER_AND_CPU_NOTES, ...runNotes(report, '--duration')];
 }
 
 export function formatReport(report: Report): string {
