@@ -1,9 +1,10 @@
 // Installs the peers, builds the released commit, compiles the comparison and runs it.
 
+import { spawnSync } from 'node:child_process';
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { RELEASED, RELEASED_COMMIT } from '../bench/compare/paths';
+import { hasReleased, RELEASED, RELEASED_COMMIT } from '../bench/compare/paths';
 import { installPackages, npmIn } from './support/install-packages';
 import { filesIn, freshFolder, root, run, runTool } from './support/shell';
 
@@ -12,6 +13,12 @@ const sleep = join(root, SOURCE, 'node_modules/sleep');
 
 /** Builds with that commit's own script, and with this checkout's tools. */
 function buildReleased(): void {
+  if (spawnSync('git', ['cat-file', '-e', RELEASED_COMMIT], { cwd: root }).status !== 0) {
+    console.error(
+      `The released commit, ${RELEASED_COMMIT}, is not in this clone, so the contenders "released" and "trial" are left out. A shallow clone gets it with: git fetch --unshallow`,
+    );
+    return;
+  }
   console.error(`Building the released commit, ${RELEASED_COMMIT}, from git's history`);
   const folder = freshFolder('released.partial');
   run('git', ['archive', '--output', join(folder, 'source.tar'), RELEASED_COMMIT]);
@@ -21,7 +28,7 @@ function buildReleased(): void {
   renameSync(folder, RELEASED);
 }
 
-if (!existsSync(RELEASED)) buildReleased();
+if (!hasReleased()) buildReleased();
 installPackages(SOURCE);
 if (!existsSync(join(sleep, 'build/Release/node_sleep.node'))) npmIn(SOURCE, ['rebuild', 'sleep']);
 

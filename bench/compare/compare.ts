@@ -2,14 +2,19 @@
 
 import { join } from 'node:path';
 import { type Contender, runsManyLoops } from '../../dist/cli/bench/contenders';
+import { csvLines } from '../../dist/cli/bench/csv';
+import { htmlPage } from '../../dist/cli/bench/html';
 import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { type Entry, race } from '../../dist/cli/bench/race';
 import { makeReport, type Row, rowOf } from '../../dist/cli/bench/report';
-import { contenders } from './contenders';
+import { conditionsLine, runNotes, tableCells } from '../../dist/cli/bench/text';
+import { contenders, NEED_RELEASED } from './contenders';
 import type { Options } from './options';
+import type { Outcome } from './outcome';
+import { hasReleased } from './paths';
 import { QuotaGroup } from './quota';
-import { type Comparison, SAMPLES } from './scenarios';
-import { type Results, sideBySide, type Target } from './targets';
+import type { Comparison } from './scenarios';
+import { judge, type Results, sideBySide, type Target } from './targets';
 
 /** Each of our modes, with the same mode of the build given to --against. */
 const AGAINST = Object.entries({ async: 'against', blocking: 'against-blocking' });
@@ -24,12 +29,17 @@ function chooseContenders(
   if (against) ids.push(...AGAINST.filter(([id]) => ids.includes(id)).map(([, rival]) => rival));
   const chosen = contenders
     .filter(({ id }) => (chosenIds ?? ids).includes(id))
+    .filter((contender) => hasReleased() || !NEED_RELEASED.includes(contender))
     .filter((contender) => scenario.loops === 1 || runsManyLoops(contender));
-  if (chosen.length === 0) throw new Error('None of these contenders can run several loops');
+  if (chosen.length === 0) throw new Error('None of these contenders can run this scenario');
   return chosen;
 }
 
-export async function compare(comparison: Comparison, options: Options, signal: AbortSignal) {
+export async function compare(
+  comparison: Comparison,
+  options: Options,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const { quotaCores, roundMs, targets, aims = [] } = comparison;
   const rounds = options.rounds ?? (options.short ? comparison.shortRounds : comparison.rounds);
   const scenario = { ...comparison.scenario, durationMs: rounds * roundMs };
@@ -37,7 +47,7 @@ export async function compare(comparison: Comparison, options: Options, signal: 
   try {
     const entries = await race(scenario, {
       ...comparison.options,
-      ...(options.full ? { leastSamples: SAMPLES } : { watchEventLoop: false }),
+      ...(options.full ? {} : { watchEventLoop: false }),
       source: join(__dirname, 'contenders.js'),
       contenders: chooseContenders(comparison, options),
       rounds,
@@ -50,21 +60,43 @@ export async function compare(comparison: Comparison, options: Options, signal: 
     }).finally(clearProgress);
 
     const report = makeReport(entries, scenario);
-    const entry = (id: string) => entries.find(({ contender }) => contender.id === id) as Entry;
+    const roundsOf = (entry: Entry): Row[] =>
+      entry.rounds.map((round) => rowOf({ ...entry, rounds: [round] }, scenario));
+    const byRound = Object.fromEntries(
+      entries.map((entry) => [entry.contender.id, roundsOf(entry)]),
+    );
     const results: Results = {
       row: (id) => report.rows.find((row) => row.id === id) as Row,
-      rounds: (id) =>
-        entry(id).rounds.map((round) => rowOf({ ...entry(id), rounds: [round] }, scenario)),
+      rounds: (id) => byRound[id] as Row[],
       throttles: (id) => groups.get(id)?.throttles ?? NaN,
     };
-    const judge = (list: Target[]) =>
-      list.filter(({ ids }) => ids.every(entry)).map((target) => target.judge(results));
-    const remarks = [
-      ...judge(aims).map(({ met, text }) => `Aim ${met ? 'reached' : 'not reached'}: ${text}`),
-      ...AGAINST.filter((ids) => ids.every(entry)).flatMap((ids) => sideBySide(results, ...ids)),
-      ...[...groups].map(([id, { throttles }]) => `${id}: throttled ${throttles} times`),
-    ];
-    return { entries, report, verdicts: judge(targets), remarks };
+    const ran = Object.keys(byRound);
+    const allRan = (ids: string[]): boolean => ids.every((id) => ran.includes(id));
+    const remark = (aim: Target): string => {
+      const { met, text } = aim.judge(results);
+      return `Aim ${met ? 'reached' : 'not reached'}: ${text}`;
+    };
+    const data = { ...report, rounds: byRound };
+    return {
+      conditions: `${conditionsLine(scenario)}; ${rounds} ${rounds > 1 ? 'rounds' : 'round'}`,
+      table: tableCells(report),
+      verdicts: targets
+        // Whoever names the contenders is not asking about the others.
+        .filter(({ ids }) => !options.chosenIds || allRan(ids))
+        .map((target) => judge(target, results, ran)),
+      remarks: [
+        ...aims.filter(({ ids }) => allRan(ids)).map(remark),
+        ...AGAINST.filter(allRan).flatMap((ids) => sideBySide(results, ...ids)),
+        ...[...groups].map(([id, { throttles }]) => `${id}: throttled ${throttles} times`),
+        ...runNotes(report, '--rounds'),
+      ],
+      data,
+      files: {
+        html: htmlPage(entries, report),
+        // With many loops, there would be millions of lines.
+        ...(scenario.loops === 1 && { csv: [...csvLines(entries, scenario)].join('') }),
+      },
+    };
   } finally {
     for (const group of groups.values()) group.remove();
   }

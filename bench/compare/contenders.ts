@@ -83,12 +83,14 @@ function otherBuild(id: string, checkout: string): Contender[] {
   ];
 }
 
+/** The trials run on the released addon. */
+export const NEED_RELEASED = [...otherBuild('released', RELEASED), ...TRIALS];
+
 export const contenders = [
   ...OURS,
   ...PRIORITIES,
   ...otherBuild('against', process.env[AGAINST_VARIABLE] ?? ''),
-  ...otherBuild('released', RELEASED),
-  ...TRIALS,
+  ...NEED_RELEASED,
   ...BUILT_IN,
   ...PEERS,
   ...MARGINS,

@@ -1,47 +1,32 @@
 // The comparison with the released build, the floors, the built-in timers and the peers.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { htmlPage } from '../../dist/cli/bench/html';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { backendInfo } from '../../dist';
 import { interruptible } from '../../dist/cli/bench/interrupt';
-import { formatReport, headingLines, tableCells } from '../../dist/cli/bench/text';
-import { formatTable } from '../../dist/cli/table';
+import { describeMachine } from '../../dist/cli/bench/report';
+import { JITTER_AND_CPU_NOTES, machineLines } from '../../dist/cli/bench/text';
 import { compare } from './compare';
 import { contenders } from './contenders';
-import { markdownTable } from './markdown';
+import { bullets } from './markdown';
 import { compareMemory } from './memory';
 import { checkKnown, HELP, type Options, readOptions } from './options';
-import { AGAINST_VARIABLE, RESULTS } from './paths';
+import { type Outcome, section, summary } from './outcome';
+import { AGAINST_VARIABLE, RESULTS, ROOT } from './paths';
 import { COMPARISONS } from './scenarios';
+import { compareStatsCost } from './stats-cost';
 import type { Verdict } from './targets';
 
-const verdictLine = ({ met, text }: Verdict): string => `${met ? 'met   ' : 'MISSED'} ${text}`;
-const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
+const NOTES = [
+  ...JITTER_AND_CPU_NOTES,
+  '± is two standard errors over paired rounds.',
+  'The timer models are simulated, by `npm run bench:models`.',
+];
 
-/** Prints one scenario's results, and returns the files to save, by extension. */
-async function run(name: string, options: Options): Promise<Record<string, string>> {
+async function run(name: string, options: Options): Promise<Outcome> {
   const comparison = COMPARISONS[name];
-  if (!comparison) {
-    const { table, verdicts, report } = compareMemory(options.against);
-    const lines = verdicts.map(verdictLine);
-    console.log([formatTable(table), '', ...lines].join('\n'));
-    return {
-      json: JSON.stringify(report, null, 2),
-      md: [markdownTable(table), bullets(lines)].join('\n\n'),
-    };
-  }
-  const { entries, report, verdicts, remarks } = await interruptible((signal) =>
-    compare(comparison, options, signal),
-  );
-  const lines = [...verdicts.map(verdictLine), ...remarks];
-  console.log([formatReport(report), '', ...lines].join('\n'));
-  return {
-    json: JSON.stringify(report, null, 2),
-    md: [bullets(headingLines(report)), markdownTable(tableCells(report)), bullets(lines)].join(
-      '\n\n',
-    ),
-    html: htmlPage(entries, report),
-  };
+  if (comparison) return interruptible((signal) => compare(comparison, options, signal));
+  return name === 'memory' ? compareMemory(options) : compareStatsCost(options);
 }
 
 async function main(args: string[]): Promise<void> {
@@ -53,21 +38,43 @@ async function main(args: string[]): Promise<void> {
 
   // A quick look must not overwrite the results of a long run.
   const folder = options.full ? RESULTS : join(RESULTS, 'partial');
+  const transcript = join(folder, 'last-run.md');
   mkdirSync(folder, { recursive: true });
+  writeFileSync(transcript, '');
+  const print = (text: string): void => {
+    console.log(`${text}\n`);
+    appendFileSync(transcript, `${text}\n\n`);
+  };
+
+  print(
+    bullets([...machineLines({ machine: describeMachine(), backend: backendInfo() }), ...NOTES]),
+  );
+  const verdicts = new Map<string, Verdict[]>();
   for (const name of options.names) {
-    console.log(`\n== ${name}`);
-    // One scenario that cannot run here must not cost the others.
-    const files = await run(name, options).catch(fail);
-    for (const [extension, text] of Object.entries(files ?? {})) {
-      writeFileSync(join(folder, `${name}.${extension}`), `${text}\n`);
+    try {
+      const outcome = await run(name, options);
+      const md = section(name, outcome);
+      print(md);
+      verdicts.set(name, outcome.verdicts);
+      const files = { ...outcome.files, md, json: JSON.stringify(outcome.data, null, 2) };
+      for (const [extension, text] of Object.entries(files)) {
+        writeFileSync(join(folder, `${name}.${extension}`), `${text.trimEnd()}\n`);
+      }
+    } catch (error) {
+      // One scenario that cannot run here must not cost the others.
+      const { message } = error as Error;
+      fail(`${name}: ${message}`);
+      verdicts.set(name, [{ met: null, text: message }]);
     }
   }
-  console.log(`\n± is two standard errors over paired rounds. The results are in ${folder}`);
+  print(summary(verdicts));
+  const minutes = (process.uptime() / 60).toFixed(1);
+  console.error(`That took ${minutes} minutes. The results are in ${relative(ROOT, folder)}`);
 }
 
-function fail(error: Error): undefined {
-  console.error(error.message);
+function fail(message: string): void {
+  console.error(message);
   process.exitCode = 1;
 }
 
-main(process.argv.slice(2)).catch(fail);
+main(process.argv.slice(2)).catch((error: Error) => fail(error.message));

@@ -4,13 +4,15 @@ import { parseArgs } from 'node:util';
 import { readCount } from '../../dist/cli/quantities';
 import { COMPARISONS } from './scenarios';
 
-const NAMES = [...Object.keys(COMPARISONS), 'memory'];
+const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats'];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
-Scenarios: ${NAMES.join(', ')}. All of them take under 22 minutes.
+Scenarios: ${NAMES.join(', ')}.
+All of them take under 20 minutes. Each is printed as Markdown when it ends, and saved in
+.cache/comparison/. A run with any flag but --only is saved in partial/ below that.
 
-  --short           Fewer rounds, and only the contenders that the targets need: 6 minutes in all
+  --short           Fewer rounds, and only the contenders that the targets need: 5 minutes in all
   --only A,B        Run only these scenarios, which is the same as naming them
   --contenders A,B  Run these contenders instead of the scenario's own
   --rounds N        Rounds for each contender
@@ -20,7 +22,7 @@ Scenarios: ${NAMES.join(', ')}. All of them take under 22 minutes.
 export type Options = ReturnType<typeof readOptions>;
 
 const splitLists = (lists: string[]): string[] =>
-  lists.flatMap((list) => list.trim().split(/[\s,]+/));
+  lists.flatMap((list) => list.split(/[\s,]+/).filter(Boolean));
 
 export function readOptions(args: string[]) {
   const { values, positionals } = parseArgs({
@@ -51,7 +53,7 @@ export function readOptions(args: string[]) {
     values.rounds === undefined ? undefined : readCount('--rounds', values.rounds, 1, 1000);
   const usual = NAMES.filter((name) => !(short && COMPARISONS[name]?.fullOnly));
   return {
-    names: names.length > 0 ? names : usual,
+    names: names.length > 0 ? [...new Set(names)] : usual,
     /** Only such a run gives the figures that the manual quotes. */
     full: !(short || chosenIds || rounds || against),
     short,

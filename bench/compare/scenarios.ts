@@ -1,4 +1,4 @@
-// What is compared. The rounds are sized so that the whole comparison takes under 25 minutes, and
+// What is compared. The rounds are sized so that the whole comparison takes under 20 minutes, and
 // no scenario's short form takes over a minute.
 
 import type { RaceOptions, Scenario } from '../../dist/cli/bench/race';
@@ -28,20 +28,14 @@ export interface Comparison {
   fullOnly?: boolean;
 }
 
-/** The least number of intervals behind each P99 of the full form. */
-export const SAMPLES = 3000;
-
-function oneLoop(fps: number, changes: Partial<Scenario> = {}) {
-  const roundMs = fps < 100 ? 1500 : 1000;
-  // With some to spare for the frames that a stall makes a contender skip.
-  const rounds = Math.max(4, Math.ceil((1.02 * SAMPLES) / ((fps * roundMs) / 1000)));
+function oneLoop(fps: number, rounds: number, changes: Partial<Scenario> = {}) {
   const scenario = { rates: [fps], loops: 1, workMs: 0, load: 0, ...changes };
-  return { scenario, roundMs, rounds, shortRounds: 6 };
+  return { scenario, roundMs: fps < 100 ? 1500 : 1000, rounds, shortRounds: Math.min(rounds, 6) };
 }
 
-function idle(fps: number, others: string[] = []): Comparison {
+function idle(fps: number, rounds: number, others: string[] = []): Comparison {
   return {
-    ...oneLoop(fps),
+    ...oneLoop(fps, rounds),
     targets: [['async', 'released'] as const, ['blocking', 'released-blocking'] as const].flatMap(
       ([id, released]) => [
         ratioAtMost(id, 'CPU', 1, released),
@@ -61,8 +55,8 @@ function manyLoops(loops: number, rates: number[], targets: Target[]): Compariso
   return {
     scenario: { rates, loops, workMs: 0, load: 0 },
     roundMs: 1500,
-    rounds: 6,
-    shortRounds: 5,
+    rounds: 5,
+    shortRounds: 4,
     // In a kept process, collecting the last round's loops would be charged to this round.
     options: { processes: 'new', warmUpMs: 400 },
     targets,
@@ -74,9 +68,8 @@ const PEERS = ['nanotimer', 'driftless', 'node-gameloop', 'sleep'];
 
 export const COMPARISONS: Record<string, Comparison> = {
   cold: {
-    ...oneLoop(144),
+    ...oneLoop(144, 8),
     roundMs: 3000,
-    rounds: 8,
     shortRounds: 4,
     options: { processes: 'cold', warmUpMs: 0 },
     targets: [
@@ -87,20 +80,20 @@ export const COMPARISONS: Record<string, Comparison> = {
     ],
     others: ['trial'],
   },
-  'idle-60': { ...idle(60), shortRounds: 5 },
+  'idle-60': { ...idle(60, 17), shortRounds: 4 },
   'idle-144': {
-    ...idle(144, ['no-spin', 'trial', 'set-interval', 'set-timeout', ...PEERS]),
+    ...idle(144, 18, ['no-spin', 'trial', 'set-interval', 'set-timeout', ...PEERS]),
     options: { watchEventLoop: true },
   },
-  'idle-240': idle(240),
+  'idle-240': idle(240, 10),
   'idle-1000': {
-    ...oneLoop(1000),
+    ...oneLoop(1000, 3),
     targets: [],
     others: ['async', 'blocking', 'released', 'set-interval', 'atomics-wait', 'pure-spin'],
     fullOnly: true,
   },
   busy: {
-    ...oneLoop(144, { load: 4 }),
+    ...oneLoop(144, 16, { load: 4 }),
     shortRounds: 8,
     targets: [
       leadAtLeast('async', -2, 'atomics-wait'),
@@ -110,13 +103,13 @@ export const COMPARISONS: Record<string, Comparison> = {
     others: ['blocking', 'released'],
   },
   work: {
-    ...oneLoop(240, { workMs: 2 }),
+    ...oneLoop(240, 6, { workMs: 2 }),
     targets: [],
     others: ['async', 'released', 'set-interval', 'atomics-wait'],
     fullOnly: true,
   },
   quota: {
-    ...oneLoop(240, { workMs: 0.5 }),
+    ...oneLoop(240, 8, { workMs: 0.5 }),
     quotaCores: 0.3,
     targets: [notThrottledBySpin],
     others: ['1ms'],
@@ -143,6 +136,6 @@ export const COMPARISONS: Record<string, Comparison> = {
     ...manyLoops(20_000, [20], [everyRateWithin('async', 1)]),
     roundMs: 3000,
     rounds: 3,
-    shortRounds: 3,
+    shortRounds: 2,
   },
 };

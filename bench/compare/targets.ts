@@ -1,25 +1,32 @@
 // The project's targets, each judged as a ratio or a difference within one run.
 
 import type { Row } from '../../dist/cli/bench/report';
+import { type Measured, pairedDifference, pairedRatio } from './paired';
 
 export interface Results {
   row(id: string): Row;
-  /** The same figures for each round alone. Round n of every contender ran at about one time. */
+  /** The same figures for each round alone. */
   rounds(id: string): Row[];
   /** How often a CPU quota stopped the contender's process. */
   throttles(id: string): number;
 }
 
 export interface Verdict {
-  met: boolean;
+  /** Null when the run cannot tell. */
+  met: boolean | null;
   text: string;
 }
 
 export interface Target {
-  /** It is judged when all of these contenders have run. */
+  /** The contenders that it needs. */
   ids: string[];
   judge(results: Results): Verdict;
 }
+
+export const notJudged = (absent: string[]): Verdict => ({
+  met: null,
+  text: `${absent.join(' and ')} did not run`,
+});
 
 const FIGURES = {
   CPU: (row: Row) => row.cpuShare,
@@ -30,35 +37,35 @@ type Figure = keyof typeof FIGURES;
 
 const points = (row: Row): number => 100 * (row.within50us ?? 0);
 
-/** Two standard errors of the mean of `compare`, over the rounds that both contenders ran. */
-function noise(results: Results, ids: string[], compare: (ours: Row, theirs: Row) => number) {
-  const [ours = [], theirs = []] = ids.map(results.rounds);
-  const values = ours.slice(0, theirs.length).map((row, n) => compare(row, theirs[n] as Row));
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return 2 * Math.sqrt(squares / (values.length - 1) / values.length);
+function measured(results: Results, id: string, read: (row: Row) => number): Measured {
+  return { overall: read(results.row(id)), rounds: results.rounds(id).map(read) };
 }
 
-/** One round alone says nothing about noise. */
-const plusMinus = (value: number, digits: number): string =>
-  Number.isFinite(value) ? ` ± ${value.toFixed(digits)}` : '';
-
 function ratio(results: Results, id: string, figure: Figure, rival: string) {
-  const divide = (ours: Row, theirs: Row) => FIGURES[figure](ours) / FIGURES[figure](theirs);
-  const value = divide(results.row(id), results.row(rival));
-  // Noise in a ratio is relative, so it is taken from the logarithms.
-  const spread = value * noise(results, [id, rival], (...rows) => Math.log(divide(...rows)));
-  const digits = value < 0.1 ? 3 : 2;
-  const amount = `${value.toFixed(digits)}${plusMinus(spread, digits)}`;
-  return { value, text: `${id}: ${figure} is ${amount} times ${rival}'s` };
+  const read = FIGURES[figure];
+  const { value, text } = pairedRatio(measured(results, id, read), measured(results, rival, read));
+  return { value, text: `${id}: ${figure} is ${text} times ${rival}'s` };
 }
 
 function lead(results: Results, id: string, rival: string) {
-  const subtract = (ours: Row, theirs: Row) => points(ours) - points(theirs);
-  const value = subtract(results.row(id), results.row(rival));
-  const spread = plusMinus(noise(results, [id, rival], subtract), 1);
-  const amount = `${value < 0 ? '' : '+'}${value.toFixed(1)}${spread}`;
-  return { value, text: `${id}: share within 50 µs is ${amount} points from ${rival}'s` };
+  const ours = measured(results, id, points);
+  const { value, text } = pairedDifference(ours, measured(results, rival, points));
+  return { value, text: `${id}: share within 50 µs is ${text} points from ${rival}'s` };
+}
+
+/** A target says nothing when a contender did not run, or was refused its priority. */
+export function judge(target: Target, results: Results, ran: string[]): Verdict {
+  const absent = target.ids.filter((id) => !ran.includes(id));
+  if (absent.length > 0) return notJudged(absent);
+  for (const { id, priority } of target.ids.map(results.row)) {
+    if (priority && priority.granted !== priority.requested) {
+      return {
+        met: null,
+        text: `${id} was given ${priority.granted} priority: ${priority.reason}`,
+      };
+    }
+  }
+  return target.judge(results);
 }
 
 /** Every figure of one contender against another's, with no verdict. */

@@ -1,13 +1,31 @@
-// Measures one kind of memory in one build, and prints the bytes. Each figure has its own process.
+// Measures one figure of one build, and prints it. Each figure has a process of its own.
 
 import { setTimeout as nodeSleep } from 'node:timers/promises';
+import type { Clock } from '../../dist';
 import { loadFrom } from './paths';
 
 type Library = typeof import('../../dist');
-type Testing = typeof import('../../dist/testing');
 
 const DEFAULT_WINDOW = 4096;
 const HOUR_MS = 3_600_000;
+const STATS_CALLS = 61;
+
+/**
+ * Waits take no real time, and end up to 2 ms late, mostly by very little. Frames that were all
+ * alike could be cheaper to keep and to rank than real ones.
+ */
+function unevenClock(): Clock {
+  let time = 0;
+  return {
+    now: () => time,
+    sleepUntilSync(deadline) {
+      time = Math.max(time, deadline) + 2 * Math.random() ** 8;
+    },
+    schedule() {
+      throw new Error('The probes only block');
+    },
+  };
+}
 
 function usedBytes(): number {
   if (!globalThis.gc) throw new Error('Measuring memory needs node --expose-gc');
@@ -28,7 +46,7 @@ function bytesEach(count: number, make: () => unknown): number {
 
 function limiterBytes(checkout: string, frames: number, rateAt?: (frame: number) => number) {
   const { FrameLimiter } = loadFrom<Library>(checkout);
-  const clock = new (loadFrom<Testing>(checkout, 'testing/index.js').VirtualClock)();
+  const clock = unevenClock();
   return bytesEach(frames > 0 ? 100 : 10_000, () => {
     const limiter = new FrameLimiter({ fps: 60, clock });
     for (let frame = 0; frame < frames; frame++) {
@@ -42,12 +60,25 @@ function limiterBytes(checkout: string, frames: number, rateAt?: (frame: number)
 const sleepBytes = (sleep: (ms: number) => Promise<unknown>): number =>
   bytesEach(100_000, () => sleep(HOUR_MS));
 
+/** The median, which leaves out the first calls and their compiling. */
+function statsMs(checkout: string): number {
+  const limiter = new (loadFrom<Library>(checkout).FrameLimiter)({ fps: 60, clock: unevenClock() });
+  const times = Float64Array.from({ length: STATS_CALLS }, () => {
+    for (let frame = 0; frame < DEFAULT_WINDOW; frame++) limiter.waitSync();
+    const start = performance.now();
+    limiter.stats();
+    return performance.now() - start;
+  });
+  return times.sort()[STATS_CALLS >> 1] as number;
+}
+
 const PROBES = {
   new: (checkout: string) => limiterBytes(checkout, 0),
   steady: (checkout: string) => limiterBytes(checkout, 2 * DEFAULT_WINDOW),
   changing: (checkout: string) => limiterBytes(checkout, 2 * DEFAULT_WINDOW, (n) => 60 + n / 100),
   sleep: (checkout: string) => sleepBytes(loadFrom<Library>(checkout).sleep),
   'node-sleep': () => sleepBytes(nodeSleep),
+  stats: statsMs,
 };
 
 export type Probe = keyof typeof PROBES;
