@@ -1,6 +1,7 @@
 import { checkInteger, checkOptionalFunction, checkOptions } from '../core/check';
-import type { Clock, WaitOptions } from '../core/clock';
+import type { Clock, SpinMs } from '../core/clock';
 import { rangeError, stateError, typeError } from '../core/errors';
+import { type Timeline, Wait } from '../wait/timeline';
 import { resolveWait, type SleepSyncOptions } from './sleep';
 
 export type FlipMode = 0 | 1 | 2 | 3 | 4;
@@ -45,10 +46,38 @@ const FPS_FRAMES = 16;
 const GAME_STEP_MS = 1000 / 30;
 const KEYS = ['mode', 'lookBack', 'targetFps', 'spinMs', 'onTargetChange', 'clock'] as const;
 
+/** The wait for the end of a frame's budget. A jump of the clock has it planned again. */
+class BudgetWait extends Wait {
+  constructor(
+    spinMs: SpinMs,
+    readonly timeline: Timeline,
+    readonly plan: (now: number) => number,
+    readonly done: (time: number) => void,
+  ) {
+    super(spinMs);
+  }
+
+  aim(): this {
+    const now = this.timeline.now();
+    return this.ask(this.plan(now), now);
+  }
+
+  fire(time: number): boolean {
+    this.done(time);
+    return false;
+  }
+
+  override jumped(): void {
+    this.timeline.remove(this);
+    this.timeline.add(this.aim());
+  }
+}
+
 /** A console's flip limiter: after a late frame, it shortens the next ones to win the time back. */
 export class CatchUpPacer {
   readonly #clock: Clock;
-  readonly #waitOptions: WaitOptions;
+  readonly #timeline: Timeline;
+  readonly #spinMs: SpinMs;
   readonly #lookBack: number | undefined;
   readonly #target: Pace | undefined;
   readonly #onTargetChange: ((fps: number) => void) | undefined;
@@ -59,6 +88,7 @@ export class CatchUpPacer {
   #mode: FlipMode;
   #requestedMode: FlipMode;
   #lastEnd: number;
+  #jumpsSeen: number;
   #wasLate = false;
   /** Calls of `reset()` so far, and how many of them have had their frame without a wait. */
   #resets = 0;
@@ -72,9 +102,11 @@ export class CatchUpPacer {
     if (lookBack !== undefined) this.#lookBack = checkInteger('lookBack', lookBack, 0, RING);
     if (targetFps !== undefined) this.#target = readTarget(targetFps);
     this.#onTargetChange = checkOptionalFunction('onTargetChange', onTargetChange);
-    const { clock, spinMs } = resolveWait(options);
+    const { clock, timeline, spinMs } = resolveWait(options);
     this.#clock = clock;
-    this.#waitOptions = { spinMs };
+    this.#timeline = timeline;
+    this.#spinMs = spinMs;
+    this.#jumpsSeen = timeline.jumps;
     this.#clearHistory();
     this.#lastEnd = clock.now();
   }
@@ -109,22 +141,18 @@ export class CatchUpPacer {
 
   /** Call it at the start of each frame: it blocks until the last one has had its budget. */
   paceSync(): PacedFrame {
-    this.#beginFrame();
-    const resets = this.#resets;
-    this.#clock.sleepUntilSync(this.#deadline(), this.#waitOptions);
-    return this.#endFrame(resets);
+    let frame: PacedFrame | undefined;
+    const keep = (paced: PacedFrame): void => {
+      frame = paced;
+    };
+    this.#timeline.block(this.#beginWait(keep));
+    return frame as PacedFrame;
   }
 
   /** Like `paceSync`, but the event loop stays free. */
   pace(): Promise<PacedFrame> {
     return new Promise((resolve) => {
-      this.#beginFrame();
-      const resets = this.#resets;
-      const finish = (): void => {
-        this.#pacing = false;
-        resolve(this.#endFrame(resets));
-      };
-      this.#clock.schedule(this.#deadline(), finish, this.#waitOptions);
+      this.#timeline.add(this.#beginWait(resolve));
       this.#pacing = true;
     });
   }
@@ -137,9 +165,19 @@ export class CatchUpPacer {
     return this.#target ? 0 : (this.#lookBack ?? this.#pace.lookBack);
   }
 
+  #beginWait(receive: (frame: PacedFrame) => void): Wait {
+    this.#beginFrame();
+    const resets = this.#resets;
+    const done = (time: number): void => {
+      this.#pacing = false;
+      receive(this.#endFrame(time, resets));
+    };
+    return new BudgetWait(this.#spinMs, this.#timeline, this.#deadline, done).aim();
+  }
+
   #beginFrame(): void {
     if (this.#pacing) throw stateError('The last pace() or paceSync() is still pending');
-    this.#clock.checkSpin?.(this.#waitOptions.spinMs ?? 'auto');
+    this.#clock.checkSpin?.(this.#spinMs);
     const { fps } = this.#pace;
     this.#mode = this.#requestedMode;
     if (this.#pace.fps === fps) return;
@@ -151,17 +189,19 @@ export class CatchUpPacer {
     }
   }
 
-  #deadline(): number {
+  readonly #deadline = (now: number): number => {
+    // No time can be measured across a jump of the clock, so the frame begins again.
+    if (this.#jumpsSeen !== this.#timeline.jumps) this.#lastEnd = now;
+    this.#jumpsSeen = this.#timeline.jumps;
     if (this.#resets > this.#resetsServed) return this.#lastEnd;
     const intervalMs = 1000 / this.#pace.fps;
     if (!this.#wasLate) return this.#lastEnd + intervalMs;
     const budgetMs = this.#allowanceMs(this.#runLength());
     return this.#lastEnd + Math.min(intervalMs, Math.max(intervalMs / 3, budgetMs));
-  }
+  };
 
   /** `resets` is the count as the wait began: a later `reset()` is for the next frame. */
-  #endFrame(resets: number): PacedFrame {
-    const now = this.#clock.now();
+  #endFrame(now: number, resets: number): PacedFrame {
     const durationMs = now - this.#lastEnd;
     this.#lastEnd = now;
     if (this.#resets > this.#resetsServed) this.#clearHistory();

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { CatchUpPacer, now } from '../../lib';
+import { CatchUpPacer, MediaClock, now } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 import { expectRefusals, near, times } from './support';
 
@@ -96,6 +96,19 @@ test('a reset during a pending pace() frees the frame after it', async () => {
   await Promise.all([pending, clock.runFor(I / 3)]);
   expect([2, 0].map(frame).map(describeFrame)).toEqual(['2', '33.33']);
   expect(pacer.fps).toBeCloseTo(30);
+});
+
+test.each([-5000, 5000])('a jump of its clock by %d ms is in no frame', async (jumpMs) => {
+  const base = new VirtualClock();
+  const clock = new MediaClock({ clock: base });
+  const pacer = new CatchUpPacer({ mode: 3, clock });
+  clock.seek(jumpMs);
+  const frames = [pacer.paceSync()];
+  pacer.pace().then((frame) => frames.push(frame));
+  await base.runFor(10);
+  clock.seek(clock.now() + jumpMs);
+  await base.runFor(I + 0.01);
+  expect(frames.map(describeFrame)).toEqual(['33.33', '33.33']);
 });
 
 test('pacing inside onTargetChange is refused, and costs the frame nothing', async () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { VirtualClock } from '../../lib/testing';
+import { describe, expect, test } from 'vitest';
+import { DisplayPacer, MediaClock, SyncedClock } from '../../lib';
+import { SimulatedDisplay, VirtualClock } from '../../lib/testing';
 import { column, setUp } from './loop-harness';
 import { times } from './support';
 
@@ -80,6 +81,112 @@ test('at any rates and on any scale of time, each tick runs in the first frame t
     }
   });
   return fc.assert(property, { numRuns: 100 });
+});
+
+describe('on a clock that jumps', () => {
+  test.each([
+    ['forward', 5005, [1, 2, 251, 252]],
+    ['back', 5, [1, 2, 1, 2]],
+    ['to before the origin', -15, [1, 2, 1]],
+  ])('a seek %s brings no burst, no wait and no miss', async (_, time, expected) => {
+    const base = new VirtualClock();
+    const clock = new MediaClock({ clock: base });
+    const { loop, ticks, frames } = setUpNumbered({ clock });
+    await base.runFor(50);
+    clock.seek(time);
+    await base.runFor(40);
+    expect(ticks).toEqual(expected.map((tick) => ({ tick, at: 20 * tick })));
+    expect(column(frames, 'stepMs')).toEqual([20, 20, 20, 20]);
+    expect([column(frames, 'miss'), loop.logic.droppedTicks]).toEqual([Array(4).fill(null), 0]);
+  });
+
+  test('a client numbers its ticks as the server does, from its first reading on', async () => {
+    const base = new VirtualClock();
+    const serverClock = new MediaClock({ clock: base, time: 1.8e12, speed: 1.0002 });
+    const options = { tickRate: 60, origin: 1.8e12 - 7000 };
+    const server = setUpNumbered({ ...options, clock: serverClock });
+    const clock = new SyncedClock({ clock: base, aheadMs: 40 });
+    const leads = [];
+    const update = (_stepMs, tick) => leads.push({ tick, lead: tick - server.loop.tick });
+    setUpNumbered({ ...options, clock, update });
+    await base.runFor(300);
+    expect(leads).toEqual([]);
+    for (let reading = 0; reading < 40; reading++) {
+      clock.observe(serverClock.now());
+      await base.runFor(250);
+    }
+    expect(column(leads, 'tick')).toEqual(times(600, (n) => 441 + n));
+    expect(new Set(column(leads, 'lead'))).toEqual(new Set([3]));
+  });
+
+  test('under any seeks, speeds, pauses and stalls, the number follows from the time', () => {
+    const loops = fc.record({
+      tickRate: fc.constantFrom(20, '60000/1001', 60),
+      fps: fc.constantFrom(undefined, 30, 144),
+      leadMs: fc.constantFrom(0, 3),
+    });
+    const event = fc.oneof(
+      fc.integer({ min: -400, max: 400 }).map(
+        (ms) =>
+          ({ clock }) =>
+            clock.seek(clock.now() + ms),
+      ),
+      fc.constantFrom(0.5, 1, 3).map(
+        (speed) =>
+          ({ clock }) =>
+            Object.assign(clock, { speed }),
+      ),
+      fc.nat(200).map(
+        (ms) =>
+          ({ base }) =>
+            base.advance(ms),
+      ),
+      fc.constantFrom('clock', 'loop').map((name) => (parts) => parts[name].pause()),
+      fc.constantFrom('clock', 'loop').map((name) => (parts) => parts[name].resume()),
+    );
+    const script = fc.array(fc.tuple(event, fc.nat(80)), { maxLength: 12 });
+    const property = fc.asyncProperty(loops, script, async (options, events) => {
+      const base = new VirtualClock();
+      const clock = new MediaClock({ clock: base, time: 10_000 });
+      const { loop, ticks, frames } = setUpNumbered({ ...options, clock });
+      for (const [apply, waitMs] of events) {
+        apply({ base, clock, loop });
+        await base.runFor(waitMs);
+      }
+      clock.resume();
+      loop.resume();
+      await base.runFor(250);
+      const { stepMs } = loop.logic;
+      expect(ticks.filter(({ tick, at }) => at + options.leadMs < tick * stepMs - 1e-3)).toEqual(
+        [],
+      );
+      const ticked = frames.filter(({ ticks: moved }) => moved !== 0);
+      for (const { tick, alpha, deadline } of [...ticked, frames.at(-1)]) {
+        expect((tick + alpha) * stepMs).toBeCloseTo(deadline, 3);
+      }
+    });
+    return fc.assert(property, { numRuns: 100 });
+  });
+
+  test('with a display, it goes on presenting after a seek either way', async () => {
+    const base = new VirtualClock();
+    const clock = new MediaClock({ clock: base, time: 10_000 });
+    const display = new DisplayPacer();
+    let screen = new SimulatedDisplay({ clock });
+    const render = (_alpha, _frame, present) => {
+      for (const feedback of screen.poll()) display.presented(feedback);
+      screen.present(present);
+    };
+    const { loop, frames } = setUpNumbered({ tickRate: 30, clock, display, render });
+    for (const time of [2000, 50_000]) {
+      await base.runFor(505);
+      clock.seek(time);
+      screen = new SimulatedDisplay({ clock });
+      frames.length = 0;
+      await base.runFor(1001);
+      expect([frames.length, loop.tick]).toEqual([60, (time + 1000) * 0.03]);
+    }
+  });
 });
 
 test('refuses what would take the ticks off the clock', () => {
