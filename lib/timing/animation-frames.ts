@@ -207,7 +207,9 @@ export class AnimationFrameLimiter {
     }
     const refreshMs = this.#refresh.periodMs;
     const missed = gapMs > MISSED_REFRESH * refreshMs && frame.latenessMs > refreshMs / 2;
-    this.#log.add(frame, this.#schedule.rate.periodMs, missed ? 'blocked' : undefined);
+    // Waiting for the nearest refresh is no miss, though the schedule takes it for one.
+    frame.miss = missed ? 'blocked' : null;
+    this.#log.add(frame, this.#schedule.rate.periodMs, frame.miss);
     return frame;
   }
 

@@ -174,7 +174,9 @@ export class DisplayPacer {
   }
 
   stats(): DisplayStats {
-    const { skipped: _, misses: __, spinShare: ___, jitterMs, ...shared } = this.#log.stats();
+    const { frames, fps, low1Fps, lowPoint1Fps, frameTimeMs, latenessMs, jitterMs } =
+      this.#log.stats();
+    const shared = { frames, fps, low1Fps, lowPoint1Fps, frameTimeMs, latenessMs };
     return { ...shared, late: this.#late, animationErrorMs: jitterMs };
   }
 

@@ -148,6 +148,13 @@ test.each(['none', 'down'])('a pause in the first frame is in no step, with snap
   expect(run(1).map(({ stepMs }) => stepMs)).toEqual(near(Array(60).fill(R)));
 });
 
+test('a frame is a miss only if the host left out a refresh', () => {
+  const stamps = times(300, (n) => (n * 1000) / 144).filter((_, n) => n < 200 || n > 205);
+  const { frames, handle } = limitFrames({ fps: 60 }, stamps);
+  expect(frames.map(({ miss }) => miss).filter(Boolean)).toEqual(['blocked']);
+  expect(handle.stats().misses).toEqual({ overrun: 0, blocked: 1, wake: 0 });
+});
+
 test('a timestamp that goes back gives no negative delta', () => {
   const { frames } = limitFrames({ fps: Infinity }, [100, 96.8, 116, 132]);
   expect(frames.map(({ deltaMs }) => deltaMs)).toEqual([0, 0, 16, 16]);
