@@ -1,6 +1,7 @@
 export { setAddonPath } from './backend';
 export * from './clocks';
 export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
+export type { ErrorCode } from './core/errors';
 export type { MissCause, RecordedFrame, ReleasedFrame } from './core/frame';
 export type { LatePolicy } from './core/frame-schedule';
 export type { Counts } from './core/stats';
@@ -25,5 +26,7 @@ export {
   sleepUntilSync,
 } from './limiter/sleep';
 export { backendInfo, now, setSpinBudget, setThreadPriority, systemClock } from './thread';
+// Named here because the declaration bundler forgets that `export *` passes on only its type.
+export type { AnimationFrameLimiter } from './timing';
 export * from './timing';
 export type { BackendInfo, PriorityResult, ThreadPriority } from './wait/backend';

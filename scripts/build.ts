@@ -1,10 +1,14 @@
 // Builds dist/ and this machine's addon, each only if it is older than its sources.
+//
+// It runs as `postprepare` and `prepack`, not as `prepare`: npm warns of that one wherever the
+// tarball is installed, though it never runs it there. An install from git runs `postprepare` too.
 
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildAddon } from './support/build-addon';
 import { buildModules } from './support/build-modules';
 import { buildReportPage } from './support/build-report-page';
+import { buildTypes } from './support/build-types';
 import { isStale } from './support/is-stale';
 import { fail, filesIn, root, runTool } from './support/shell';
 
@@ -15,7 +19,7 @@ async function buildDist(): Promise<void> {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   runTool('typescript/bin/tsc', ['-p', 'tsconfig.build.json', '--noEmitOnError']);
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
-  await buildModules();
+  await Promise.all([buildModules(), buildTypes()]);
   writeFileSync(join(root, page), buildReportPage());
 }
 
