@@ -14,7 +14,8 @@ export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: W
   const { deadline, spinMs } = wait;
   let now = backend.now();
   model.update(now);
-  const marginMs = policy.marginMs(spinMs, model, deadline, now);
+  policy.update(model, now);
+  const marginMs = policy.marginMs(spinMs, model, deadline);
   const wakeTime = Math.max(deadline - marginMs, policy.restUntil(now));
 
   let sleptUntil = Infinity;

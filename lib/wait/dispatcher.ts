@@ -45,9 +45,10 @@ export class Dispatcher {
 
   add(wait: Wait): void {
     const { deadline } = wait;
+    if (!this.inTurn) this.policy.update(this.model, deadline - wait.aheadMs);
     const start = mayShare(wait)
       ? undefined
-      : deadline - this.policy.marginMs(wait.spinMs, this.model, deadline, this.now);
+      : deadline - this.policy.marginMs(wait.spinMs, this.model, deadline);
     this.queue.add(wait, start);
     if (wait.keepsAlive) this.keepingAlive += 1;
     if (this.inTurn) return;
@@ -166,6 +167,7 @@ export class Dispatcher {
     this.inTurn = false;
     this.sharing.turnEnded(now, this.sharersInTurn);
     this.model.update(now);
+    this.policy.update(this.model, now);
     this.restUntil = this.policy.restUntil(now);
     this.setTimer(now);
   }
@@ -183,7 +185,7 @@ export class Dispatcher {
     if (others.first) time = Math.min(time, this.sharing.wakeTime(others.first.deadline, 0, since));
     if (!learned.first) return time;
     const { deadline } = learned.first;
-    const marginMs = this.policy.marginMs('auto', this.model, deadline, this.now);
+    const marginMs = this.policy.marginMs('auto', this.model, deadline);
     return Math.min(time, this.sharing.wakeTime(deadline, marginMs, since));
   }
 }

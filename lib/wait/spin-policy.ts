@@ -27,16 +27,19 @@ export class SpinPolicy {
     this.guard = quota && new QuotaGuard(quota);
   }
 
+  /** Fits the budget to the timer of `model`, and to the quota. Call it as a sleep is planned. */
+  update(model: WakeModel, now: number): void {
+    // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
+    const share = this.share ?? Math.min(1, Math.max(DEFAULT_SHARE, model.tickMs / 4));
+    this.autoBudget.share = Math.min(share, this.guard?.share(now, this.autoBudget.spentMs) ?? 1);
+  }
+
   /** How long before `deadline` a wait on the timer of `model` should stop sleeping. */
-  marginMs(spinMs: SpinMs, model: WakeModel, deadline: number, now: number): number {
+  marginMs(spinMs: SpinMs, model: WakeModel, deadline: number): number {
     if (this.isHidden?.()) return 0;
     let marginMs = spinMs;
-    if (marginMs === 'auto') {
-      // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
-      const share = this.share ?? Math.min(1, Math.max(DEFAULT_SHARE, model.tickMs / 4));
-      this.autoBudget.share = Math.min(share, this.guard?.share(now, this.autoBudget.spentMs) ?? 1);
+    if (marginMs === 'auto')
       marginMs = Math.min(model.marginMs, this.autoBudget.balanceMs(deadline));
-    }
     if (this.realtime) marginMs = Math.min(marginMs, this.realtimeBudget.balanceMs(deadline));
     return Math.max(0, marginMs);
   }
