@@ -136,7 +136,9 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     if (this.#source.paused) {
       throw stateError('waitSync() would block for ever, because the limiter is paused');
     }
-    return this.#source.takeSync();
+    const frame = this.#source.takeSync();
+    if (!frame) throw this.#abortError();
+    return frame;
   }
 
   /** Yields frames until the limiter stops. Leaving the loop stops it. */

@@ -75,13 +75,14 @@ export class FrameSource extends Wait {
     this.receiver = receiver;
   }
 
-  /** Ends the last frame, and blocks until the next. */
-  takeSync(): ReleasedFrame {
+  /** Ends the last frame, and blocks until the next, unless a subscriber then closes the source. */
+  takeSync(): ReleasedFrame | undefined {
     const now = this.timeline.now();
     this.endFrame(now);
+    if (this.closed) return undefined;
     this.waitBegan = now;
     this.timeline.block(this.aim(now));
-    return this.draft as ReleasedFrame;
+    return this.draft;
   }
 
   override prepare(): void {
