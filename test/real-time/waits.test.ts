@@ -124,3 +124,25 @@ test.runIf(linux)("a blocking wait leaves the thread's timer slack as it was", a
   );
   expect(slack).toBe(77_000);
 });
+
+test('a sleep with ref: false lets the process end', async () => {
+  const { code, stdout } = await runScript(`
+    pacer.sleep(40_000, { ref: false }).then(() => console.log('far'));
+    pacer.sleep(1, { ref: false }).then(() => console.log('near'));
+    await pacer.sleep(20);`);
+  expect([code, stdout]).toEqual([0, 'near\n']);
+});
+
+test("a time on Date.now()'s scale gets one warning, and only on the real clock", async () => {
+  const warnings = await evaluate(`
+    const codes = [];
+    process.on('warning', ({ code }) => codes.push(code));
+    const { VirtualClock } = require('frame-pacer/testing');
+    pacer.sleepUntil(Date.now(), { clock: new VirtualClock() });
+    await pacer.sleep(1);
+    const onVirtual = codes.length;
+    for (let n = 0; n < 3; n++) pacer.sleepUntil(Date.now(), { ref: false });
+    await pacer.sleep(1);
+    return [onVirtual, codes];`);
+  expect(warnings).toEqual([0, ['FRAME_PACER_EPOCH_TIME']]);
+});
