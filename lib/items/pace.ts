@@ -67,6 +67,10 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     watchAbort(this.#signal, this.#abort);
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'PacedItems';
+  }
+
   [Symbol.asyncIterator](): this {
     return this;
   }

@@ -51,6 +51,10 @@ export class Timeout {
     this.#wait.start();
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'Timeout';
+  }
+
   /** Keeps the process alive while the timer is pending, as it does from the start. */
   ref(): this {
     this.#wait.setRef(true);
