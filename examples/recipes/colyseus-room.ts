@@ -1,14 +1,14 @@
-// A Colyseus 0.16 room whose simulation is paced by a limiter, and not by setSimulationInterval.
+// A Colyseus 0.18 room whose simulation is paced by a limiter, and not by setTimestep.
 
 import type { AddressInfo } from 'node:net';
 import { Room, Server } from '@colyseus/core';
-import { schema } from '@colyseus/schema';
+import { schema, t } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 import { FrameLimiter } from 'frame-pacer';
 
-const World = schema({ ticks: 'uint32', simulatedMs: 'float64' });
+const World = schema({ ticks: t.uint32(), simulatedMs: t.float64() });
 
-export class GameRoom extends Room<InstanceType<typeof World>> {
+export class GameRoom extends Room<{ state: InstanceType<typeof World> }> {
   override state = new World({ ticks: 0, simulatedMs: 0 });
   readonly limiter = new FrameLimiter({
     fps: 20,
@@ -17,9 +17,9 @@ export class GameRoom extends Room<InstanceType<typeof World>> {
   });
 
   override onCreate(): void {
-    // In a room with no simulation interval, the patch timer ticks the clock too, and takes a
-    // share of each clock.deltaTime. An interval of 24 days stops that.
-    this.setSimulationInterval(() => {}, 2 ** 31 - 1);
+    // In a room with no timestep, the patch timer ticks the clock too, and takes a
+    // share of each clock.deltaTime. A timestep of 24 days stops that.
+    this.setTimestep(() => {}, 2 ** 31 - 1);
     this.limiter.start((frame) => {
       this.clock.tick();
       this.update(frame.stepMs);

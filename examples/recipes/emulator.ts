@@ -1,49 +1,87 @@
-// An emulator's main loop: the console's exact rate, frame skip, and fast-forward.
+// An emulator's main loop: in step with its sound card, with frame skip and fast-forward.
 
-import { type Clock, FrameLimiter, sleep } from 'frame-pacer';
+import { type Clock, type Frame, FrameLimiter, SyncedClock, sleep, systemClock } from 'frame-pacer';
+import { SimulatedSoundCard } from './simulated-sound-card';
 
 /** A Game Boy runs 4,194,304 cycles a second and 70,224 a frame: about 59.73 fps. */
-const CONSOLE_FPS = 4_194_304 / 70_224;
+export const CONSOLE_FPS = 4_194_304 / 70_224;
+export const SAMPLE_RATE = 48_000;
+/** The audio that should be left on the card at each frame's deadline. */
+export const BUFFER_MS = 40;
 
 export interface Machine {
-  runFrame(): void;
-  draw(): void;
+  /** Reads the input, emulates one frame, and returns its audio. */
+  runFrame(): Float32Array;
+  draw(frame: Frame): void;
 }
 
-export function runEmulator(machine: Machine, clock?: Clock) {
-  const limiter = new FrameLimiter({ fps: CONSOLE_FPS, whenLate: 'catch-up', clock });
+export interface SoundCard {
+  queue(samples: Float32Array): void;
+  queuedMs(): number;
+}
+
+export function runEmulator(machine: Machine, card: SoundCard, clock?: Clock) {
+  const cardClock = new SyncedClock({ clock, aheadMs: BUFFER_MS });
+  const limiter = new FrameLimiter({
+    fps: CONSOLE_FPS,
+    whenLate: 'catch-up',
+    leadMs: 'auto',
+    clock: cardClock,
+  });
   let drawnAt = -Infinity;
 
+  function followCard(frame: Frame): void {
+    const queuedMs = card.queuedMs();
+    if (queuedMs > 0) {
+      // The queued audio ends where this frame's begins, which tells how far the card has played.
+      cardClock.observe(frame.deadline - queuedMs);
+    } else {
+      // The card has run dry or is yet to start, so begin afresh, and forget any backlog.
+      card.queue(new Float32Array((BUFFER_MS * SAMPLE_RATE) / 1000));
+      limiter.reset();
+    }
+  }
+
   limiter.start((frame) => {
-    machine.runFrame();
+    const audible = limiter.fps === CONSOLE_FPS;
+    if (audible) followCard(frame);
+    const samples = machine.runFrame();
+    if (audible) card.queue(samples);
     // Every frame is emulated. Drawing gives way to a backlog, but not for so long that a slow
     // host shows nothing; and in fast-forward it stays near the console's rate.
     const gapMs = frame.behind > 0 ? 100 : limiter.fps > CONSOLE_FPS ? 1000 / CONSOLE_FPS : 0;
     if (frame.time - drawnAt < gapMs) return;
     drawnAt = frame.time;
-    machine.draw();
+    machine.draw(frame);
   });
 
   return {
-    /** 1 is real time. `Infinity` is as fast as the host can go, and input still gets through. */
+    limiter,
+    /** 1 is real time, and any other speed is silent. At `Infinity`, input still gets through. */
     setSpeed(speed: number): void {
       limiter.fps = CONSOLE_FPS * speed;
     },
-    stop: () => limiter.stop(),
   };
 }
 
 async function demonstrate(): Promise<void> {
   let frames = 0;
   let draws = 0;
-  const emulator = runEmulator({ runFrame: () => frames++, draw: () => draws++ });
+  const audio = new Float32Array(Math.round(SAMPLE_RATE / CONSOLE_FPS));
+  const runFrame = (): Float32Array => {
+    frames += 1;
+    return audio;
+  };
+  const card = new SimulatedSoundCard(systemClock, 1.001);
+  const emulator = runEmulator({ runFrame, draw: () => draws++ }, card);
   for (const speed of [1, 4, Infinity, 1]) {
     frames = draws = 0;
     emulator.setSpeed(speed);
     await sleep(500);
-    console.log(`speed ${speed}: ${frames} frames and ${draws} draws in 0.5 s`);
+    const queued = `${card.queuedMs().toFixed(0)} ms of audio queued`;
+    console.log(`speed ${speed}: ${frames} frames and ${draws} draws in 0.5 s, ${queued}`);
   }
-  await emulator.stop();
+  await emulator.limiter.stop();
 }
 
 if (require.main === module) demonstrate();

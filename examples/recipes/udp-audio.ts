@@ -1,59 +1,67 @@
-// Sends 8 kHz, 16-bit mono audio as RTP, one packet every 20 ms, with pause and resume.
+// Sends a stream of 8 kHz, 16-bit, big-endian mono audio as RTP, one packet every 20 ms.
 
+import { randomInt } from 'node:crypto';
 import { createSocket, type Socket } from 'node:dgram';
-import { type Clock, FrameLimiter, sleep } from 'frame-pacer';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { type Clock, MediaClock, pace, sleep, systemClock } from 'frame-pacer';
 
-const PACKET_MS = 20;
-const PACKET_SAMPLES = 160;
+const SAMPLES_PER_MS = 8;
+const PAYLOAD_BYTES = 20 * SAMPLES_PER_MS * 2;
+/** After a stall, send no more at once than the receiver's jitter buffer can take. */
+const MAX_BURST_MS = 60;
 const PAYLOAD_TYPE = 96;
 const MARKER = 0x80;
 
-export class AudioSender {
-  /** Resolves when the last packet has gone, or after `stop()`. */
-  readonly done: Promise<void>;
-  readonly #limiter: FrameLimiter;
+type Chunks = AsyncIterable<Buffer>;
+type Sink = Pick<Socket, 'send'>;
 
-  /** `socket` must be connected. */
-  constructor(socket: Pick<Socket, 'send'>, samples: Int16Array, clock?: Clock) {
-    // After a stall, send no more at once than the receiver's jitter buffer can take.
-    this.#limiter = new FrameLimiter({
-      periodMs: PACKET_MS,
-      whenLate: 'catch-up',
-      maxCatchUpMs: 60,
-      clock,
-    });
-    this.done = this.#send(socket, samples);
-  }
+const durationOf = (payload: Buffer): number => payload.length / 2 / SAMPLES_PER_MS;
 
-  pause(): void {
-    this.#limiter.pause();
-  }
+/** `socket` must be connected. `done` resolves when the last packet has gone. */
+export function sendAudio(
+  audio: Readable,
+  socket: Sink,
+  { clock = systemClock, signal }: { clock?: Clock; signal?: AbortSignal } = {},
+) {
+  const playback = new MediaClock({ clock });
+  const timing = { durationOf, maxCatchUpMs: MAX_BURST_MS, clock: playback, signal };
+  const done = pipeline(
+    audio,
+    cutIntoPayloads,
+    (payloads: Chunks) => pace(payloads, timing),
+    (payloads: Chunks) => sendAsRtp(payloads, socket, clock),
+  );
+  return { done, pause: () => playback.pause(), resume: () => playback.resume() };
+}
 
-  /** On the old grid, `slot` goes on counting real time, as an RTP timestamp must. */
-  resume(): void {
-    this.#limiter.resume({ keepGrid: true });
-  }
-
-  stop(): Promise<void> {
-    return this.#limiter.stop();
-  }
-
-  async #send(socket: Pick<Socket, 'send'>, samples: Int16Array): Promise<void> {
-    const source = Math.floor(Math.random() * 2 ** 32);
-    let nextSlot = 0;
-    for await (const { count, slot } of this.#limiter) {
-      const chunk = samples.subarray((count - 1) * PACKET_SAMPLES, count * PACKET_SAMPLES);
-      if (chunk.length === 0) break;
-      const packet = Buffer.alloc(12 + chunk.byteLength);
-      packet[0] = 0x80; // RTP version 2
-      packet[1] = PAYLOAD_TYPE | (slot === nextSlot ? 0 : MARKER); // Marks the end of a silence.
-      packet.writeUInt16BE(count % 2 ** 16, 2);
-      packet.writeUInt32BE((slot * PACKET_SAMPLES) % 2 ** 32, 4);
-      packet.writeUInt32BE(source, 8);
-      for (const [index, sample] of chunk.entries()) packet.writeInt16BE(sample, 12 + 2 * index);
-      socket.send(packet);
-      nextSlot = slot + 1;
+async function* cutIntoPayloads(chunks: Chunks): Chunks {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    rest = Buffer.concat([rest, chunk]);
+    for (; rest.length >= PAYLOAD_BYTES; rest = rest.subarray(PAYLOAD_BYTES)) {
+      yield rest.subarray(0, PAYLOAD_BYTES);
     }
+  }
+  if (rest.length > 0) yield rest;
+}
+
+async function sendAsRtp(payloads: Chunks, socket: Sink, clock: Clock): Promise<void> {
+  const source = randomInt(2 ** 32);
+  let sequence = 0;
+  let time = -Infinity;
+  for await (const payload of payloads) {
+    // A timestamp counts real time, so it steps over a pause or a long stall, and marks the gap.
+    const afterGap = clock.now() - time > MAX_BURST_MS;
+    if (afterGap) time = clock.now();
+    const header = Buffer.alloc(12);
+    header[0] = 0x80; // RTP version 2
+    header[1] = PAYLOAD_TYPE | (afterGap ? MARKER : 0);
+    header.writeUInt16BE(++sequence % 2 ** 16, 2);
+    header.writeUInt32BE(Math.round(time * SAMPLES_PER_MS) >>> 0, 4);
+    header.writeUInt32BE(source, 8);
+    socket.send(Buffer.concat([header, payload]));
+    time += durationOf(payload);
   }
 }
 
@@ -61,20 +69,23 @@ export class AudioSender {
 async function demonstrate(): Promise<void> {
   const receiver = createSocket('udp4').on('message', (packet) => {
     console.log(`packet ${packet.readUInt16BE(2)} at ${performance.now().toFixed(1)} ms`);
+    if (packet.readUInt16BE(2) === 20) receiver.close();
   });
   await new Promise<void>((bound) => receiver.bind(0, '127.0.0.1', bound));
   const socket = createSocket('udp4');
   await new Promise<void>((ready) => socket.connect(receiver.address().port, '127.0.0.1', ready));
 
-  const tone = Int16Array.from({ length: 3200 }, (_, n) => 8000 * Math.sin(n * Math.PI * 0.11));
-  const sender = new AudioSender(socket, tone);
+  const tone = Buffer.alloc(20 * PAYLOAD_BYTES);
+  for (let at = 0; at < tone.length; at += 2) {
+    tone.writeInt16BE(8000 * Math.sin(at * Math.PI * 0.055), at);
+  }
+  const sender = sendAudio(Readable.from(tone), socket);
   await sleep(210);
   sender.pause();
   await sleep(500);
   sender.resume();
   await sender.done;
-  socket.close();
-  receiver.close();
+  socket.unref();
 }
 
 if (require.main === module) demonstrate();

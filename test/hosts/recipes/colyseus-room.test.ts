@@ -6,7 +6,7 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { GameRoom, serve } from '../../../examples/recipes/colyseus-room';
 import { root } from '../../support/run-node';
 
-const { Client } = createRequire(join(root, 'examples/recipes/package.json'))('colyseus.js');
+const { Client } = createRequire(join(root, 'examples/recipes/package.json'))('@colyseus/sdk');
 const { server, url } = await serve(0);
 const until = (condition) => vi.waitUntil(condition, { timeout: 20_000 });
 
