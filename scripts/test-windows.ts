@@ -54,7 +54,8 @@ function checkRequests(app: string): void {
   const phases = ['async', 'blocking', 'worker'].map(
     (name) => `${name} begin set-1ms after-${name} end-period`,
   );
-  assert.equal(events.join(' '), `start after-start distant after-distant ${phases.join(' ')} end`);
+  const withNoRequest = ['start', 'distant', 'blocked'].map((name) => `${name} after-${name}`);
+  assert.equal(events.join(' '), [...withNoRequest, ...phases, 'end'].join(' '));
 }
 
 function checkBench(app: string): void {

@@ -13,8 +13,13 @@ const TRACED = [
 ];
 
 const prefix = join(root, '.cache', 'wine');
-// With Mono and Gecko off, Wine does not offer to download them.
-const env = { WINEPREFIX: prefix, WINEDEBUG: '-all', WINEDLLOVERRIDES: 'mscoree,mshtml=' };
+// With Mono and Gecko off, Wine does not offer to download them. It logs only a failure to map
+// memory, which would otherwise end a program in silence.
+const env = {
+  WINEPREFIX: prefix,
+  WINEDEBUG: '-all,err+virtual',
+  WINEDLLOVERRIDES: 'mscoree,mshtml=',
+};
 const options = { env: { ...process.env, ...env }, stdio: 'ignore' } as const;
 
 /** Sets up a Windows 10 in .cache/, once, and keeps its server running until this process exits. */
