@@ -2,21 +2,31 @@
 
 import type { World } from './game';
 
-export const TICK_RATE = 144;
-export const BATTERY_FPS = 30;
+/** Assumed until the page has measured its display. */
+export const USUAL_REFRESH_HZ = 60;
 
-export type Command =
-  | { type: 'battery'; on: boolean }
+export type Input =
   | { type: 'aim'; x: number }
   | { type: 'steer'; direction: number }
-  | { type: 'serve' };
+  | { type: 'serve' }
+  | { type: 'idle' };
+
+export type Command =
+  /** `at` is when it happened, on the page's clock. */
+  | (Input & { at: number })
+  | { type: 'battery'; on: boolean }
+  /** A reading of the display's own time, on which refresh n comes at n / `hz` seconds. */
+  | { type: 'display'; hz: number; time: number };
 
 export interface Snapshot {
   type: 'snapshot';
-  /** The instant that `world` shows, on the simulation's clock. */
-  time: number;
+  /** The number of the refresh that it was made for. */
+  refresh: number;
   world: World;
-  onBattery: boolean;
+  /** Where the ball has just been, newest first. */
+  trail: World['ball'][];
+  /** The `at` of each input that has come since the snapshot before. */
+  inputsAt: number[];
 }
 
 export interface LoopReading {
@@ -32,4 +42,6 @@ export interface Readings {
   type: 'readings';
   pacer: LoopReading;
   interval: LoopReading;
+  locked: boolean;
+  onBattery: boolean;
 }

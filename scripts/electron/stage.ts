@@ -8,7 +8,7 @@ import { root } from '../support/shell';
 interface App {
   /** Scripts that have Node. They require frame-pacer at run time. */
   node: string[];
-  /** Scripts of a sandboxed page. They carry their own copy of frame-pacer/timing. */
+  /** Scripts of a sandboxed page. They carry their own copy of frame-pacer. */
   browser: string[];
   assets: string[];
 }
@@ -16,15 +16,15 @@ interface App {
 const inFolder = (folder: string, ...files: string[]): string[] =>
   files.map((file) => join(root, folder, file));
 
-function onHarness(folder: string): App {
+function onHarness(folder: string, browser: string[] = [], assets: string[] = []): App {
   const harness = 'test/hosts/electron/harness';
   return {
     node: [
       ...inFolder(folder, 'main.ts', 'probes.ts'),
       ...inFolder(harness, 'child.ts', 'run-probe.ts'),
     ],
-    browser: [],
-    assets: inFolder(harness, 'page.html'),
+    browser: inFolder(folder, ...browser),
+    assets: [...inFolder(harness, 'page.html'), ...inFolder(folder, ...assets)],
   };
 }
 
@@ -34,7 +34,7 @@ const APPS = {
     browser: inFolder('examples/electron', 'page/renderer.ts'),
     assets: inFolder('examples/electron', 'page/index.html', 'page/style.css'),
   },
-  test: onHarness('test/hosts/electron/app'),
+  test: onHarness('test/hosts/electron/app', ['sandboxed.ts'], ['sandboxed.html']),
   bench: onHarness('bench/electron'),
 } satisfies Record<string, App>;
 
@@ -48,17 +48,18 @@ export function stageApp(name: keyof typeof APPS): string {
   const outdir = appFolder(name);
   rmSync(outdir, { recursive: true, force: true });
 
-  // The `paths` of tsconfig.json point at declarations, so they must not steer the bundler.
-  const common: BuildOptions = { bundle: true, outdir, entryNames: '[name]', tsconfigRaw: {} };
-  const external = ['electron', 'frame-pacer'];
-  const alias = { 'frame-pacer/timing': join(root, 'dist/timing/index.js') };
-  buildSync({ ...common, entryPoints: node, platform: 'node', external });
-  buildSync({ ...common, entryPoints: browser, platform: 'browser', alias });
-
   for (const asset of assets) cpSync(asset, join(outdir, basename(asset)));
   for (const part of ['package.json', 'dist', 'prebuilds']) {
     cpSync(join(root, part), join(outdir, 'node_modules/frame-pacer', part), { recursive: true });
   }
+
+  // The `paths` of tsconfig.json point at declarations, so they must not steer the bundler.
+  const common: BuildOptions = { bundle: true, outdir, entryNames: '[name]', tsconfigRaw: {} };
+  const external = ['electron', 'frame-pacer'];
+  const nodePaths = [join(outdir, 'node_modules')];
+  buildSync({ ...common, entryPoints: node, platform: 'node', external });
+  buildSync({ ...common, entryPoints: browser, platform: 'browser', nodePaths });
+
   const manifest = { name: `frame-pacer-${name}`, main: 'main.js' };
   writeFileSync(join(outdir, 'package.json'), JSON.stringify(manifest));
   return outdir;

@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { evaluate, root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 import { findOnPath, need } from '../support/tools';
+import { needPrivilege } from './privilege';
 
 /** Defines threads(), which lists "policy/nice" for each thread, and child(), for a new process. */
 const probes = `
@@ -13,20 +13,6 @@ const probes = `
   const threads = () => fs.readdirSync('/proc/self/task').map((id) => read(fs.readFileSync('/proc/self/task/' + id + '/stat', 'utf8')));
   const child = () => read(require('node:child_process').execSync('cat /proc/self/stat', { encoding: 'utf8' }));
   const settle = async () => { for (let n = 0; n < 5; n++) await pacer.sleep(5); };`;
-
-/** Skips the running test if the system's own tools, run as this user, cannot get `level` either. */
-function needPrivilege(context, level) {
-  const output = (name, ...args) => {
-    const tool = need(context, findOnPath(name), `${name} (apt-get install coreutils util-linux)`);
-    return spawnSync(tool, args, { encoding: 'utf8' }).stdout.trim();
-  };
-  const allowed =
-    level === 'high'
-      ? output('nice', '-n', '-40', 'nice') <= -10
-      : output('chrt', '--fifo', '10', 'prlimit', '--rttime', '--noheadings', '--output=SOFT') ===
-        'unlimited';
-  context.skip(!allowed, `this user may not have '${level}' priority`);
-}
 
 describe.runIf(process.platform === 'linux')('setThreadPriority on Linux', () => {
   test.for([

@@ -1,40 +1,58 @@
-// The page. It is sandboxed, so it has no Node and no addon: only frame-pacer/timing.
+// The page. It is sandboxed, so it has no Node and no addon. It tells the simulation the display's
+// time, and draws the state that was made for each refresh.
 
-import { limitAnimationFrames } from 'frame-pacer/timing';
-import { BATTERY_FPS, type Command, type Readings, type Snapshot, TICK_RATE } from '../protocol';
+import { FrameStats } from 'frame-pacer/timing';
+import type { Command, Readings, Snapshot } from '../protocol';
 import { drawArena } from './arena';
-import { element, setText } from './dom';
+import { watchControls } from './controls';
+import { Display } from './display';
+import { setText } from './dom';
 import { graphIn } from './graph';
-import { Timeline } from './timeline';
+import { RecentMean } from './recent';
 
-/** Drawing runs one snapshot and this much behind, so that there is a later one to blend with. */
-const SLACK_MS = 8;
-const TRAIL_AGES_MS = Array.from({ length: 24 }, (_, index) => 6 * (index + 1));
-const DIRECTIONS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
-
-const timeline = new Timeline();
+const display = new Display();
 const graphs = { pacer: graphIn('#pacer'), interval: graphIn('#interval') };
+const drawn = new FrameStats({ window: 60 });
+const inputAgeMs = new RecentMean();
+const percentOnTime = new RecentMean();
 let simulation: MessagePort | undefined;
+/** What has come since the last animation frame. */
+let snapshot: Snapshot | undefined;
+let readings: Readings | undefined;
 let onBattery = false;
 
-const frames = limitAnimationFrames({ fps: TICK_RATE, statsWindow: 60 }, (frame) => {
-  const time = frame.time - 1000 / (onBattery ? BATTERY_FPS : TICK_RATE) - SLACK_MS;
-  const world = timeline.worldAt(time);
-  const trail = TRAIL_AGES_MS.flatMap((ageMs) => timeline.worldAt(time - ageMs)?.ball ?? []);
-  if (world) drawArena(world, trail, time);
-});
+const send = (command: Command): void => simulation?.postMessage(command);
+
+function onAnimationFrame(time: number): void {
+  requestAnimationFrame(onAnimationFrame);
+  display.onAnimationFrame(time);
+  if (!snapshot) return;
+  send({ type: 'display', hz: display.hz, time: display.timeAt(performance.now()) });
+
+  drawArena(snapshot.world, snapshot.trail, time);
+  drawn.record(time);
+  inputAgeMs.add(...snapshot.inputsAt.map((at) => performance.now() - at));
+  percentOnTime.add(snapshot.refresh === display.refresh ? 100 : 0);
+  if (readings) show(readings);
+  snapshot = readings = undefined;
+}
+
+function show(latest: Readings): void {
+  onBattery = latest.onBattery;
+  graphs.pacer(latest.pacer);
+  graphs.interval(latest.interval);
+  setText('#lock', latest.locked ? `${display.hz} Hz` : '–');
+  setText('#on-time', percentOnTime.format(0, '%'));
+  setText('#input-age', inputAgeMs.format(1, ' ms'));
+  setText('#drawn', `${drawn.stats().fps?.toFixed(0) ?? '–'} fps`);
+  setText('#power', onBattery ? 'Battery: capped' : 'Mains: no cap');
+}
 
 function receive({ data }: MessageEvent<Snapshot | Readings>): void {
-  if (data.type === 'snapshot') {
-    timeline.add(data);
-    if (data.onBattery !== onBattery) frames.setCap('battery', data.onBattery ? BATTERY_FPS : null);
-    onBattery = data.onBattery;
-  } else if (!document.hidden) {
-    graphs.pacer(data.pacer);
-    graphs.interval(data.interval);
-    setText('#drawn', `${frames.stats().fps?.toFixed(0) ?? '–'} fps`);
-    setText('#power', onBattery ? `Battery: capped at ${BATTERY_FPS} fps` : 'Mains: no cap');
-  }
+  if (document.hidden) return;
+  if (data.type === 'readings') readings = data;
+  // The inputs of a state that was never drawn first show in the one that replaces it.
+  else snapshot = { ...data, inputsAt: [...(snapshot?.inputsAt ?? []), ...data.inputsAt] };
 }
 
 addEventListener('message', ({ source, ports: [port] }) => {
@@ -42,26 +60,8 @@ addEventListener('message', ({ source, ports: [port] }) => {
   simulation = port;
   port.onmessage = receive;
 });
-
-const send = (command: Command): void => simulation?.postMessage(command);
-const held = new Set<string>();
-
-function onKey({ type, code, repeat }: KeyboardEvent): void {
-  if (repeat) return;
-  if (code in DIRECTIONS) {
-    if (type === 'keydown') held.add(code);
-    else held.delete(code);
-    const direction = [...held].reduce((sum, key) => sum + (DIRECTIONS[key] ?? 0), 0);
-    send({ type: 'steer', direction });
-  } else if (type === 'keydown') {
-    if (code === 'Space') send({ type: 'serve' });
-    if (code === 'KeyB') send({ type: 'battery', on: !onBattery });
-  }
-}
-
-addEventListener('keydown', onKey);
-addEventListener('keyup', onKey);
-element('#arena').addEventListener('pointermove', ({ offsetX }) =>
-  send({ type: 'aim', x: offsetX }),
-);
-element('#arena').addEventListener('pointerdown', () => send({ type: 'serve' }));
+addEventListener('keydown', ({ code, repeat }) => {
+  if (code === 'KeyB' && !repeat) send({ type: 'battery', on: !onBattery });
+});
+watchControls(send);
+requestAnimationFrame(onAnimationFrame);

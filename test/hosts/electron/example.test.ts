@@ -1,7 +1,7 @@
 import type { ElectronApplication, Page } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ARENA, Game, PADDLE } from '../../../examples/electron/game';
-import { Timeline } from '../../../examples/electron/page/timeline';
+import { Display } from '../../../examples/electron/page/display';
 import { driveExample } from '../../../scripts/electron/drive-example';
 
 describe('the example, in Electron', () => {
@@ -49,6 +49,12 @@ describe('the example, in Electron', () => {
     expect(processes).toContainEqual(expect.objectContaining({ name: 'Simulation' }));
   });
 
+  test("locks to the page's display, and shows the age of its input", async () => {
+    await text('#lock').toMatch(/\d+ Hz/);
+    await number('#on-time').toBeGreaterThan(50);
+    await number('#input-age').toBeGreaterThan(0);
+  });
+
   test('follows the mouse and the keys, and scores', async () => {
     await page.keyboard.press('Space');
     await text('#prompt').toContain('serve');
@@ -69,11 +75,12 @@ describe('the example, in Electron', () => {
     await number('#pacer .fps').toBeLessThan(31);
     await number('#drawn').toBeLessThanOrEqual(31);
     await app.evaluate(({ powerMonitor }) => powerMonitor.emit('on-ac'));
-    await text('#legend').toContain('6.94');
+    await text('#legend').toContain('16.67');
   });
 
-  test('goes on with the same game after a reload', async () => {
+  test('goes on with the same game after a reload, and locks again', async () => {
     await page.reload();
+    await number('#on-time').toBeGreaterThan(50);
     await number('#score').toBeGreaterThan(0);
   });
 });
@@ -104,17 +111,28 @@ describe("the example's rules", () => {
   });
 });
 
-test("the example's page blends snapshots across the offset between the clocks", (context) => {
-  const clock = vi.spyOn(performance, 'now');
-  context.onTestFinished(() => clock.mockRestore());
-  const timeline = new Timeline();
-  // The page's clock is 1000 ms ahead, and the second snapshot is held up by 7 ms.
-  for (const [time, arrival, paddleX] of [
-    [0, 1000, 100],
-    [10, 1017, 120],
-  ]) {
-    clock.mockReturnValue(arrival);
-    timeline.add({ time, world: { ...new Game().world, paddleX } });
-  }
-  expect([990, 1005, 1050].map((time) => timeline.worldAt(time).paddleX)).toEqual([100, 110, 120]);
+describe("the example's count of refreshes", () => {
+  /** Shows a display every refresh but each seventh, at times rounded as a page's are. */
+  const show = (display, hz, refreshes, from = 0) => {
+    for (let refresh = 0; refresh <= refreshes; refresh++) {
+      const time = Math.round((from + (refresh * 1000) / hz) * 10) / 10;
+      if (refresh % 7 !== 3) display.onAnimationFrame(time);
+    }
+  };
+
+  test.each([30, 59.94, 75, 143.86, 240, 360])('finds %d Hz, and counts skipped ones', (hz) => {
+    const display = new Display();
+    show(display, hz, 70);
+    expect(Math.abs(display.hz - hz)).toBeLessThanOrEqual(0.01 * hz);
+    const before = display.refresh;
+    show(display, hz, 700, 70_000 / hz);
+    expect(display.refresh - before).toBe(700);
+  });
+
+  test('follows the window to another display', () => {
+    const display = new Display();
+    show(display, 144, 144);
+    show(display, 60, 90, 1000);
+    expect(display.hz).toBe(60);
+  });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { needPrivilege } from '../../real-time/privilege';
 import { ALL_ON_TIME, play, WAKERS } from './scenario';
 
 const RELOADS = 200;
@@ -34,9 +35,24 @@ test.for(WAKERS)(
 );
 
 test('a reload gives the thread its old priority back', async (context) => {
+  context.skip(process.platform !== 'linux', "only Linux shows a thread's priority to Node");
+  needPrivilege(context, 'high');
   const { before, granted, raised, after } = await play('reloadWithPriority');
-  context.skip(raised === before, `"${granted}" priority did not change the nice value here`);
-  expect(after).toBe(before);
+  expect({ granted, raised, after }).toEqual({
+    granted: 'high',
+    raised: Math.min(before, -10),
+    after: before,
+  });
+});
+
+test('a bundled GameLoop runs in a sandboxed renderer, and never early', async () => {
+  expect(await play('sandbox', 144)).toEqual({
+    node: ['undefined', 'undefined'],
+    backend: 'web',
+    ticks: 144,
+    early: 0,
+    blocking: 'ERR_UNSUPPORTED',
+  });
 });
 
 test.each(WAKERS)('a limiter holds its rate in a hidden window, %s waker', async (waker) => {

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import type { BrowserWindow } from 'electron';
+import { BrowserWindow } from 'electron';
 import { type HostName, openHost, openWindow } from '../harness/hosts';
 import { play } from '../harness/play';
 import { runProbe } from '../harness/run-probe';
@@ -85,6 +85,12 @@ play({
     const raised = await host('niceness');
     await reload(window);
     return { before, granted, raised, after: await host('niceness') };
+  },
+
+  async sandbox(ticks: number) {
+    const window = new BrowserWindow({ webPreferences: { sandbox: true, spellcheck: false } });
+    await window.loadFile('sandboxed.html');
+    return window.webContents.executeJavaScript(`runLoop(${ticks})`);
   },
 
   async hide(frames: number) {
