@@ -37,6 +37,7 @@ export type LoopEvent =
       frame: Readonly<ReleasedFrame>;
       workMs: number;
       spanMs: number;
+      periodMs: number;
     };
 
 const frames = host.channel(FRAME_CHANNEL);
@@ -63,9 +64,10 @@ export function publishFrameEnd(
   frame: Readonly<ReleasedFrame>,
   workMs: number,
   spanMs: number,
+  periodMs: number,
 ): void {
   if (loops.hasSubscribers) {
-    loops.publish({ stage: 'end', loop, frame, workMs, spanMs } satisfies LoopEvent);
+    loops.publish({ stage: 'end', loop, frame, workMs, spanMs, periodMs } satisfies LoopEvent);
   }
   if (frames.hasSubscribers) {
     frames.publish({ name: loop.name, frame: copyFrame(frame), workMs } satisfies FrameMessage);
