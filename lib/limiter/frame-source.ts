@@ -128,7 +128,8 @@ export class FrameSource extends Wait {
       // In whole microseconds, which the log stores in two bytes.
       this.schedule.leadMs = Math.ceil(this.lead.leadMs * 1000) / 1000;
     }
-    publishFrameEnd(this.settings, frame, workMs, workMs > 0 ? now - frame.time : 0);
+    const spanMs = workMs > 0 ? now - frame.time : 0;
+    publishFrameEnd(this.settings, frame, workMs, spanMs, this.schedule.rate.periodMs);
   }
 
   /** Final. */
