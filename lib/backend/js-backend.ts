@@ -1,11 +1,9 @@
 import { realNow } from '../host/real-now';
 import { realTimeout } from '../host/real-timers';
+import { MAX_TIMEOUT_MS } from '../host/types';
 import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
 import { busyMs } from './busy-time';
 import { onNextTurn } from './next-turn';
-
-/** Node turns a longer delay into 1 ms. The queue asks again after an early wake. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
 export class JsBackend implements Backend {

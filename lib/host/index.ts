@@ -3,6 +3,7 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { channel } from 'node:diagnostics_channel';
 import { realImmediate, realNextTick, realTimeout } from './real-timers';
+import { watchRealWork } from './real-work';
 import type { Host } from './types';
 
 const settled = Promise.resolve();
@@ -16,4 +17,5 @@ export const host: Host = {
   scopedValue: () => new AsyncLocalStorage(),
   channel,
   warn: (message, code) => process.emitWarning(message, { code }),
+  watchRealWork,
 };

@@ -1,3 +1,6 @@
+/** The longest delay that a host's `setTimeout` takes. It turns a longer one into almost none. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
 /** The async context in which something was started. */
 export interface Scope {
   runInAsyncScope<This, Argument, Result>(
@@ -26,6 +29,14 @@ export interface Channel {
   publish(message: unknown): void;
 }
 
+export interface RealWork {
+  /** Names something that is still in progress, if anything is. */
+  pending(): string | undefined;
+  /** Resolves after about a millisecond, by a timer that no watcher counts as work. */
+  pause(): Promise<void>;
+  close(): void;
+}
+
 /** What the portable code needs of its runtime. All of it runs on real time. */
 export interface Host {
   /** Calls back once the pending microtasks have run, and those that they queue. */
@@ -38,4 +49,6 @@ export interface Host {
   scopedValue<T>(): ScopedValue<T>;
   channel(name: string): Channel;
   warn(message: string, code: string): void;
+  /** Watches I/O requests, and new timers shorter than `longestMs`, in a host that can see them. */
+  watchRealWork?(longestMs: number): RealWork;
 }

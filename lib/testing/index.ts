@@ -1,2 +1,8 @@
-export { SimulatedDisplay, type SimulatedDisplayOptions } from './simulated-display';
-export { VirtualClock } from './virtual-clock';
+export { setDefaultClock } from '../thread';
+export {
+  type ShownFrame,
+  SimulatedDisplay,
+  type SimulatedDisplayOptions,
+} from './simulated-display';
+export { timerClock } from './timer-clock';
+export { type RunOptions, VirtualClock } from './virtual-clock';

@@ -7,16 +7,17 @@ export interface SimulatedDisplayOptions {
   /** A `VirtualClock`, or the clock that the loop under test runs on. */
   clock: Clock;
   /** The default is 60. */
-  refreshRate?: Rate;
+  refreshRate?: Rate | undefined;
   /** The time of any one vblank. The default is 0. */
-  origin?: number;
+  origin?: number | undefined;
   /** Frames that can wait to be shown before `present` blocks. The default is 2. */
-  queueDepth?: number;
+  queueDepth?: number | undefined;
   /** How long after a frame is shown `poll` reports it. The default is 0. */
-  feedbackDelayMs?: number;
+  feedbackDelayMs?: number | undefined;
 }
 
-interface Shown {
+/** What the display reports of a frame that it has shown. */
+export interface ShownFrame {
   id: number;
   at: number;
   readyAt: number;
@@ -34,7 +35,7 @@ export class SimulatedDisplay {
   readonly #feedbackDelayMs: number;
   /** The vblanks of the latest frames, oldest first. */
   readonly #queue: number[] = [];
-  readonly #unread: Shown[] = [];
+  readonly #unread: ShownFrame[] = [];
 
   constructor(options: SimulatedDisplayOptions) {
     const {
@@ -51,12 +52,16 @@ export class SimulatedDisplay {
     this.#feedbackDelayMs = checkNumber('feedbackDelayMs', feedbackDelayMs, 0);
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'SimulatedDisplay';
+  }
+
   /**
    * Queues a frame that is ready now, and blocks while the queue is full. It is shown at the first
    * free vblank ahead, but not before the one nearest to `presentAt`. Returns that time, which
    * only a test can know so soon.
    */
-  present({ id, presentAt = 0 }: { id: number; presentAt?: number }): number {
+  present({ id, presentAt = 0 }: { id: number; presentAt?: number | undefined }): number {
     checkInteger('id', id, 0);
     checkNumber('presentAt', presentAt, 0);
     const vblanks = this.#vblanks;
@@ -75,7 +80,7 @@ export class SimulatedDisplay {
   }
 
   /** The feedback that has arrived since the last call, as `DisplayPacer.presented` takes it. */
-  poll(): Shown[] {
+  poll(): ShownFrame[] {
     const now = this.#clock.now();
     const pending = this.#unread.findIndex(({ at }) => at + this.#feedbackDelayMs > now);
     return this.#unread.splice(0, pending < 0 ? this.#unread.length : pending);

@@ -1,25 +1,39 @@
-import { checkFunction, checkNumber } from '../core/check';
+import { checkBoolean, checkFunction, checkNumber, checkOptions } from '../core/check';
 import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { DeadlineHeap, type HeapEntry } from '../core/deadline-heap';
 import { stateError } from '../core/errors';
 import { host } from '../host';
+import { MAX_TIMEOUT_MS } from '../host/types';
+import { Settler, type Task } from './settler';
+import { StandstillGuard } from './standstill-guard';
+
+export interface RunOptions {
+  /** Holds virtual time still while a callback awaits real work, such as a file or a timer. */
+  settle?: boolean | undefined;
+  /** How much real time `settle` waits at one instant before it rejects. The default is 4000. */
+  timeoutMs?: number | undefined;
+}
 
 interface Wait extends HeapEntry {
   deadline: number;
   callback: (report?: WaitReport) => void;
+  order: number;
+  /** Set if it was asked for during a run that settles. */
+  owner: Task | undefined;
 }
 
 /** Virtual time never oversleeps, so only simulated work can make a wait late. */
 const REPORT: WaitReport = { spunMs: 0, blocked: true };
 /** Lets `runFor(1000 / 60)` reach a deadline that was rounded the other way. */
-const ROUNDING_MS = 1e-9;
-const MAX_WAITS_PER_INSTANT = 100_000;
+const END_SLACK_MS = 1e-9;
 
 /** A clock that moves only when told to, for testing timing logic without real time. */
 export class VirtualClock implements Clock {
   readonly #waits = new DeadlineHeap<Wait>();
   #now = 0;
+  #latestOrder = 0;
   #running = false;
+  #settler: Settler | undefined;
 
   /** The number of async waits that have not fired. */
   get pending(): number {
@@ -43,45 +57,60 @@ export class VirtualClock implements Clock {
     this.#now = Math.max(this.#now, checkNumber('deadline', deadline));
   }
 
-  schedule(deadline: number, callback: Wait['callback'], _options?: WaitOptions): WaitHandle {
+  schedule(
+    deadline: number,
+    callback: (report?: WaitReport) => void,
+    _options?: WaitOptions,
+  ): WaitHandle {
     checkNumber('deadline', deadline);
-    const wait = { deadline, callback: checkFunction('callback', callback), ticket: 0 };
+    checkFunction('callback', callback);
+    const owner = this.#settler?.task;
+    const wait = { deadline, callback, owner, order: ++this.#latestOrder, ticket: 0 };
+    if (owner) owner.waits += 1;
     // As on the real clock, a wait that is already overdue goes behind those that are due.
     this.#waits.add(wait, Math.max(deadline, this.#now));
-    return { cancel: () => void this.#waits.remove(wait), ref() {}, unref() {} };
+    return { cancel: () => this.#remove(wait), ref() {}, unref() {} };
   }
 
   /**
    * Lets `ms` pass, firing async waits in deadline order, those due at the very end included.
    * Simulated work can carry the time past the end.
    */
-  async runFor(ms: number): Promise<void> {
+  async runFor(ms: number, options: RunOptions = {}): Promise<void> {
     const end = this.#now + checkNumber('ms', ms, 0);
+    const { settle = false, timeoutMs = 4000 } = checkOptions(options, ['settle', 'timeoutMs']);
+    checkBoolean('settle', settle);
+    checkNumber('timeoutMs', timeoutMs, 1, MAX_TIMEOUT_MS);
     if (this.#running) throw stateError('runFor() is already running: await it first');
+    if (settle) this.#settler = new Settler(timeoutMs);
     this.#running = true;
     try {
-      await this.#runUntil(end + Math.max(ROUNDING_MS, end * Number.EPSILON * 4));
+      await this.#runUntil(end + Math.max(END_SLACK_MS, end * Number.EPSILON * 4));
     } finally {
       this.#running = false;
+      this.#settler?.close();
+      this.#settler = undefined;
     }
     this.#now = Math.max(this.#now, end);
   }
 
   async #runUntil(end: number): Promise<void> {
-    let instant = -1;
-    let firedAtInstant = 0;
+    const settler = this.#settler;
+    const guard = new StandstillGuard();
     for (;;) {
       await host.nextTurn();
+      if (settler) await settler.settle();
       const wait = this.#waits.first;
       if (!wait || wait.deadline > end) return;
       this.#now = Math.max(this.#now, wait.deadline);
-      firedAtInstant = this.#now === instant ? firedAtInstant + 1 : 0;
-      instant = this.#now;
-      if (firedAtInstant > MAX_WAITS_PER_INSTANT) {
-        throw stateError('Virtual time stands still: an uncapped loop must call advance()');
-      }
-      this.#waits.remove(wait);
-      wait.callback(REPORT);
+      guard.check(this.#now, wait.order, this.#latestOrder);
+      this.#remove(wait);
+      if (settler) settler.fire(wait.owner, () => wait.callback(REPORT));
+      else wait.callback(REPORT);
     }
+  }
+
+  #remove(wait: Wait): void {
+    if (this.#waits.remove(wait) && wait.owner) wait.owner.waits -= 1;
   }
 }

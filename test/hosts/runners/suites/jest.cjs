@@ -1,0 +1,7 @@
+require('./scenarios.cjs')({
+  test,
+  install: () => jest.useFakeTimers(),
+  remove: () => jest.useRealTimers(),
+  advance: (ms) => jest.advanceTimersByTimeAsync(ms),
+  forget: () => jest.resetModules(),
+});

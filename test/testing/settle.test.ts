@@ -1,0 +1,143 @@
+import { createReadStream } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { setTimeout as realDelay } from 'node:timers/promises';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { FrameLimiter, sleep } from '../../lib';
+import { VirtualClock } from '../../lib/testing';
+
+const settle = true;
+
+const REAL_WORK = {
+  'a file': () => readFile(__filename),
+  'a stream': () => createReadStream(__filename).toArray(),
+  'a real timer': () => realDelay(1),
+};
+
+/** Each runs `frame` 60 times a second. */
+const LOOPS = {
+  'start()': (clock, frame) => new FrameLimiter({ fps: 60, clock }).start(frame),
+  async 'for await'(clock, frame) {
+    for await (const _ of new FrameLimiter({ fps: 60, clock })) await frame();
+  },
+  async 'a loop of sleeps'(clock, frame) {
+    for (;;) await sleep(1000 / 60, { clock }).then(frame);
+  },
+};
+
+describe.each(Object.keys(LOOPS))('%s', (loop) => {
+  test.each(Object.keys(REAL_WORK))('finishes all 60 frames that await %s', async (work) => {
+    const clock = new VirtualClock();
+    const took = [];
+    LOOPS[loop](clock, async () => {
+      const began = clock.now();
+      await REAL_WORK[work]();
+      took.push(clock.now() - began);
+    });
+    await clock.runFor(1000, { settle });
+    expect(took).toEqual(Array(60).fill(0));
+  });
+});
+
+test('without settle, virtual time runs on past a frame that awaits a real timer', async () => {
+  const clock = new VirtualClock();
+  let frames = 0;
+  LOOPS['start()'](clock, () => realDelay(20, frames++));
+  await clock.runFor(1000);
+  expect([frames, clock.now()]).toEqual([1, 1000]);
+});
+
+test('a file that was being read before the run is waited for', async () => {
+  const clock = new VirtualClock();
+  const ended = readFile(__filename).then(() => sleep(10, { clock }).then(() => clock.now()));
+  await clock.runFor(50, { settle });
+  expect(clock.pending).toBe(0);
+  expect(await ended).toBe(10);
+});
+
+test('a file wins its race with a virtual time limit', async () => {
+  const clock = new VirtualClock();
+  const winners = [];
+  LOOPS['start()'](clock, async () => {
+    winners.push(
+      await Promise.race([readFile(__filename).then(() => 'file'), sleep(1, { clock })]),
+    );
+  });
+  await clock.runFor(50, { settle });
+  expect(winners).toEqual(['file', 'file', 'file']);
+});
+
+test('loops that mix virtual sleeps with real work run as if the work took no time', async () => {
+  const step = fc.oneof(
+    fc.constantFrom('a file', 'a real timer'),
+    fc.array(fc.nat(12), { minLength: 1, maxLength: 2 }),
+  );
+  const loops = fc.array(fc.array(step, { maxLength: 3 }), { minLength: 1, maxLength: 3 });
+  const run = async (scripts, work, options) => {
+    const clock = new VirtualClock();
+    const log = [];
+    for (const [id, steps] of scripts.entries()) {
+      new FrameLimiter({ periodMs: 10 + id, clock }).start(async () => {
+        for (const each of steps) {
+          await (Array.isArray(each)
+            ? Promise.all(each.map((ms) => sleep(ms, { clock })))
+            : work(each));
+          log.push([id, clock.now()]);
+        }
+      });
+    }
+    await clock.runFor(40, options);
+    return log;
+  };
+  await fc.assert(
+    fc.asyncProperty(loops, async (scripts) => {
+      const settled = await run(scripts, (name) => REAL_WORK[name](), { settle });
+      expect(settled).toEqual(await run(scripts, () => {}));
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test('two clocks can settle at once', async () => {
+  const runs = Object.values(REAL_WORK).map(async (work) => {
+    const clock = new VirtualClock();
+    let frames = 0;
+    LOOPS['start()'](clock, () => work().then(() => frames++));
+    await clock.runFor(100, { settle });
+    return frames;
+  });
+  expect(await Promise.all(runs)).toEqual([6, 6, 6]);
+});
+
+test('timers that nobody would await do not hold it up', async () => {
+  const clock = new VirtualClock();
+  const timers = [];
+  let polling = true;
+  onTestFinished(() => {
+    polling = false;
+    timers.forEach(clearTimeout);
+  });
+  (async () => {
+    while (polling) await realDelay(1);
+  })();
+  let frames = 0;
+  LOOPS['for await'](clock, async () => {
+    const idle = () => {};
+    timers.push(setInterval(idle, 500), setTimeout(idle, 60_000), setTimeout(idle, 3000).unref());
+    await realDelay(3);
+    frames += 1;
+  });
+  await clock.runFor(500, { settle });
+  expect(frames).toBe(30);
+});
+
+test('a promise that never settles is an error, after which the clock still works', async () => {
+  const clock = new VirtualClock();
+  clock.schedule(5, () => new Promise(() => {}));
+  await expect(clock.runFor(10, { settle, timeoutMs: 20 })).rejects.toMatchObject({
+    code: 'ERR_INVALID_STATE',
+    message: expect.stringMatching(/20 ms of real time for a callback's promise/),
+  });
+  await clock.runFor(10, { settle });
+  expect(clock.now()).toBe(15);
+});
