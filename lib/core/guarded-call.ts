@@ -1,6 +1,7 @@
 // How every loop calls its user's code.
 
 import { throwUncaught } from './errors';
+import { announcePromise } from './promise-watch';
 
 export type ErrorHandler<F> = (error: unknown, frame: F) => void;
 
@@ -24,7 +25,7 @@ export function guardedCall<F>(
 
 /** Apart from `guardedCall`, whose every call would otherwise allocate for this closure. */
 function guardPromise<F>(result: PromiseLike<unknown>, frame: F, fail: ErrorHandler<F>) {
-  return Promise.resolve(result).catch((error) => fail(error, frame));
+  return announcePromise(Promise.resolve(result).catch((error) => fail(error, frame)));
 }
 
 /** Hands errors to `onError`. One that it does not take stops the loop, and is uncaught. */

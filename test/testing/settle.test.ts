@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { setTimeout as realDelay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -37,6 +39,41 @@ describe.each(Object.keys(LOOPS))('%s', (loop) => {
     await clock.runFor(1000, { settle });
     expect(took).toEqual(Array(60).fill(0));
   });
+});
+
+test.each(['a socket', 'a sleep on the real clock'])(
+  'a callback is waited for while it awaits %s, before and after a virtual sleep',
+  async (kind) => {
+    const server = createServer((_request, response) => response.end()).listen(0, '127.0.0.1');
+    onTestFinished(() => server.close().closeAllConnections());
+    await once(server, 'listening');
+    const request = () => fetch(`http://127.0.0.1:${server.address().port}`).then((r) => r.text());
+    const work = kind === 'a socket' ? request : () => sleep(2);
+
+    const clock = new VirtualClock();
+    const ends = [];
+    new FrameLimiter({ periodMs: 10, clock }).start(async () => {
+      await work();
+      await sleep(3, { clock });
+      await work();
+      ends.push(clock.now());
+    });
+    await clock.runFor(45, { settle });
+    expect(ends).toEqual([13, 23, 33, 43]);
+  },
+);
+
+test('a frame that fails, or that stops its limiter, lets the run go on', async () => {
+  const clock = new VirtualClock();
+  const errors = [];
+  const limiter = new FrameLimiter({ fps: 100, clock, onError: (error) => errors.push(error) });
+  limiter.start(async ({ count }) => {
+    await sleep(1);
+    if (count === 3) await limiter.stop();
+    else throw count;
+  });
+  await clock.runFor(100, { settle });
+  expect([errors.at(-1), limiter.state, clock.now()]).toEqual([2, 'stopped', 100]);
 });
 
 test('without settle, virtual time runs on past a frame that awaits a real timer', async () => {
