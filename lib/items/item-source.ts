@@ -5,7 +5,7 @@ import { typeError } from '../core/errors';
 /** The part of a web `ReadableStream` that is used. Not every browser makes one async iterable. */
 export interface WebStream<T> {
   getReader(): {
-    read(): Promise<{ done: false; value: T } | { done: true; value?: unknown }>;
+    read(): Promise<{ done: boolean; value?: T | undefined }>;
     cancel(): Promise<void>;
     releaseLock(): void;
   };
@@ -23,12 +23,19 @@ export function openSource<T>(items: Items<T>): ItemSource<T> {
   const object = Object(items);
   if (typeof object.getReader === 'function') return readWebStream(object);
   if (typeof object[Symbol.asyncIterator] === 'function') return readAsync(object);
-  if (typeof object[Symbol.iterator] === 'function') return readAsync(awaitEach<T>(object));
+  if (typeof object[Symbol.iterator] === 'function') return readSync(object);
   throw typeError('items', 'an iterable, an async iterable or a stream', items);
 }
 
-async function* awaitEach<T>(items: Iterable<T | PromiseLike<T>>): AsyncIterable<T> {
-  for (const item of items) yield item;
+function readSync<T>(items: Iterable<T | PromiseLike<T>>): ItemSource<T> {
+  const iterator = items[Symbol.iterator]();
+  return {
+    async next() {
+      const result = iterator.next();
+      return result.done ? result : { done: false, value: await result.value };
+    },
+    close: async () => void iterator.return?.(),
+  };
 }
 
 function readAsync<T>(items: AsyncIterable<T> & { destroy?: () => void }): ItemSource<T> {

@@ -40,6 +40,8 @@ test.each([
   ['skip', 250, [0, 260, 260, 260, 400]],
   ['catch-up', 245, [0, 260, 270, 280, 650]],
   ['skip', 235, [0, 260, 400]],
+  ['catch-up', 0, [0, 260, 270, 280, 650]],
+  ['skip', Infinity, [0, 260, 260, 260, 400]],
 ])('a stall of 260 ms, with %s beyond %d ms', async (whenLate, maxCatchUpMs, expected) => {
   const options = { timeOf: itself, whenLate, maxCatchUpMs };
   const inBody = play([0, 10, 20, 30, 400], options, (item, clock) => {

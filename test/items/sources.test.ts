@@ -23,6 +23,17 @@ const OPEN_SOURCES = {
     });
     return { source, closed: () => closed && !source.locked };
   },
+  'an iterator of promises'(items) {
+    let closed = false;
+    const source = {
+      [Symbol.iterator]: () => source,
+      next: () => ({ value: items.length > 0 ? items.shift() : new Promise(() => {}) }),
+      return() {
+        closed = true;
+      },
+    };
+    return { source, closed: () => closed };
+  },
   'an async iterator'(items) {
     let closed = false;
     const source = {
