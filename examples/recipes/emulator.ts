@@ -8,6 +8,8 @@ export const CONSOLE_FPS = 4_194_304 / 70_224;
 export const SAMPLE_RATE = 48_000;
 /** The audio that should be left on the card at each frame's deadline. */
 export const BUFFER_MS = 40;
+/** A card that holds this much has stopped playing, and more audio would only add delay. */
+const FULL_MS = 3 * BUFFER_MS;
 
 export interface Machine {
   /** Reads the input, emulates one frame, and returns its audio. */
@@ -46,7 +48,7 @@ export function runEmulator(machine: Machine, card: SoundCard, clock?: Clock) {
     const audible = limiter.fps === CONSOLE_FPS;
     if (audible) followCard(frame);
     const samples = machine.runFrame();
-    if (audible) card.queue(samples);
+    if (audible && card.queuedMs() < FULL_MS) card.queue(samples);
     // Every frame is emulated. Drawing gives way to a backlog, but not for so long that a slow
     // host shows nothing; and in fast-forward it stays near the console's rate.
     const gapMs = frame.behind > 0 ? 100 : limiter.fps > CONSOLE_FPS ? 1000 / CONSOLE_FPS : 0;

@@ -71,6 +71,7 @@ export class MidiPlayer {
     });
     this.#playing = events;
     for await (const { message } of events) {
+      if (this.#playing !== events) break;
       this.#next += 1;
       const [status, key] = message;
       const off: Message = [NOTE_OFF | (status & 0x0f), key, 0];

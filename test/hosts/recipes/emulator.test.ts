@@ -1,3 +1,4 @@
+import { MediaClock } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
 import { expect, test } from 'vitest';
 import {
@@ -16,7 +17,8 @@ const samplesIn = (frames) => Math.floor((frames * SAMPLE_RATE) / CONSOLE_FPS);
 /** `play` runs it for a while. Its `worstMs` is how far the buffer was off target at a deadline. */
 function emulate(workMs, cardSpeed = 1, drawMs = 0) {
   const clock = new VirtualClock();
-  const card = new SimulatedSoundCard(clock, cardSpeed);
+  const cardPower = new MediaClock({ clock });
+  const card = new SimulatedSoundCard(cardPower, cardSpeed);
   let total = 0;
   let queuedAtStartMs = 0;
   let counts = { frames: 0, draws: 0, worstMs: 0 };
@@ -40,7 +42,7 @@ function emulate(workMs, cardSpeed = 1, drawMs = 0) {
     await clock.runFor(ms);
     return counts;
   };
-  return { clock, card, limiter, play };
+  return { clock, card, cardPower, limiter, play };
 }
 
 test.each([
@@ -68,6 +70,20 @@ test.each([70, 300, 60_000])('a stall of %d ms costs one underrun, and no burst'
   expect((await play(1, 10_000)).worstMs).toBeLessThan(2);
   expect(card.underruns).toBe(1);
 });
+
+test.each([100, 1000, 30_000])(
+  'a card that stops for %d ms leaves no lasting delay',
+  async (ms) => {
+    const { card, cardPower, play } = emulate(() => 2, 1.001);
+    await play(1, 10_000);
+    cardPower.pause();
+    await play(1, ms);
+    cardPower.resume();
+    await play(1, 10_000);
+    expect((await play(1, 10_000)).worstMs).toBeLessThan(2);
+    expect(card.underruns).toBe(0);
+  },
+);
 
 test('frames of 25 and 5 ms in turn keep the console’s rate', async () => {
   const { card, play } = emulate((frame) => (frame % 2 ? 5 : 25));

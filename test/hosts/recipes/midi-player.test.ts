@@ -84,6 +84,17 @@ test('a seek plays nothing that it jumps over, and can go back after the end', a
   expect(await heard(600)).toEqual({ 1000: '+62', 1500: '-62 +62' });
 });
 
+test('a pause in the middle of a chord leaves no note on', async () => {
+  for (let microtasks = 0; microtasks < 30; microtasks++) {
+    const { player, heard } = load();
+    player.play();
+    for (let passed = 0; passed < microtasks; passed++) await null;
+    player.pause();
+    const sent = (await heard(100))[0] ?? '';
+    expect(sent.split('+').length).toBe(sent.split('-').length);
+  }
+});
+
 test('a seek while paused makes no sound', async () => {
   const { player, heard } = load();
   player.seek(1250);
