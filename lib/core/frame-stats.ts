@@ -1,3 +1,4 @@
+import { MAX_STEP_BACK_MS } from '../timing/time';
 import { checkNumber, checkOptions } from './check';
 import { blankFrame, type MissCause, missThresholdMs } from './frame';
 import { checkWindow, FrameLog, type Stats } from './frame-log';
@@ -5,9 +6,9 @@ import { parsePeriod } from './rate';
 
 export interface FrameStatsOptions {
   /** The target period. Without one there is no jitter to report. */
-  periodMs?: number;
+  periodMs?: number | undefined;
   /** Frames kept for percentiles. The default is 4096. */
-  window?: number;
+  window?: number | undefined;
 }
 
 /** The limiter's statistics, for any other loop. */
@@ -22,21 +23,29 @@ export class FrameStats {
     this.#log = new FrameLog(checkWindow('window', window));
   }
 
-  /** Records a frame that began at `time`. With a `deadline`, lateness and misses count too. */
+  get [Symbol.toStringTag](): string {
+    return 'FrameStats';
+  }
+
+  /**
+   * Records a frame that began at `time`. With a `deadline`, lateness and misses count too. A time
+   * up to 100 ms before the last counts as the last.
+   */
   record(time: number, deadline?: number): void {
     const frame = this.#frame;
     const first = frame.count === 0;
-    checkNumber('time', time, first ? undefined : frame.time);
+    checkNumber('time', time, first ? undefined : frame.time - MAX_STEP_BACK_MS);
     const latenessMs = deadline === undefined ? NaN : time - checkNumber('deadline', deadline);
 
+    const deltaMs = first ? 0 : Math.max(0, time - frame.time);
     let miss: MissCause | undefined;
     if (latenessMs > missThresholdMs(this.#periodMs)) {
       // From outside a loop, the only visible overrun is a last frame that began too late.
-      miss = !first && time - frame.time <= latenessMs ? 'overrun' : 'wake';
+      miss = !first && deltaMs <= latenessMs ? 'overrun' : 'wake';
     }
     frame.slot = frame.count++;
-    frame.deltaMs = frame.stepMs = first ? 0 : time - frame.time;
-    frame.time = frame.deadline = time;
+    frame.deltaMs = frame.stepMs = deltaMs;
+    frame.time = frame.deadline = first ? time : Math.max(time, frame.time);
     frame.latenessMs = latenessMs;
     this.#log.add(frame, this.#periodMs, miss);
   }

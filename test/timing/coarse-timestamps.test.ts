@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { DeltaSmoother, FixedTimestep, FrameScaler } from '../../lib/timing';
+import { DeltaSmoother, FixedTimestep, FrameScaler, FrameStats } from '../../lib/timing';
 import { RefreshEstimator } from '../../lib/timing/refresh-estimator';
 import { gapsOf, limitFrames, R, refreshTimes, sum } from './support';
 
@@ -143,4 +143,11 @@ test.each([-3.2, -100])('a delta of %d ms counts as 0', (deltaMs) => {
   const results = [logic.advance(deltaMs), logic.advanceLockstep(deltaMs, false), logic.alpha];
   results.push(logic.frameStepMs(), scaler.factor, new DeltaSmoother().next(deltaMs));
   expect(results).toEqual([0, 0, 0, 0, 0, 0]);
+});
+
+test('FrameStats takes a time a little before the last as the last', () => {
+  const recorder = new FrameStats();
+  for (const time of [200, 198.81, 220]) recorder.record(time);
+  expect(() => recorder.record(119)).toThrow(/time must be finite and 120 or more; got 119/);
+  expect(recorder.stats()).toMatchObject({ frames: 3, frameTimeMs: { mean: 10, max: 20 } });
 });
