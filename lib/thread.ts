@@ -24,7 +24,9 @@ export const systemClock: Clock = {
   now: () => realClock().now(),
   sleepUntilSync: (deadline, options) => realClock().sleepUntilSync(deadline, options),
   schedule: (deadline, callback, options) => realClock().schedule(deadline, callback, options),
-};
+  // This keeps Vue from wrapping it in a proxy, which `resolveClock` would not recognise.
+  [Symbol.toStringTag]: 'SystemClock',
+} as Clock;
 
 /** @internal The clock that a `clock` option stands for. */
 export function resolveClock(option: Clock | undefined): Clock {
