@@ -18,6 +18,11 @@ const CHECKS = {
   'game-loop.ts'(lines) {
     expect(lines.at(-1)).toBe('After 15 ticks the ball is at 30.0');
   },
+  'shared-ticks.ts'(lines) {
+    expect(lines).toEqual(
+      [90, 120, 150].map((n) => `Tick ${n}: the client ran it 50 ms before the server`),
+    );
+  },
   'lockstep.ts'(lines) {
     const [capped, host, stalling] = lines.sort();
     const [state] = host.match(/state \d+ at tick 90;/);
