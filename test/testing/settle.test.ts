@@ -5,8 +5,9 @@ import { createServer } from 'node:http';
 import { setTimeout as realDelay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { FrameLimiter, sleep } from '../../lib';
-import { VirtualClock } from '../../lib/testing';
+import { FrameLimiter, GameLoop, MediaClock, pace, sleep } from '../../lib';
+import { setDefaultClock, VirtualClock } from '../../lib/testing';
+import * as timers from '../../lib/timers';
 
 const settle = true;
 
@@ -135,6 +136,23 @@ test('loops that mix virtual sleeps with real work run as if the work took no ti
   );
 });
 
+test('a game loop, paced items and an interval all settle on one derived clock', async () => {
+  const base = new VirtualClock();
+  const clock = new MediaClock({ clock: base, speed: 2 });
+  const seen = { ticks: [], items: [], intervals: [] };
+  const record = (list) => readFile(__filename).then(() => list.push(clock.now()));
+  new GameLoop({ tickRate: 50, clock, update: () => record(seen.ticks) }).start();
+  (async () => {
+    for await (const _ of pace([1, 2, 3], { durationOf: () => 25, clock }))
+      await record(seen.items);
+  })();
+  setDefaultClock(clock);
+  timers.setInterval(record, 30, seen.intervals);
+  setDefaultClock(null);
+  await base.runFor(30, { settle });
+  expect(seen).toEqual({ ticks: [20, 40, 60], items: [0, 25, 50], intervals: [30, 60] });
+});
+
 test('two clocks can settle at once', async () => {
   const runs = Object.values(REAL_WORK).map(async (work) => {
     const clock = new VirtualClock();
@@ -148,11 +166,11 @@ test('two clocks can settle at once', async () => {
 
 test('timers that nobody would await do not hold it up', async () => {
   const clock = new VirtualClock();
-  const timers = [];
+  const idlers = [];
   let polling = true;
   onTestFinished(() => {
     polling = false;
-    timers.forEach(clearTimeout);
+    idlers.forEach(clearTimeout);
   });
   (async () => {
     while (polling) await realDelay(1);
@@ -160,7 +178,7 @@ test('timers that nobody would await do not hold it up', async () => {
   let frames = 0;
   LOOPS['for await'](clock, async () => {
     const idle = () => {};
-    timers.push(setInterval(idle, 500), setTimeout(idle, 60_000), setTimeout(idle, 3000).unref());
+    idlers.push(setInterval(idle, 500), setTimeout(idle, 60_000), setTimeout(idle, 3000).unref());
     await realDelay(3);
     frames += 1;
   });
