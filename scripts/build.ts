@@ -7,7 +7,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildAddon } from './support/build-addon';
 import { buildModules } from './support/build-modules';
-import { buildReportPage } from './support/build-report-page';
+import { buildRecordingPage, buildReportPage } from './support/build-report-page';
 import { buildTypes } from './support/build-types';
 import { isStale } from './support/is-stale';
 import { fail, filesIn, root, runTool } from './support/shell';
@@ -20,6 +20,7 @@ async function buildDist(): Promise<void> {
   runTool('typescript/bin/tsc', ['-p', 'tsconfig.build.json', '--noEmitOnError']);
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
   await Promise.all([buildModules(), buildTypes()]);
+  buildRecordingPage();
   writeFileSync(join(root, page), buildReportPage());
 }
 

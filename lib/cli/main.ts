@@ -7,16 +7,23 @@ const HELP = `Usage: frame-pacer <command>
 
   bench    Compare this library with the built-in timers, on this machine
   doctor   Report what limits precision on this machine, and what to change
+  record   Run a program, and say why each of its frames was late
 
 Each command takes --help.`;
+
+/** Only this command needs another package. */
+const loadRecord = (): typeof import('./record/command') => require('./record/command');
 
 async function main([command, ...args]: string[]): Promise<void> {
   if (command === 'bench') await benchCommand(args);
   else if (command === 'doctor') await doctorCommand(args);
+  else if (command === 'record') await loadRecord().recordCommand(args);
   else if (command === '--version') console.log(require('../../package.json').version);
   else if ([undefined, 'help', '--help', '-h'].includes(command)) console.log(HELP);
   else
-    throw new Error(`Unknown command ${JSON.stringify(command)}; the commands are bench, doctor`);
+    throw new Error(
+      `Unknown command ${JSON.stringify(command)}; the commands are bench, doctor, record`,
+    );
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {

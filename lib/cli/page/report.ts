@@ -1,33 +1,10 @@
-// The script of the benchmark's HTML report. The build bundles it, with Chart.js, into the page.
+// The script of the benchmark's HTML report.
 
-import {
-  Chart,
-  type ChartDataset,
-  type ChartOptions,
-  Legend,
-  LinearScale,
-  LineElement,
-  LogarithmicScale,
-  type Plugin,
-  PointElement,
-  ScatterController,
-  Tooltip,
-} from 'chart.js';
+import type { ChartDataset, Plugin } from 'chart.js';
 import type { PageData } from '../bench/html';
+import { type Axis, append, appendRow, byId, Chart, linearAxis, readData } from './common';
 
 type Series = PageData['series'][number];
-type Axis = NonNullable<ChartOptions<'scatter'>['scales']>[string];
-
-Chart.register(
-  ScatterController,
-  LineElement,
-  PointElement,
-  LinearScale,
-  LogarithmicScale,
-  Legend,
-  Tooltip,
-);
-Chart.defaults.font.size = 13;
 
 const COLOURS = [
   '#0b62d6',
@@ -44,16 +21,7 @@ const COLOURS = [
 /** A logarithmic axis has no zero, and below this the clock's own noise is all there is. */
 const FLOOR_US = 0.1;
 
-const byId = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
-const data: PageData = JSON.parse(byId('data').textContent ?? '');
-
-function append(parent: HTMLElement, tag: string, text = ''): HTMLElement {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
-}
-
-function linearAxis(text: string): Axis {
-  return { type: 'linear', title: { display: true, text } };
-}
+const data = readData<PageData>();
 
 function logAxis(text: string, label = (value: number): string => String(value)): Axis {
   return {
@@ -117,8 +85,6 @@ function draw(
     data: { datasets },
     plugins,
     options: {
-      animation: false,
-      maintainAspectRatio: false,
       scales,
       plugins: { legend: { display: plugins.length === 0, labels: { boxWidth: 12 } } },
     },
@@ -128,8 +94,7 @@ function draw(
 for (const line of data.heading) append(byId('heading'), 'p', line);
 for (const line of data.notes) append(byId('notes'), 'p', line);
 for (const [index, cells] of data.table.entries()) {
-  const row = append(byId('table'), 'tr');
-  for (const cell of cells) append(row, index === 0 ? 'th' : 'td', cell);
+  appendRow(byId('table'), index === 0 ? 'th' : 'td', cells);
 }
 
 draw(

@@ -1,0 +1,104 @@
+// What is kept about one thread. It holds facts only: blame is worked out when it is read.
+//
+// A loop's *base* is the clock at the bottom of its stack of clocks. `start` and `end` are in the
+// base's time, so that loops on different clocks can be compared if they share a base.
+
+import { Ring, type Rows } from './ring';
+import type { Collection, Site } from './types';
+
+export interface Loop {
+  /** Counts a thread's loops from 1, in the order of their first frames. */
+  id: number;
+  name: string | undefined;
+  /** `REAL_TIME`, or a number for another base, such as a virtual clock. */
+  base: number;
+}
+
+export const REAL_TIME = 0;
+
+/** The first two columns of every table but `readings` and `resumes`. */
+export const START = 0;
+export const END = 1;
+
+export const FRAME = {
+  /** The base's milliseconds in one of the loop's own. */
+  scale: 2,
+  /** An index into `MISSES`. */
+  miss: 3,
+  slot: 4,
+  count: 5,
+  deadline: 6,
+  time: 7,
+  deltaMs: 8,
+  latenessMs: 9,
+  skipped: 10,
+  leadMs: 11,
+  workMs: 12,
+} as const;
+export const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
+
+/** 1 if the thread was idle until the OS woke it, late, for this frame. */
+export const HOLD_WOKE_LATE = 2;
+
+/** Running totals. Each is NaN where it is not known. */
+export const READING = { time: 0, coreWaitMs: 1, throttles: 2 } as const;
+
+export type Pause = Collection | 'profiler';
+
+interface Tags {
+  /** Every frame, in the order of their ends. */
+  frames: Loop;
+  /** The part of each frame that is known to have held the thread. */
+  holds: Loop;
+  /** Garbage collections, and the recorder's own collections of samples. */
+  pauses: Pause;
+  /** Runs of the profiler's samples in one function, around the misses only. */
+  samples: Site;
+  readings: null;
+  /** The times at which the process heard that it had been stopped and continued. */
+  resumes: null;
+}
+
+export type TableName = keyof Tags;
+export type Tables = { [Name in TableName]: Ring<Tags[Name]> };
+
+export interface ThreadInfo {
+  pid: number;
+  /** 0 for the main thread. */
+  threadId: number;
+  /** `process.hrtime()`, in ms, when this thread's `now()` was 0. */
+  originMs: number;
+  /** Which evidence is missing, in sentences. */
+  notes: string[];
+}
+
+export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> };
+
+export const DEFAULT_MAX_FRAMES = 100_000;
+export const MOST_FRAMES = 10_000_000;
+/** One late frame can have this many collections or runs of samples behind it. */
+const LEAST_ROWS = 4096;
+
+export function makeTables(maxFrames: number): Tables {
+  const rows = Math.max(maxFrames, LEAST_ROWS);
+  return {
+    frames: new Ring(13, maxFrames),
+    holds: new Ring(3, rows),
+    pauses: new Ring(2, rows),
+    samples: new Ring(2, rows),
+    readings: new Ring(3, rows),
+    resumes: new Ring(1, LEAST_ROWS),
+  };
+}
+
+export function evidenceOf(thread: ThreadInfo, tables: Tables): Evidence {
+  return {
+    ...thread,
+    frames: tables.frames.rows(),
+    holds: tables.holds.rows(),
+    pauses: tables.pauses.rows(),
+    samples: tables.samples.rows(),
+    readings: tables.readings.rows(),
+    resumes: tables.resumes.rows(),
+  };
+}

@@ -1,0 +1,46 @@
+import type { Evidence } from '../evidence';
+import { type Explanation, explainFrames } from '../explain/frames';
+import type { Site } from '../types';
+
+const HEAD =
+  'pid,thread,loop,name,count,slot,deadline_ms,time_ms,delta_ms,lateness_ms,lead_ms,work_ms,' +
+  'skipped,miss,culprit,culprit_ms,culprit_detail,function,file,line\n';
+
+/** A spreadsheet would run a cell that begins like a formula, even in quotes. */
+function textCell(text = ''): string {
+  const inert = /^(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+function detailOf({ culprit }: Explanation): string | undefined {
+  if (culprit.kind === 'loop') return culprit.name ?? `loop ${culprit.loop}`;
+  if (culprit.kind === 'gc') return culprit.collection;
+  if (culprit.kind !== 'os') return undefined;
+  if (culprit.stopped) return 'stopped';
+  return culprit.throttled ? 'throttled' : undefined;
+}
+
+function missCells(miss: Explanation): string {
+  const site = miss.culprit as Partial<Site>;
+  const texts = [detailOf(miss), site.function, site.file].map((text) => textCell(text));
+  return [miss.cause, miss.culprit.kind, miss.culpritMs.toFixed(4), ...texts, site.line].join(',');
+}
+
+export function* csvText(threads: Evidence[]): Generator<string | undefined> {
+  yield HEAD;
+  for (const thread of threads) {
+    for (const frame of explainFrames(thread)) {
+      if (!frame) {
+        yield;
+        continue;
+      }
+      const { loop, deadline, time, deltaMs, latenessMs, leadMs, workMs, miss } = frame;
+      const times = [deadline, time, deltaMs, latenessMs, leadMs, workMs].map((ms) =>
+        ms.toFixed(4),
+      );
+      const who = `${thread.pid},${thread.threadId},${loop.id},${textCell(loop.name)}`;
+      const why = miss ? missCells(miss) : ',,,,,,';
+      yield `${who},${frame.count},${frame.slot},${times.join(',')},${frame.skipped},${why}\n`;
+    }
+  }
+}

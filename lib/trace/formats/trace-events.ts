@@ -1,0 +1,84 @@
+// The Trace Event format, which Perfetto and Chrome's tools read.
+
+import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
+import { explainFrames } from '../explain/frames';
+import { type Survey, survey, threadLabel } from '../explain/survey';
+import { describe } from '../explain/words';
+
+const VERSION = 1;
+/** Tracks pose as threads. Their ids lie above any real thread's, so traces can be merged. */
+const FIRST_TRACK = 2 ** 30;
+
+const nanoseconds = (ms: number): number => Math.round(ms * 1e6);
+const rounded = (ms: number): number => nanoseconds(ms) / 1e6;
+
+/** Both ends are rounded, rather than the length, so that rounding makes no two spans overlap. */
+function spanOf(start: number, end: number): { ts: number; dur: number } {
+  return { ts: nanoseconds(start) / 1000, dur: (nanoseconds(end) - nanoseconds(start)) / 1000 };
+}
+
+function* eventsOf(
+  thread: Evidence,
+  surveyed: Survey,
+  newTrack: () => number,
+): Generator<object | undefined> {
+  const { pid, originMs, pauses } = thread;
+  const cat = 'frame-pacer';
+  const naming = (tid: number, name: string): object => {
+    return { ph: 'M', cat: '__metadata', name: 'thread_name', pid, tid, ts: 0, args: { name } };
+  };
+
+  const tracks = new Map<Loop, number>();
+  let firstMs = Infinity;
+  for (const frame of explainFrames(thread)) {
+    yield;
+    if (!frame) continue;
+    const { loop, count, miss } = frame;
+    const isReal = loop.base === REAL_TIME;
+    const tid = tracks.get(loop) ?? newTrack();
+    if (!tracks.has(loop)) {
+      tracks.set(loop, tid);
+      yield naming(tid, `${surveyed.loops.get(loop)?.label}${isReal ? '' : ' (not real time)'}`);
+    }
+    if (isReal) firstMs = Math.min(firstMs, frame.start - frame.deltaMs * frame.scale);
+    const { ts, dur } = spanOf(originMs + frame.start, originMs + frame.end);
+    const args = { count, latenessMs: rounded(frame.latenessMs), skipped: frame.skipped };
+    yield { ph: 'X', cat, name: miss ? 'late frame' : 'frame', pid, tid, ts, dur, args };
+    if (!miss) continue;
+    const { cause, culprit } = miss;
+    const why = {
+      count,
+      latenessMs: rounded(miss.latenessMs),
+      cause,
+      culprit,
+      culpritMs: rounded(miss.culpritMs),
+      summary: describe(miss, surveyed),
+    };
+    yield { ph: 'I', s: 't', cat, name: `miss: ${culprit.kind}`, pid, tid, ts, args: why };
+  }
+
+  const tid = newTrack();
+  const where = threadLabel(thread, surveyed.threads);
+  yield naming(tid, `Garbage collection${where && ` (${where})`}`);
+  for (let row = 0; row < pauses.length; row++) {
+    const [pause, start, end] = [pauses.tag(row), pauses.get(row, START), pauses.get(row, END)];
+    const isShown = pause !== 'profiler' && end >= firstMs;
+    const span = spanOf(originMs + start, originMs + end);
+    yield isShown ? { ph: 'X', cat, name: `gc: ${pause}`, pid, tid, ...span, args: {} } : undefined;
+  }
+}
+
+export function* traceEventText(threads: Evidence[]): Generator<string | undefined> {
+  const surveyed = yield* survey(threads);
+  const notes = [...new Set(threads.flatMap((thread) => thread.notes))];
+  let track = FIRST_TRACK;
+  let separator = '';
+  yield '{"traceEvents":[\n';
+  for (const thread of threads) {
+    for (const event of eventsOf(thread, surveyed, () => track++)) {
+      yield event && separator + JSON.stringify(event);
+      if (event) separator = ',\n';
+    }
+  }
+  yield `\n],\n"displayTimeUnit":"ms",\n"framePacer":${JSON.stringify({ version: VERSION, notes })}}\n`;
+}

@@ -1,0 +1,102 @@
+const CHUNK_ROWS = 512;
+
+interface Chunk<Tag> {
+  values: Float64Array;
+  tags: Tag[];
+  /** Some `Rows` reads this chunk, so it is never written over. */
+  lent: boolean;
+}
+
+/** The rows that a ring held at one moment, oldest first. They never change. */
+export class Rows<Tag> {
+  constructor(
+    private readonly chunks: readonly Chunk<Tag>[],
+    private readonly skip: number,
+    readonly width: number,
+    readonly length: number,
+  ) {}
+
+  get(row: number, column: number): number {
+    const at = row + this.skip;
+    return this.#chunkOf(at).values[(at % CHUNK_ROWS) * this.width + column] as number;
+  }
+
+  tag(row: number): Tag {
+    const at = row + this.skip;
+    return this.#chunkOf(at).tags[at % CHUNK_ROWS] as Tag;
+  }
+
+  /** How many rows have at most `value` in a column that never falls. */
+  countUpTo(column: number, value: number): number {
+    let low = 0;
+    for (let high = this.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (this.get(middle, column) <= value) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  #chunkOf(at: number): Chunk<Tag> {
+    return this.chunks[Math.floor(at / CHUNK_ROWS)] as Chunk<Tag>;
+  }
+}
+
+/**
+ * Keeps the latest rows of a table, each some numbers and one tag. It is stored in chunks, so that
+ * it grows as it fills, and so that reading it while it is being written needs no copy.
+ */
+export class Ring<Tag> {
+  readonly #chunks: Chunk<Tag>[] = [];
+  /** The rows in all the chunks, of which the oldest few may be beyond the capacity. */
+  #stored = 0;
+  #added = 0;
+
+  constructor(
+    readonly width: number,
+    readonly capacity: number,
+  ) {}
+
+  /** Rows ever added. */
+  get added(): number {
+    return this.#added;
+  }
+
+  add(tag: Tag, row: ArrayLike<number>): void {
+    const { width } = this;
+    const at = this.#stored % CHUNK_ROWS;
+    if (at === 0) this.#addChunk();
+    const { values, tags } = this.#chunks[this.#chunks.length - 1] as Chunk<Tag>;
+    for (let column = 0; column < width; column++) {
+      values[at * width + column] = row[column] as number;
+    }
+    tags[at] = tag;
+    this.#stored += 1;
+    this.#added += 1;
+  }
+
+  rows(): Rows<Tag> {
+    for (const chunk of this.#chunks) chunk.lent = true;
+    return this.#latest(this.capacity);
+  }
+
+  /** The rows since `added` had that value. They must be read before the next `add`. */
+  peekSince(added: number): Rows<Tag> {
+    return this.#latest(Math.min(this.capacity, this.#added - added));
+  }
+
+  #latest(count: number): Rows<Tag> {
+    const length = Math.min(count, this.#stored);
+    return new Rows([...this.#chunks], this.#stored - length, this.width, length);
+  }
+
+  #addChunk(): void {
+    const oldest = this.#stored - CHUNK_ROWS >= this.capacity ? this.#chunks.shift() : undefined;
+    if (oldest) this.#stored -= CHUNK_ROWS;
+    this.#chunks.push(
+      oldest?.lent === false
+        ? oldest
+        : { values: new Float64Array(CHUNK_ROWS * this.width), tags: [], lent: false },
+    );
+  }
+}

@@ -1,0 +1,59 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import type { MissCause } from '../core/frame';
+
+export interface RecordOptions {
+  /** The latest frames to keep, of all loops together. The default is 100,000. */
+  maxFrames?: number | undefined;
+  /** Runs V8's sampling profiler, so that culprits have a function. The default is false. */
+  profile?: boolean | undefined;
+}
+
+/** A function of the program. `line` is where it is defined, from 1. */
+export interface Site {
+  function: string;
+  file: string;
+  line: number;
+}
+
+/** A kind of garbage collection, as in Node's performance entries. */
+export type Collection = 'minor' | 'major' | 'incremental' | 'weak';
+
+/** The one thing that took most of a delay. With `profile`, it has the hottest function too. */
+export type Culprit =
+  /** The loop's own work. */
+  | ({ kind: 'work' } & Partial<Site>)
+  /** Other loops' frames. It names the loop whose frame was longest. */
+  | ({ kind: 'loop'; name: string | undefined; loop: number } & Partial<Site>)
+  | { kind: 'gc'; collection: Collection }
+  /** Any other JavaScript, or a blocking call. */
+  | ({ kind: 'code' } & Partial<Site>)
+  /** The thread did not run. `throttled` is there under a CPU quota, and `stopped` after SIGCONT. */
+  | { kind: 'os'; throttled?: boolean; stopped?: true };
+
+export interface Miss {
+  name: string | undefined;
+  /** Numbers the recording's loops from 1, which tells apart those with one name, or none. */
+  loop: number;
+  /** `count` and `time` are the frame's. */
+  count: number;
+  time: number;
+  /** How late the frame began, or, if its own work outlasted `leadMs`, how late it ended. */
+  latenessMs: number;
+  cause: MissCause;
+  culprit: Culprit;
+  /** How long the culprit took, which may include time before the frame was due. */
+  culpritMs: number;
+}
+
+export interface Recording {
+  /** Final and idempotent. What was recorded can still be read and saved. */
+  stop(): Promise<void>;
+  /** Worst first. It holds the thread while it reads the whole recording. */
+  misses(): Miss[];
+  /** Which evidence the recording lacks, and why. */
+  notes(): string[];
+  /** Saves what has been recorded so far, in short slices, as .html, .json or .csv. */
+  save(path: string | { href: string }): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}

@@ -1,0 +1,152 @@
+import type * as Inspector from 'node:inspector';
+import { realNow } from '../../host/real-now';
+import { realTimeout } from '../../host/real-timers';
+import type { Tables } from '../evidence';
+import type { Site } from '../types';
+import { siteFinder } from './sites';
+
+/** V8 hands over its samples in one blocking call, which this keeps short. */
+const COLLECT_EVERY_MS = 100;
+const COLLECT_WHEN_IDLE_MS = 1000;
+/** A miss is heard of when its frame ends, which can be several collections after its cause. */
+const KEPT_PROFILES = 10;
+/** A collection this long could make a frame late, so it is recorded as a pause. */
+const NOTABLE_PAUSE_MS = 0.5;
+
+interface Collected {
+  profile: Inspector.Profiler.Profile;
+  /** In `now()` time: the sample before the first, then each sample. */
+  times: number[];
+}
+
+type Stretch = [from: number, to: number];
+type Marks = Pick<Console, 'profile' | 'profileEnd'>;
+
+/**
+ * Runs V8's sampling profiler for any length of time, and keeps the samples around misses.
+ *
+ * Starting the profiler walks the whole heap. So it is never stopped: each short profile begins
+ * before the last one ends, which only `console.profile()` can do.
+ */
+export class Sampler {
+  readonly #tables: Tables;
+  readonly #session: Inspector.Session;
+  readonly #marks: Marks;
+  readonly #titlePrefix = `frame-pacer ${Math.random().toString(36).slice(2)} `;
+  readonly #recent: Collected[] = [];
+  #wanted: Stretch[] = [];
+  #keptUntil = 0;
+  #count = 0;
+  #began = realNow();
+  #finished: Inspector.Profiler.Profile | undefined;
+  #cancelTimer: () => void;
+
+  /** Throws where the runtime has no profiler. */
+  constructor(tables: Tables) {
+    // Loading it throws in a build of Node that has no inspector.
+    const inspector = require('node:inspector') as typeof Inspector & { console: Marks };
+    this.#tables = tables;
+    this.#marks = inspector.console;
+    this.#session = new inspector.Session();
+    this.#session.connect();
+    this.#session.on('Profiler.consoleProfileFinished', ({ params }) => {
+      if (params.title?.startsWith(this.#titlePrefix)) this.#finished = params.profile;
+    });
+    this.#session.post('Profiler.enable');
+    this.#marks.profile(this.#title);
+    this.collect();
+    if (this.#recent.length === 0) {
+      this.#session.disconnect();
+      throw new Error('its inspector gives no profiles');
+    }
+    this.#cancelTimer = this.#setTimer();
+  }
+
+  /** Asks for the samples of a stretch that has just ended. */
+  keep(from: number, to: number): void {
+    while ((this.#wanted.at(-1)?.[1] ?? -Infinity) >= from) {
+      from = Math.min(from, (this.#wanted.pop() as Stretch)[0]);
+    }
+    this.#wanted.push([from, to]);
+  }
+
+  /** The end of a frame is the moment at which a collection is least in the way. */
+  afterFrame(now: number): void {
+    if (now - this.#began > COLLECT_EVERY_MS) this.collect();
+  }
+
+  collect(): void {
+    const start = realNow();
+    const ending = this.#title;
+    this.#count += 1;
+    this.#marks.profile(this.#title);
+    this.#finish(ending);
+    this.#began = start;
+    const end = realNow();
+    if (end - start > NOTABLE_PAUSE_MS) this.#tables.pauses.add('profiler', [start, end]);
+  }
+
+  stop(): void {
+    this.#cancelTimer();
+    this.collect();
+    this.#marks.profileEnd(this.#title);
+    this.#session.disconnect();
+    this.#recent.length = 0;
+  }
+
+  get #title(): string {
+    return this.#titlePrefix + this.#count;
+  }
+
+  #setTimer(): () => void {
+    const check = (): void => {
+      if (realNow() - this.#began > COLLECT_WHEN_IDLE_MS / 2) this.collect();
+      this.#cancelTimer = this.#setTimer();
+    };
+    return realTimeout(check, COLLECT_WHEN_IDLE_MS, false);
+  }
+
+  #finish(title: string): void {
+    const ended = realNow();
+    this.#marks.profileEnd(title);
+    const profile = this.#finished;
+    this.#finished = undefined;
+    if (!profile) return;
+    // V8 has a clock of its own. Both readings of ours came first, so the larger offset is nearer.
+    let time = Math.max(this.#began, ended - (profile.endTime - profile.startTime) / 1000);
+    const times = [this.#recent.at(-1)?.times.at(-1) ?? time];
+    for (const deltaUs of profile.timeDeltas ?? []) {
+      time += deltaUs / 1000;
+      times.push(time);
+    }
+    if (this.#recent.push({ profile, times }) > KEPT_PROFILES) this.#recent.shift();
+    for (const [from, to] of this.#wanted) {
+      for (const collected of this.#recent) this.#addRuns(collected, from, to);
+    }
+    this.#wanted = [];
+  }
+
+  /**
+   * A sample stands for all the time since the one before, because a system call can put it off.
+   */
+  #addRuns({ profile, times }: Collected, from: number, to: number): void {
+    if ((times.at(-1) as number) <= Math.max(from, this.#keptUntil)) return;
+    const siteAt = siteFinder(profile.nodes);
+    let run: { site: Site; row: [number, number] } | undefined;
+    for (const [index, id] of (profile.samples ?? []).entries()) {
+      const start = Math.max(times[index] as number, this.#keptUntil);
+      const end = times[index + 1] as number;
+      if (start >= to) break;
+      if (end <= Math.max(start, from)) continue;
+      this.#keptUntil = end;
+      const site = siteAt(id);
+      if (run && site === run.site) {
+        run.row[1] = end;
+      } else {
+        if (run) this.#tables.samples.add(run.site, run.row);
+        run = site && { site, row: [start, end] };
+      }
+    }
+    if (run) this.#tables.samples.add(run.site, run.row);
+  }
+}
