@@ -94,13 +94,17 @@ export function drawChart({ rows, scenario, machine }: Report): string {
   }
   const { cpu, cores, runtime, os } = machine;
   const where = `${cpu}, ${cores} cores, ${os.split(' ')[0]}, ${runtime}`;
+  const samples = Math.min(...shown.map((row) => row.samples));
+  const method = `Jitter is |interval − period| in the callback, over at least ${samples} frames.`;
   parts.push(
-    text(MARGIN, y + 16, 'note', `Jitter is |interval − period| in the callback. ${where}.`),
+    text(MARGIN, y + 18, 'note', `${method} Each column has its own scale.`),
+    text(MARGIN, y + 35, 'note', where),
   );
 
-  const size = `width="${WIDTH}" height="${y + 34}"`;
+  const height = y + 50;
+  const size = `width="${WIDTH}" height="${height}"`;
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" ${size} viewBox="0 0 ${WIDTH} ${y + 34}" font-family="Helvetica, Arial, sans-serif" font-size="14" fill="#1f2328">`,
+    `<svg xmlns="http://www.w3.org/2000/svg" ${size} viewBox="0 0 ${WIDTH} ${height}" font-family="Helvetica, Arial, sans-serif" font-size="14" fill="#1f2328">`,
     '<title>Jitter and CPU of frame-pacer and of other ways to pace a loop</title>',
     // Its own background keeps it legible on a dark page.
     `<rect ${size} rx="6" fill="#fff"/>`,
