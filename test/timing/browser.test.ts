@@ -8,7 +8,10 @@ import { R, sum } from './support';
 /** For a browser, esbuild refuses any import of Node's. */
 function bundle() {
   return buildSync({
-    stdin: { contents: "globalThis.timing = require('frame-pacer/timing');", resolveDir: root },
+    stdin: {
+      contents: "import * as timing from 'frame-pacer/timing'; globalThis.timing = timing;",
+      resolveDir: root,
+    },
     bundle: true,
     minify: true,
     platform: 'browser',
@@ -16,8 +19,8 @@ function bundle() {
   }).outputFiles[0].text;
 }
 
-test('frame-pacer/timing bundles for a browser in under 12 kB, gzipped', () => {
-  expect(gzipSync(bundle()).length).toBeLessThan(12_000);
+test('frame-pacer/timing bundles for a browser in under 10 kB, gzipped', () => {
+  expect(gzipSync(bundle()).length).toBeLessThan(10_000);
 });
 
 /** Runs in the page: the times of 240 animation frames, and of those that each limiter let pass. */
@@ -53,4 +56,36 @@ test('in Chromium, limitAnimationFrames holds 30 and 45 fps on average', async (
     expect(frames).toBeGreaterThanOrEqual(due - lost - 1.5);
     expect(delivered).toEqual(expect.arrayContaining(passed[index]));
   }
+});
+
+/** Runs in the page: plays a canvas into a video, and returns the first frames that a limiter passes. */
+function recordVideo(count) {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 32, height: 16 });
+  const video = document.body.appendChild(document.createElement('video'));
+  const painter = timing.limitAnimationFrames({ fps: 60 }, (frame) => {
+    const context = canvas.getContext('2d');
+    context.fillStyle = frame.count % 2 ? 'black' : 'white';
+    context.fillRect(0, 0, 32, 16);
+  });
+  Object.assign(video, { muted: true, srcObject: canvas.captureStream() }).play();
+  const frames = [];
+  return new Promise((resolve) => {
+    const handle = timing.limitAnimationFrames(
+      { fps: 10, source: video },
+      ({ slot }, { width }) => {
+        if (frames.push({ slot, width }) < count) return;
+        handle.stop();
+        painter.stop();
+        resolve(frames);
+      },
+    );
+  });
+}
+
+test('in Chromium, limitAnimationFrames takes the frames of a video element', async (context) => {
+  const page = await openPage(context);
+  await page.addScriptTag({ content: bundle() });
+  const frames = await page.evaluate(recordVideo, 5);
+  expect(frames.map(({ width }) => width)).toEqual(Array(5).fill(32));
+  expect(new Set(frames.map(({ slot }) => slot)).size).toBe(5);
 });

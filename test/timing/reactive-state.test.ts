@@ -3,7 +3,7 @@
 import { reactive, readonly, ref } from '@vue/reactivity';
 import { expect, test, vi } from 'vitest';
 import * as pacer from '../../lib';
-import { VirtualClock } from '../../lib/testing';
+import { SimulatedDisplay, VirtualClock } from '../../lib/testing';
 import * as timers from '../../lib/timers';
 import { limitFrames } from './support';
 
@@ -22,6 +22,7 @@ const KINDS = {
   FrameStats: [() => new pacer.FrameStats(), (it) => it.stats()],
   MediaClock: [(clock) => new pacer.MediaClock({ clock }), (it) => it.now()],
   SyncedClock: [(clock) => new pacer.SyncedClock({ clock }), (it) => it.status()],
+  SimulatedDisplay: [(clock) => new SimulatedDisplay({ clock }), (it) => it.present({ id: 1 })],
   VirtualClock: [(clock) => clock, (it) => it.now()],
   WaitHandle: [(clock) => new pacer.MediaClock({ clock }).schedule(5, update), (it) => it.cancel()],
   Timeout: [() => timers.setTimeout(update, 5), (it) => it.refresh().close().hasRef()],
