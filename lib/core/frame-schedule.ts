@@ -34,7 +34,7 @@ export class FrameSchedule {
   /** The latest release, safe from what a user does to theirs. The next draft overwrites it. */
   readonly frame = blankFrame();
   /** The interval that was planned before that release: a period, less any growth of the lead. */
-  plannedMs = 0;
+  plannedMs = NaN;
   /** Only the schedule assigns these two. */
   started = false;
   nextDeadline = 0;
@@ -52,8 +52,8 @@ export class FrameSchedule {
   /** Why the last frame was late, if it left others due behind it. */
   private backlogCause: MissCause | null = null;
   /** Of the draft: the most lateness that leaves it as it is, and the deadline after its own. */
-  private punctualMs = 0;
-  private deadlineAfter = 0;
+  private punctualMs = NaN;
+  private deadlineAfter = NaN;
 
   constructor(rate: ExactRate, whenLate: LatePolicy = 'skip', maxCatchUpMs?: number) {
     this.grid = new Grid(rate, 0);

@@ -66,6 +66,8 @@ export class FrameWindow {
   /** Of the newest frame. */
   private place = 0;
   private page: Page | undefined;
+  /** Those of that page. With thousands of loops, going through it would be one more cache miss. */
+  private rows: DataView | undefined;
   private slot = 0;
   private count = 0;
   private time = NaN;
@@ -80,7 +82,7 @@ export class FrameWindow {
     const place = this.page ? (this.place + 1) % this.ringRows : 0;
     const row = place % PAGE_ROWS;
     const page = row === 0 ? this.turnPage(place) : (this.page as Page);
-    if (page.wide) page.clearWide(row);
+    if (this.size === this.ringRows - 1 && page.wide) page.clearWide(row);
 
     const pausedSlots = slot - this.slot - 1 - skipped;
     const leadUs = Math.round(leadMs * 1000) & MAX_CELL;
@@ -93,15 +95,15 @@ export class FrameWindow {
     if (leadMs !== leadUs / 1000) wide |= page.setWide(WIDE.leadMs, row, leadMs);
     if (wide) page.wideRows += 1;
 
-    const { rows } = page;
+    const rows = this.rows as DataView;
     const at = row * ROW_BYTES;
     rows.setFloat64(at + TIME, time, true);
     rows.setFloat64(at + DEADLINE, deadline, true);
     rows.setFloat64(at + LATENESS, frame.latenessMs, true);
     rows.setFloat64(at + PLANNED, plannedMs, true);
     rows.setFloat32(at + WORK, NaN, true);
-    const spinShare = spunMs > 0 ? Math.min(1, spunMs / deltaMs) : 0;
-    rows.setUint16(at + SPIN_SHARE, slot === 0 ? NO_INTERVAL : spinShare * WHOLE_SHARE + 0.5, true);
+    const spinShare = spunMs > 0 ? Math.round(Math.min(1, spunMs / deltaMs) * WHOLE_SHARE) : 0;
+    rows.setUint16(at + SPIN_SHARE, slot === 0 ? NO_INTERVAL : spinShare, true);
     rows.setUint16(at + SKIPPED, skipped, true);
     rows.setUint16(at + BEHIND, behind, true);
     rows.setUint16(at + LEAD_US, leadUs, true);
@@ -117,7 +119,7 @@ export class FrameWindow {
 
   /** Completes the newest frame. */
   finish(workMs: number, overran: boolean): void {
-    const { rows } = this.page as Page;
+    const rows = this.rows as DataView;
     const at = (this.place % PAGE_ROWS) * ROW_BYTES;
     rows.setFloat32(at + WORK, workMs, true);
     if (!overran) return;
@@ -203,6 +205,7 @@ export class FrameWindow {
   private turnPage(place: number): Page {
     this.pages[place / PAGE_ROWS] ??= new Page(Math.min(PAGE_ROWS, this.ringRows - place));
     this.page = this.pages[place / PAGE_ROWS] as Page;
+    this.rows = this.page.rows;
     return this.page;
   }
 

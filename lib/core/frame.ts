@@ -35,15 +35,19 @@ export interface RecordedFrame extends ReleasedFrame {
 /** Own work ran long, the thread was busy elsewhere, or the OS woke the thread late. */
 export type MissCause = 'overrun' | 'blocked' | 'wake';
 
+/**
+ * Here and elsewhere on a frame's path, a time that is not yet known starts as NaN. V8 would take a
+ * 0 for an integer field, and at the first fraction rebuild every such object and recompile its code.
+ */
 export function blankFrame(): ReleasedFrame {
   return {
     slot: 0,
     count: 0,
-    deadline: 0,
-    time: 0,
-    deltaMs: 0,
-    stepMs: 0,
-    latenessMs: 0,
+    deadline: NaN,
+    time: NaN,
+    deltaMs: NaN,
+    stepMs: NaN,
+    latenessMs: NaN,
     skipped: 0,
     behind: 0,
     miss: null,

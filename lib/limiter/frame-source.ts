@@ -26,12 +26,12 @@ export class FrameSource extends Wait {
 
   private jumpsSeen: number;
   private receiver: FrameReceiver | undefined;
-  private waitBegan = 0;
+  private waitBegan = NaN;
   /** The user's copy of the frame, from before the spin until it is handed over. */
   private draft: ReleasedFrame | undefined;
   /** The latest frame is logged once the user's code has had it, or sooner if that asks. */
   private stage: 'running' | 'logged' | 'over' = 'over';
-  private spunMs = 0;
+  private spunMs = NaN;
   private workEnded: number | undefined;
 
   constructor(settings: LimiterSettings) {

@@ -14,9 +14,9 @@ export function latestOrder(): number {
 export abstract class Wait implements HeapEntry {
   // A wait that stands in for another, on the timeline below it, copies these and converts the
   // deadline. None of them may change while the wait is on a timeline.
-  deadline = 0;
+  deadline = NaN;
   /** How far ahead the deadline was when it was asked for. Negative if it had already passed. */
-  aheadMs = 0;
+  aheadMs = NaN;
   /** Rises with each `ask`. A turn of the event loop serves no wait that was asked for within it. */
   order = 0;
   keepsAlive = true;
