@@ -1,6 +1,8 @@
 import { unwatchAbort, watchAbort } from '../core/abort';
 import { checkOptions, checkSignal } from '../core/check';
+import type { Clock } from '../core/clock';
 import { abortError } from '../core/errors';
+import { warnOfEpochTime } from '../limiter/epoch-warning';
 import { resolveWait, type SleepOptions } from '../limiter/sleep';
 import { type Timeline, Wait } from '../wait/timeline';
 import { ItemSchedule, type ScheduleOptions } from './item-schedule';
@@ -44,6 +46,7 @@ class ItemWait extends Wait {
 /** Not an async generator, whose `return()` could not end a wait that is in progress. */
 class PacedItems<T> implements AsyncIterableIterator<T> {
   readonly #schedule: ItemSchedule<T>;
+  readonly #clock: Clock;
   readonly #timeline: Timeline;
   readonly #wait: ItemWait;
   readonly #signal: AbortSignal | undefined;
@@ -58,7 +61,8 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   #burstStart = 0;
 
   constructor(items: Items<T>, options: PaceOptions<T>) {
-    const { timeline, spinMs } = resolveWait(options);
+    const { clock, timeline, spinMs } = resolveWait(options);
+    this.#clock = clock;
     this.#schedule = new ItemSchedule(options);
     this.#timeline = timeline;
     this.#wait = new ItemWait(spinMs);
@@ -94,7 +98,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
         const result = await this.#read(this.#source);
         if (!this.#source || !result || result.done) break;
         let now = this.#timeline.now();
-        const due = this.#schedule.place(result.value, now);
+        const due = warnOfEpochTime(this.#schedule.place(result.value, now), this.#clock);
         // The clock can jump back between the end of a wait and this function's turn to run.
         for (let waits = this.#mustWait(due, now); waits && this.#source; waits = now < due) {
           await this.#until(due, now);

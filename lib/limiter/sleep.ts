@@ -2,10 +2,10 @@ import { unwatchAbort, watchAbort } from '../core/abort';
 import { checkBoolean, checkNumber, checkOptions, checkSignal } from '../core/check';
 import { type Clock, checkSpinMs, type SpinMs } from '../core/clock';
 import { abortError } from '../core/errors';
-import { host } from '../host';
-import { isRealClock, resolveClock } from '../thread';
+import { resolveClock } from '../thread';
 import { timelineOf } from '../wait/clock-bridge';
 import { type Timeline, Wait } from '../wait/timeline';
+import { warnOfEpochTime } from './epoch-warning';
 
 export interface SleepSyncOptions {
   /** `'auto'` learns the margin; a number fixes it; 0 never spins; `Infinity` only spins. */
@@ -62,21 +62,7 @@ type Deadline = (value: number, now: number, clock: Clock) => number;
 
 const after: Deadline = (ms, now) => now + checkNumber('ms', ms, 0);
 
-/** No process runs for the 30 years that `now()` would take to get here. */
-const EPOCH_SCALE_MS = 1e12;
-let warnedOfEpoch = false;
-
-const at: Deadline = (time, _now, clock) => {
-  if (checkNumber('time', time) > EPOCH_SCALE_MS && isRealClock(clock) && !warnedOfEpoch) {
-    warnedOfEpoch = true;
-    host.warn(
-      `frame-pacer was asked to sleep until ${time}, which looks like a Date.now() time and is ` +
-        'decades away. Its times are those of now(): pass now() + (time - Date.now()).',
-      'FRAME_PACER_EPOCH_TIME',
-    );
-  }
-  return time;
-};
+const at: Deadline = (time, _now, clock) => warnOfEpochTime(checkNumber('time', time), clock);
 
 function block(deadline: Deadline, value: number, options: SleepSyncOptions): void {
   const { clock, timeline, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock']));

@@ -146,3 +146,12 @@ test("a time on Date.now()'s scale gets one warning, and only on the real clock"
     return [onVirtual, codes];`);
   expect(warnings).toEqual([0, ['FRAME_PACER_EPOCH_TIME']]);
 });
+
+test("pace() gives that warning for items timed on Date.now()'s scale", async () => {
+  const { stderr } = await runScript(`
+    const items = pacer.pace([Date.now()], { timeOf: (time) => time, origin: 0 });
+    items.next();
+    await pacer.sleep(5);
+    await items.return();`);
+  expect(stderr).toContain('FRAME_PACER_EPOCH_TIME');
+});
