@@ -2,6 +2,7 @@
 
 import { setTimeout as nodeSleep } from 'node:timers/promises';
 import type { Clock } from '../../dist';
+import { processCpuMs } from '../../dist/backend/busy-time';
 import { loadFrom } from './paths';
 
 type Library = typeof import('../../dist');
@@ -60,14 +61,17 @@ function limiterBytes(checkout: string, frames: number, rateAt?: (frame: number)
 const sleepBytes = (sleep: (ms: number) => Promise<unknown>): number =>
   bytesEach(100_000, () => sleep(HOUR_MS));
 
-/** The median, which leaves out the first calls and their compiling. */
+/**
+ * The median, which leaves out the first calls and their compiling. It is CPU time, because a busy
+ * machine interrupts a long call more often than a short one.
+ */
 function statsMs(checkout: string): number {
   const limiter = new (loadFrom<Library>(checkout).FrameLimiter)({ fps: 60, clock: unevenClock() });
   const times = Float64Array.from({ length: STATS_CALLS }, () => {
     for (let frame = 0; frame < DEFAULT_WINDOW; frame++) limiter.waitSync();
-    const start = performance.now();
+    const start = processCpuMs();
     limiter.stats();
-    return performance.now() - start;
+    return processCpuMs() - start;
   });
   return times.sort()[STATS_CALLS >> 1] as number;
 }

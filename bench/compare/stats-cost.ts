@@ -24,7 +24,8 @@ export function compareStatsCost({ against, short, rounds = short ? 4 : 10 }: Op
   const [released, other] = [versus('released'), versus('against')];
   const data = { version: 1 as const, costsMs };
   return {
-    conditions: 'The median call on a full default window, with new frames for each call',
+    conditions:
+      'CPU time of the median call on a full default window, with new frames for each call',
     table: [
       ['', 'stats(), µs'],
       ...turns.map(({ name, times }) => [name, microseconds(mean(times))]),

@@ -1,10 +1,10 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { checkChoice } from '../../core/check';
 import { rangeError, show } from '../../core/errors';
 import { PRIORITIES } from '../../wait/backend';
 import { readFlags } from '../flags';
 import { readCount, readFps, readMilliseconds } from '../quantities';
+import { checkWritable } from '../writable';
 import type { Scenario } from './race';
 import { SAMPLES_FOR_P99 } from './report';
 
@@ -25,21 +25,6 @@ Compares this library with the built-in timers, for about 30 seconds. Run nothin
 
 /** Every frame's time is kept until the end. */
 const MOST_FRAMES = 5_000_000;
-
-/** Fails now, rather than after half a minute of measuring. */
-function checkWritable(flag: string, path: string | undefined): string | undefined {
-  if (path === undefined) return undefined;
-  try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing?.isDirectory() || /[\\/]$/.test(path)) throw new Error('it is a folder');
-    accessSync(existing ? path : dirname(resolve(path)), constants.W_OK);
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'ENOENT' ? 'its folder does not exist' : (code ?? message);
-    throw new Error(`${flag} cannot write to ${show(path)}: ${cause}`);
-  }
-  return path;
-}
 
 export function readBenchOptions(args: string[]) {
   const flags = readFlags(args, {
@@ -81,8 +66,8 @@ export function readBenchOptions(args: string[]) {
     // A duration that the user chose is kept to. The default one has to yield a P99.
     leastSamples: flags.duration === undefined && frames > SAMPLES_FOR_P99 ? SAMPLES_FOR_P99 : 0,
     priority: priority && checkChoice('--priority', priority.trim().toLowerCase(), PRIORITIES),
-    csv: checkWritable('--csv', csv),
-    html: checkWritable('--html', html),
+    csv: csv && checkWritable('--csv', csv),
+    html: html && checkWritable('--html', html),
     json: flags.json,
     help: flags.help,
   };
