@@ -94,6 +94,8 @@ export class DerivedTimeline implements Timeline {
     if (this.#jumpsFollowed === this.jumps) return;
     this.#jumpsFollowed = this.jumps;
     for (const wait of [...this.#movedByJumps]) {
+      // Telling one wait can take another off the timeline.
+      if (!this.#movedByJumps.has(wait)) continue;
       if (wait.aheadMs < 0) {
         // It was ranked by the time at which it was asked for, and that time is now meaningless.
         this.remove(wait);

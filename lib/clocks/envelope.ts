@@ -14,7 +14,10 @@ const MIN_NOISE_MS = 0.001;
 /** The lines that rest on top of a set of bounds: one for each slope. */
 export class Envelope {
   readonly count: number;
-  /** The mean time of the bounds. A line that is lowest here is closest to them all. */
+  /**
+   * The median time of the bounds. A line that is lowest here is close to them all. The mean time
+   * would let one stale bound after a long silence tilt the line.
+   */
   readonly middle: number;
   /** The highest value. Lines are measured from it, which keeps their precision at any size. */
   readonly peak: number;
@@ -25,9 +28,8 @@ export class Envelope {
 
   /** Takes one bound or more, in order of time. */
   constructor(readonly bounds: readonly Bound[]) {
-    const start = (bounds[0] as Bound).at;
     this.count = bounds.length;
-    this.middle = start + bounds.reduce((sum, { at }) => sum + (at - start), 0) / this.count;
+    this.middle = (bounds[(this.count - 1) >> 1] as Bound).at;
     for (const bound of bounds) this.#addCorner(bound);
     this.peak = Math.max(...this.#corners.map(({ value }) => value));
     this.noiseMs = this.count < MIN_BOUNDS ? UNKNOWN_NOISE_MS : this.#measureNoise();

@@ -8,18 +8,24 @@ const MAX_SLOTS = 160;
 const NO_DRIFT_KNOWN: Drift = { value: 0, spread: 300e-6 };
 /** The drift is never trusted more than this across a slip. */
 const MIN_SPREAD = 15e-6;
-/** Steps smaller than this are left to the fit, and are neither wild readings nor slips. */
+/** A slip smaller than this is left to the fit. */
 const MIN_STEP_MS = 0.75;
+/** A reading may be this far ahead of even the cleanest line without being set aside. */
+const MIN_SLACK_MS = 0.1;
 /** A step ahead is believed when so many of the latest readings show it. */
 const WITNESSES = 4;
-const LATEST_READINGS = 8;
-/** Witnesses agree if they are within this much, plus this share of the step. */
-const AGREEMENT_MS = 30;
+/** The latest readings are those of the last second, but there are neither fewer nor more than this. */
+const LATEST = { ms: 1000, min: 8, max: 256 };
+/** Witnesses agree if they are within this many times the noise, plus this share of the step. */
+const AGREEMENT_NOISES = 3;
 const AGREEMENT_SHARE = 0.25;
 /** While there are too few readings to know the drift, a climb this steep is taken as drift. */
 const STEEPEST_CLIMB = 0.1;
 /** A slip is looked for this many slots back. A small one shows only over a long stretch. */
 const SLIP_AGES = [5, 15, 45];
+/** Congestion that fills this share of the slots, and so many of them, is taken as a new route. */
+const LASTING_SHARE = 0.4;
+const MIN_LASTING_AGE = 10;
 /** The log of how many times more likely a slip must be than none. */
 const SLIP_EVIDENCE = 16;
 /** A reading from this long before the first is no straggler, but a mistake. */
@@ -93,7 +99,7 @@ export class SyncEstimator {
     const stepMs =
       this.#excess(this.#fit?.floor, floor) || -this.#excess(this.#fit?.ceiling, ceiling);
     const reading = { floor, ceiling, stepMs };
-    if (this.#latest.push(reading) > LATEST_READINGS) this.#latest.shift();
+    this.#remember(reading);
     if (stepMs !== 0) return this.#confirmStep(reading);
 
     const openedSlot = this.#keep(reading);
@@ -103,24 +109,35 @@ export class SyncEstimator {
     return true;
   }
 
+  #remember(reading: Reading): void {
+    const latest = this.#latest;
+    const since = reading.floor.at - LATEST.ms;
+    latest.push(reading);
+    while (latest.length > ((latest[0] as Reading).floor.at < since ? LATEST.min : LATEST.max)) {
+      latest.shift();
+    }
+  }
+
   /** How far a bound is over an edge, if that is more than the edge can be wrong by; or else 0. */
   #excess(edge: Edge | undefined, bound: Bound | undefined): number {
     if (!edge || !bound) return 0;
     // The first pings may all have been slow, by as much as they took.
-    const slackMs = edge.settled ? MIN_STEP_MS : (this.#roundTripMs ?? 0);
+    const settledSlackMs = Math.min(MIN_SLACK_MS + edge.envelope.noiseMs, MIN_STEP_MS);
+    const slackMs = edge.settled ? settledSlackMs : (this.#roundTripMs ?? 0);
     const excessMs = bound.value - edge.valueAt(bound.at);
     return excessMs > Math.min(slackMs + edge.doubtAt(bound.at), this.#maxTrustMs) ? excessMs : 0;
   }
 
   #confirmStep({ stepMs, floor }: Reading): boolean {
-    const agreementMs = AGREEMENT_MS + AGREEMENT_SHARE * Math.abs(stepMs);
+    const fit = this.#fit as OffsetFit;
+    const agreementMs =
+      AGREEMENT_NOISES * fit.floor.envelope.noiseMs + AGREEMENT_SHARE * Math.abs(stepMs);
     const witnesses = this.#latest.filter(
       (other) => other.stepMs * stepMs > 0 && Math.abs(other.stepMs - stepMs) <= agreementMs,
     );
     if (witnesses.length < WITNESSES) return false;
 
     const ageMs = floor.at - (this.#floors[0] as Bound).at;
-    const fit = this.#fit as OffsetFit;
     if (fit.floor.settled || Math.abs(stepMs) > STEEPEST_CLIMB * ageMs) {
       const since = Math.min(...witnesses.map((witness) => witness.floor.at));
       this.#startOver(since, { floors: [], ceilings: [] }, fit.drift);
@@ -135,8 +152,9 @@ export class SyncEstimator {
     const whole = this.#fit as OffsetFit;
     const count = this.#floors.length + this.#ceilings.length;
     const wholeMs = whole.delayMs;
-    for (const age of SLIP_AGES) {
-      if (age >= this.#floors.length) return;
+    const lastingAge = Math.max(MIN_LASTING_AGE, Math.floor(this.#floors.length * LASTING_SHARE));
+    for (const age of [...SLIP_AGES, lastingAge]) {
+      if (age >= this.#floors.length) continue;
       const since = (this.#floors.at(-age) as Bound).at;
       const old = new OffsetFit(
         this.#select((at) => at < since),
@@ -148,7 +166,7 @@ export class SyncEstimator {
       const splitMs = old.delayMs + recent.delayMs;
       if (wholeMs - splitMs < age * MIN_STEP_MS) continue;
       if (count * Math.log(wholeMs / splitMs) < SLIP_EVIDENCE) continue;
-      if (isCongestion(old, recent, since)) continue;
+      if (age !== lastingAge && isCongestion(old, recent, since)) continue;
       this.#startOver(since, recentBounds, old.drift);
       this.#latest = [];
       this.#refit();

@@ -56,6 +56,7 @@ export class SyncedClock extends DerivedClock {
   #intendedErrorMs = 0;
   #lastReadingAt = -Infinity;
   #jumps = 0;
+  #baseJumpsSeen = 0;
 
   constructor(options: SyncedClockOptions = {}) {
     checkOptions(options, ['clock', 'aheadMs', 'maxSlew', 'jumpMs']);
@@ -79,20 +80,21 @@ export class SyncedClock extends DerivedClock {
   set aheadMs(ms: number) {
     const changeMs = checkTime('aheadMs', ms) - this.#aheadMs;
     this.#aheadMs = ms;
+    const now = this.#readBase();
     if (!this.#estimator.hasEstimate) return;
     this.#intendedErrorMs -= changeMs;
-    this.#slew(this.timeline.base.now());
+    this.#slew(now);
   }
 
   /** The source had reached `time` by the base's time `at`, which is now by default. */
   observe(time: number, at?: number): void {
-    const now = this.timeline.base.now();
+    const now = this.#readBase();
     checkTime('time', time);
     this.#follow(now, time, at === undefined ? now : checkBaseTime('at', at, now));
   }
 
   observeRoundTrip(ping: RoundTrip): void {
-    const now = this.timeline.base.now();
+    const now = this.#readBase();
     // Other keys are allowed, since a reply is often passed on whole.
     const { sentAt, time, receivedAt } = checkPing(ping);
     checkBaseTime('sentAt', sentAt, now);
@@ -104,7 +106,7 @@ export class SyncedClock extends DerivedClock {
   }
 
   status(): SyncStatus {
-    const now = this.timeline.base.now();
+    const now = this.#readBase();
     const { drift, roundTripMs, spacingMs } = this.#estimator;
     return {
       locked: now - this.#lastReadingAt <= Math.max(LOCK_MS, LOCK_GAPS * spacingMs),
@@ -117,10 +119,22 @@ export class SyncedClock extends DerivedClock {
 
   /** Forgets every reading. It goes on at its base's rate, and jumps to the next reading. */
   reset(): void {
-    const now = this.timeline.base.now();
+    const now = this.#readBase();
+    this.#forget();
+    this.timeline.steer(new TimeMap(now, this.timeline.map.fromBase(now), 1));
+  }
+
+  #forget(): void {
     this.#estimator = new SyncEstimator(this.#jumpMs);
     this.#lastReadingAt = -Infinity;
-    this.timeline.steer(new TimeMap(now, this.timeline.map.fromBase(now), 1));
+  }
+
+  /** The base's time. Readings from before a jump of the base no longer apply, so they go here. */
+  #readBase(): number {
+    const { base } = this.timeline;
+    if (base.jumps !== this.#baseJumpsSeen) this.#forget();
+    this.#baseJumpsSeen = base.jumps;
+    return base.now();
   }
 
   #follow(now: number, time: number, at: number, sentAt?: number): void {
@@ -146,7 +160,9 @@ export class SyncedClock extends DerivedClock {
     const { drift } = this.#estimator;
     const errorMs = this.#errorAt(now);
     const rate = this.#limit(drift);
-    const slewRate = this.#limit(drift - errorMs / SMOOTHING_MS);
+    // A correction that is under way keeps its pace. Slowing with the error, it would never end.
+    const pace = Math.max(Math.abs(errorMs) / SMOOTHING_MS, -Math.sign(errorMs) * map.slewAt(now));
+    const slewRate = this.#limit(drift - Math.sign(errorMs) * pace);
     const slewMs = slewRate === rate ? 0 : Math.abs(errorMs / (slewRate - rate));
     const next = new TimeMap(now, map.fromBase(now), rate, slewRate, slewMs);
     const later = now + Math.max(slewMs, SMOOTHING_MS);

@@ -23,6 +23,11 @@ export class TimeMap {
     return this.time + (base - this.base) * (base > this.base ? this.slewRate : this.rate);
   }
 
+  /** How much faster than `rate` it runs at this time. */
+  slewAt(base: number): number {
+    return base < this.#slewEnd ? this.slewRate - this.rate : 0;
+  }
+
   /** A base time at which `time` has been reached, or Infinity if it never will be. */
   toBase(time: number): number {
     if (this.rate === 0) return time <= this.time ? this.base : Infinity;

@@ -76,6 +76,17 @@ describe('MediaClock', () => {
     expect(fired).toEqual([10, 15, 20, 25, 30]);
   });
 
+  it('leaves nothing on its base when a jump from below meets overdue waits of many kinds', () => {
+    const { base, clock } = song();
+    const stacked = new MediaClock({ clock });
+    const waits = [0, 0, 0, 0, -1].map((time, spinMs) =>
+      stacked.schedule(time, () => {}, { spinMs }),
+    );
+    clock.seek(0);
+    for (const wait of waits) wait.cancel();
+    expect(base.pending).toBe(0);
+  });
+
   it('blocks in its own time, but not while it or its base is paused', () => {
     const { base, clock } = song({ speed: 2 });
     const stacked = new MediaClock({ clock, speed: 5 });
