@@ -9,9 +9,11 @@ import {
   DeltaSmoother,
   DisplayPacer,
   FixedTimestep,
+  FrameLimiter,
   FrameScaler,
   GameLoop,
   limitAnimationFrames,
+  MediaClock,
 } from 'frame-pacer';
 
 const CALLS_PER_ROUND = 100_000;
@@ -74,6 +76,12 @@ function gameLoop(): Call {
   return clock.fire;
 }
 
+function limiterOn(derive: (clock: Clock) => Clock): Call {
+  const clock = freeClock();
+  new FrameLimiter({ fps: 60, clock: derive(clock) }).start(() => {});
+  return clock.fire;
+}
+
 function catchUp(): Call {
   const clock = freeClock();
   return on(new CatchUpPacer({ lookBack: 30, clock }), (pacer, n) => {
@@ -109,6 +117,8 @@ const CASES: Record<string, Call> = {
   }),
   crossedFrames: (n) => crossedFrames((n * 0.7) % 10, ((n + 1) * 0.7) % 10, 10),
   'CatchUpPacer paceSync': catchUp(),
+  'FrameLimiter, one frame': limiterOn((clock) => clock),
+  'FrameLimiter, one frame on a MediaClock': limiterOn((clock) => new MediaClock({ clock })),
 };
 
 function retainedBytes(): number {

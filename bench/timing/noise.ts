@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { seeded } from '../../test/support/random';
 
 /** Random numbers that are the same for the same seed. */
@@ -6,8 +7,9 @@ export class Noise {
   readonly uniform: () => number;
 
   constructor(seed: number) {
-    // The generator's first numbers are alike for small seeds, so the seeds are spread out.
-    this.uniform = seeded(1 + (Math.imul(seed, 0x9e3779b1) >>> 2));
+    // The generator is linear: unless seeds are hashed, a run repeats the rare events of another.
+    const hash = createHash('sha256').update(String(seed)).digest().readUInt32LE();
+    this.uniform = seeded(1 + (hash >>> 2));
   }
 
   chance(share: number): boolean {
