@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { now, pace } from '../../lib';
+import { expect, test, vi } from 'vitest';
+import { MediaClock, now, pace } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 import { setDefaultClock } from '../../lib/thread';
 import { itself, play } from './play';
@@ -88,6 +88,21 @@ test('calls of next() that overlap are answered in order, each at its time', asy
   const answers = [1, 2, 3, 4].map(async () => [(await paced.next()).value, clock.now()]);
   await clock.runFor(100);
   expect((await Promise.all(answers)).join(' ')).toBe('0,0 10,10 20,20 ,20');
+});
+
+test('a seek back, just as a wait ends, does not make its item early', async () => {
+  const base = new VirtualClock();
+  const song = new MediaClock({ clock: base });
+  const schedule = base.schedule.bind(base);
+  const thenSeek = (deadline, fire) =>
+    schedule(deadline, () => {
+      fire();
+      song.seek(0);
+    });
+  vi.spyOn(base, 'schedule').mockImplementationOnce(thenSeek);
+  const { times } = play([10], { timeOf: itself, origin: 0, clock: song });
+  await base.runFor(100);
+  expect(times()).toEqual([10]);
 });
 
 test('it follows the default clock', async (context) => {
