@@ -77,6 +77,7 @@ export class FrameSource extends Wait {
 
   /** Ends the last frame, and blocks until the next, unless a subscriber then closes the source. */
   takeSync(): ReleasedFrame | undefined {
+    this.timeline.checkBlocking?.();
     const now = this.timeline.now();
     this.endFrame(now);
     if (this.closed) return undefined;

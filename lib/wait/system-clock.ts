@@ -31,6 +31,7 @@ export class SystemClock implements Clock {
       add: dispatcher.add.bind(dispatcher),
       remove: dispatcher.remove.bind(dispatcher),
       keepAlive: dispatcher.keepAlive.bind(dispatcher),
+      checkBlocking: () => backend.checkBlocking?.(),
       block: (wait) => block(wait, backend, policy, blockingModel),
     };
     registerTimeline(this, this.timeline);

@@ -66,6 +66,8 @@ export interface Timeline {
   remove(wait: Wait): void;
   /** Sets `wait.keepsAlive`, whether or not the wait is on the timeline. */
   keepAlive(wait: Wait, on: boolean): void;
+  /** Throws what `block` would on a thread that may not block, before anything has changed. */
+  checkBlocking?(): void;
   /** Blocks the thread, then prepares and fires `wait`. */
   block(wait: Wait): void;
 }
