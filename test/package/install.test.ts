@@ -16,6 +16,7 @@ async function succeed(cwd, command, ...args) {
     env: { FRAME_PACER_BACKEND: 'native' },
   });
   expect(result.code, `${command} ${args.join(' ')}\n${result.stdout}${result.stderr}`).toBe(0);
+  expect(result.stderr).not.toMatch(/install.scripts|allow-?scripts/i);
   return result.stdout;
 }
 
@@ -76,7 +77,7 @@ async function installAndUse(folder, ...install) {
 }
 
 test.skipIf(process.platform === 'win32')(
-  'from a tarball, with no script run',
+  'from a tarball, which has no script to run or to warn of',
   { timeout },
   async () => {
     const folder = scratchFolder();
@@ -84,7 +85,7 @@ test.skipIf(process.platform === 'win32')(
       JSON.parse(await succeed(root, 'npm', 'pack', '--json', '--pack-destination', folder)),
     );
     expect(files.map(({ path }) => path)).not.toContain('binding.gyp');
-    await installAndUse(folder, '--ignore-scripts', `./${filename}`);
+    await installAndUse(folder, `./${filename}`);
   },
 );
 

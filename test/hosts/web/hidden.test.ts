@@ -1,0 +1,46 @@
+// Playwright keeps its pages visible and unthrottled, so this test starts Chromium by itself.
+
+import { spawn } from 'node:child_process';
+import { on, once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { FLAGS, findChromium } from './chromium';
+import { bundleText, makeApp, programText, serveForTest } from './project';
+
+async function runUnattended(context, script) {
+  const executable = findChromium(context);
+  const { origin, server } = await serveForTest({
+    'index.html': '<script src="main.js"></script>',
+    'main.js': script,
+  });
+  const flags = [
+    '--headless',
+    '--no-sandbox',
+    '--no-first-run',
+    ...FLAGS,
+    '--disable-component-update',
+    '--disable-popup-blocking',
+    `--user-data-dir=${makeApp({})}`,
+  ];
+  const browser = spawn(executable, [...flags, `${origin}/index.html`], { stdio: 'ignore' });
+  const exited = once(browser, 'exit');
+  onTestFinished(() => browser.kill() && exited);
+  for await (const [{ url }] of on(server, 'request')) {
+    const [, report] = url.split('/report/');
+    if (report) return JSON.parse(decodeURIComponent(report));
+  }
+}
+
+test('a hidden page does not spin, and does not burst on its return', async (context) => {
+  const { error, hidden, back } = await runUnattended(context, bundleText(programText('hide')));
+  expect(error).toBeUndefined();
+  expect(hidden).toMatchObject({ waker: 'setTimeout', spinShare: 0 });
+  expect(hidden.frames).toBeGreaterThan(0);
+  // Even before the browser throttles it, a timer lasts a millisecond. A message takes far less.
+  expect(hidden.uncapped).toBeLessThan(5000);
+
+  expect(back.waker).toBe('Atomics.waitAsync');
+  expect(back.frames).toBeLessThanOrEqual(back.due + 2);
+  expect(back.intervals).toBeLessThanOrEqual(back.due + 2);
+  // The first frame may run maxTicksPerFrame ticks.
+  expect(back.ticks).toBeLessThanOrEqual(back.due + 2 + 5);
+});
