@@ -1,6 +1,5 @@
 // What loops publish. Each call returns at once, and makes nothing, while nobody subscribes.
 
-import type { Clock } from '../core/clock';
 import { copyFrame, type ReleasedFrame } from '../core/frame';
 import { host } from '../host';
 import type { Timeline } from '../wait/timeline';
@@ -23,7 +22,6 @@ export const LOOP_CHANNEL = 'frame-pacer:internal:1';
 /** @internal One object for the life of a loop. */
 export interface LoopIdentity {
   readonly name: string | undefined;
-  readonly clock: Clock;
   readonly timeline: Timeline;
 }
 

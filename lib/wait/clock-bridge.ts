@@ -18,8 +18,10 @@ export function registerTimeline(clock: Clock, timeline: Timeline): void {
   timelines.set(clock, timeline);
 }
 
+/** Always the same timeline for one clock, so that loops can tell that they share it. */
 export function timelineOf(clock: Clock): Timeline {
-  return timelines.get(clock) ?? new ClockTimeline(clock);
+  if (!timelines.has(clock)) timelines.set(clock, new ClockTimeline(clock));
+  return timelines.get(clock) as Timeline;
 }
 
 /** Any `Clock` as a timeline. It has spun, if it spins at all, before it hands a wait back. */

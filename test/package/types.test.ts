@@ -48,7 +48,8 @@ test('each entry point declares exactly the values that it has', async () => {
 test('every option takes undefined', async () => {
   const imports = entries.flatMap((entry) =>
     exportedNames(entry)
-      .filter((name) => name.endsWith('Options'))
+      // A user's clock receives WaitOptions, so a wider type would break it.
+      .filter((name) => name.endsWith('Options') && name !== 'WaitOptions')
       .map((name) => `import('${entry}').${name}${name === 'PaceOptions' ? '<0>' : ''}`),
   );
   expect(imports.length).toBeGreaterThan(10);

@@ -16,12 +16,12 @@ export class LoopClock {
   readonly #own: Layer;
   readonly #base: Layer;
 
-  constructor({ clock, timeline }: LoopIdentity) {
+  constructor({ timeline }: LoopIdentity) {
     let base: Layer = timeline;
     while (base.base) base = base.base;
     this.#own = timeline;
     this.#base = base;
-    this.baseKey = base === timeline ? clock : base;
+    this.baseKey = base;
     const before = realNow();
     const time = base.now();
     this.isReal = time > before - SAME_TIME_MS && time < realNow() + SAME_TIME_MS;

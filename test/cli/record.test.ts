@@ -1,0 +1,146 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { root, runCommand } from '../support/run-node';
+import { scratchFolder } from '../support/scratch';
+
+const MAIN = join(root, 'dist/cli/main.js');
+const REQUIRE = "const { FrameLimiter } = require('frame-pacer');";
+
+/** A loop that runs `last` in its frame number `frames`. */
+const loop = (name, last = 'limiter.stop()', frames = 10) => `
+  const limiter = new FrameLimiter({ fps: 500, name: ${JSON.stringify(name)} });
+  limiter.start(({ count }) => { if (count === ${frames}) { ${last} } });`;
+
+/** A project that has the package installed, with a temporary folder of its own. */
+function project(files = {}) {
+  const cwd = join(scratchFolder(), 'my game');
+  mkdirSync(join(cwd, 'node_modules'), { recursive: true });
+  mkdirSync(join(cwd, 'tmp'));
+  symlinkSync(root, join(cwd, 'node_modules/frame-pacer'), 'junction');
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  const env = { TMPDIR: join(cwd, 'tmp') };
+  return {
+    cwd,
+    record: (...args) => runCommand(process.execPath, [MAIN, 'record', ...args], { cwd, env }),
+    /** The name and count of each saved frame. */
+    saved: () =>
+      readFileSync(join(cwd, 'ticks.csv'), 'utf8')
+        .trimEnd()
+        .split('\n')
+        .slice(1)
+        .map((row) => row.split(',').slice(3, 5).join(' ')),
+  };
+}
+
+const OUT = ['--out', 'ticks.csv', '--'];
+const counted = (name, last, first = 1) =>
+  Array.from({ length: last - first + 1 }, (_, index) => `${name} ${first + index}`);
+
+test.each([
+  ['CommonJS', ['node', 'a.cjs']],
+  ['an ES module', ['node', 'a.mjs']],
+  ['npm start', ['npm', 'start', '--silent']],
+])("it records %s, and passes on the program's output and code", async (_name, command) => {
+  const body = loop('room', "limiter.stop(); console.log('bye'); process.exitCode = 7");
+  const { cwd, record, saved } = project({
+    'a.cjs': REQUIRE + body,
+    'a.mjs': `import { FrameLimiter } from 'frame-pacer'; ${body}`,
+    'package.json': '{ "scripts": { "start": "node a.mjs" } }',
+  });
+  const { code, stdout, stderr } = await record('--profile', ...OUT, ...command);
+  expect([code, stdout]).toEqual([7, 'bye\n']);
+  expect(stderr).toMatch(/P99[^\n]*\nroom +10 +[\d.]+ fps/);
+  expect(saved()).toEqual(counted('room', 10));
+  expect(readdirSync(join(cwd, 'tmp')).filter((name) => name.includes('record'))).toEqual([]);
+});
+
+test('it covers workers, whether they end or are terminated', async () => {
+  const { record, saved } = project({
+    'a.js': `const { Worker } = require('node:worker_threads');
+      new Worker('./ends.js');
+      const worker = new Worker('./blocks.js').once('message', () => worker.terminate());`,
+    'ends.js': REQUIRE + loop('ends'),
+    'blocks.js': `${REQUIRE} const limiter = new FrameLimiter({ fps: 500, name: 'blocks' });
+      for (;;) if (limiter.waitSync().count === 50) require('node:worker_threads').parentPort.postMessage(0);`,
+  });
+  const { code, stderr } = await record(...OUT, 'node', 'a.js');
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^ends \(worker \d\)/m);
+  expect(saved()).toEqual(
+    expect.arrayContaining([...counted('ends', 10), ...counted('blocks', 20)]),
+  );
+});
+
+test.each([
+  ['an error', "throw new Error('boom')", { code: 1 }, 99],
+  ['process.exit()', 'process.exit(3)', { code: 3 }, 99],
+  ['SIGKILL', "process.kill(process.pid, 'SIGKILL')", { signal: 'SIGKILL' }, 70],
+])('a program that dies of %s leaves its recording', async (_name, last, ending, kept) => {
+  const { record, saved } = project({ 'a.js': REQUIRE + loop('room', last, 100) });
+  expect(await record(...OUT, 'node', 'a.js')).toMatchObject(ending);
+  expect(saved().slice(0, kept)).toEqual(counted('room', kept));
+});
+
+test.each([
+  ['SIGINT', '', [null, 'SIGINT']],
+  ['SIGTERM', "process.on('SIGTERM', () => process.exit(5));", [5, null]],
+])('%s reaches the program, and the summary is still printed', async (signal, handler, ending) => {
+  const { cwd } = project({ 'a.js': REQUIRE + handler + loop('room', "console.log('up')") });
+  const child = spawn(process.execPath, [MAIN, 'record', 'node', 'a.js'], { cwd });
+  onTestFinished(() => void child.kill());
+  const stderr = child.stderr.setEncoding('utf8').toArray();
+  await once(child.stdout, 'data');
+  child.kill(signal);
+  expect(await once(child, 'close')).toEqual(ending);
+  expect((await stderr).join('')).toContain('frame-pacer recorded 1 loop');
+});
+
+test('--max-frames keeps the latest frames', async () => {
+  const { record, saved } = project({
+    'a.js': `${REQUIRE} const limiter = new FrameLimiter({ fps: Infinity, name: 'room' });
+      while (limiter.waitSync().count < 5000); limiter.stop();`,
+  });
+  await record('--max-frames', '300', ...OUT, 'node', 'a.js');
+  expect(saved()).toEqual(counted('room', 5000, 4701));
+});
+
+test("it says why a frame was late, and a loop's name cannot steer the terminal", async () => {
+  const { record } = project({
+    'a.js': `${REQUIRE} const clock = new (require('frame-pacer/testing').VirtualClock)();
+      new FrameLimiter({ fps: 100, name: 'a\\x1b[2J', clock }).start(({ count }) => clock.advance(count === 3 ? 44 : 0));
+      clock.runFor(100);`,
+  });
+  const { stderr } = await record('node', 'a.js');
+  expect(stderr).toContain('a\\u001b[2J  tick 4  34.0 ms late  its own work took 44 ms');
+});
+
+test.each([
+  [[], 1, 'needs a command'],
+  [['--', 'no-such-program'], 1, 'no such command'],
+  [['--', 'a.js'], 1, 'put node before it'],
+  [['--out', 'ticks.txt', '--', 'node', 'a.js'], 1, '.html, .json or .csv'],
+  [['--out', 'no/ticks.csv', '--', 'node', 'a.js'], 1, 'its folder does not exist'],
+  [['--out', '', '--', 'node', 'a.js'], 1, '--out'],
+  [['--max-frames', 'many', '--', 'node', 'a.js'], 1, '--max-frames'],
+  [[...OUT, 'node', '-e', ''], 0, 'nothing to record'],
+])('%j gets one line, and leaves no file', async (args, code, words) => {
+  const { cwd, record } = project({ 'a.js': "console.log('ran')" });
+  const result = await record(...args);
+  expect(result).toMatchObject({
+    code,
+    stdout: '',
+    stderr: expect.stringMatching(/^frame-pacer: .+\n$/),
+  });
+  expect(result.stderr).toContain(words);
+  expect(existsSync(join(cwd, 'ticks.csv'))).toBe(false);
+});

@@ -1,0 +1,88 @@
+// Blame from made-up evidence about real time, which no virtual clock can give.
+
+import { expect, test } from 'vitest';
+import { evidenceOf, FRAME, MISSES, makeTables, REAL_TIME } from '../../lib/trace/evidence';
+import { missesOf } from '../../lib/trace/explain/frames';
+
+const site = (name) => ({ function: name, file: 'db.js', line: 88 });
+
+/** A frame runs from 10 ms until `workEnd`. The next is due at 20 ms, and begins at 60. */
+function lateFrame({ workEnd = 11, cause = 'blocked', ...rows }) {
+  const tables = makeTables(10);
+  const loop = { id: 1, name: 'room', base: REAL_TIME };
+  for (const [start, end, miss] of [
+    [10, workEnd, null],
+    [60, 61, cause],
+  ]) {
+    const row = Object.assign(Array(tables.frames.width).fill(0), [start, end], {
+      [FRAME.scale]: 1,
+      [FRAME.miss]: MISSES.indexOf(miss),
+      [FRAME.latenessMs]: miss ? 40 : 0,
+    });
+    tables.frames.add(loop, row);
+    tables.holds.add(loop, [start, end, Number(miss === 'wake')]);
+  }
+  for (const [table, added] of Object.entries(rows)) {
+    for (const [tag, ...row] of added) tables[table].add(tag, row);
+  }
+  const [{ culprit, culpritMs }] = missesOf(evidenceOf({}, tables));
+  return [culprit, culpritMs];
+}
+
+const overrun = { workEnd: 60, cause: 'overrun' };
+const totals = (coreWaitMs, throttles) => [
+  [null, 0, 0, 0],
+  [null, 61, coreWaitMs, throttles],
+];
+
+test.each([
+  ['a collection', { pauses: [['major', 15, 59]] }, { kind: 'gc', collection: 'major' }, 44],
+  [
+    'a collection inside its own frame',
+    { ...overrun, pauses: [['major', 12, 55]] },
+    { kind: 'gc', collection: 'major' },
+    43,
+  ],
+  [
+    'work with a short collection',
+    { ...overrun, pauses: [['minor', 30, 33]] },
+    { kind: 'work' },
+    50,
+  ],
+  [
+    'the hottest function of its own frame',
+    {
+      ...overrun,
+      samples: [
+        [site('small'), 10, 22],
+        [site('large'), 22, 60],
+      ],
+    },
+    { kind: 'work', ...site('large') },
+    50,
+  ],
+  [
+    'a function that began before the frame was due',
+    { samples: [[site('saveWorld'), 16, 60]] },
+    { kind: 'code', ...site('saveWorld') },
+    44,
+  ],
+  ['a late wake, where no quota is known', { cause: 'wake' }, { kind: 'os' }, 40],
+  ['a quota', { cause: 'wake', readings: totals(0, 1) }, { kind: 'os', throttled: true }, 40],
+  [
+    'work that mostly waited for a core',
+    { ...overrun, readings: totals(45, 0) },
+    { kind: 'os', throttled: false },
+    45,
+  ],
+  ['work that hardly waited', { ...overrun, readings: totals(5, 0) }, { kind: 'work' }, 50],
+  [
+    'SIGSTOP in mid-frame',
+    { ...overrun, resumes: [[null, 62]] },
+    { kind: 'os', stopped: true },
+    40,
+  ],
+  ['code, after an earlier SIGSTOP', { resumes: [[null, 5]] }, { kind: 'code' }, 40],
+])('it finds %s', (_name, evidence, culprit, culpritMs) => {
+  expect(lateFrame(evidence)).toEqual([culprit, culpritMs]);
+});
