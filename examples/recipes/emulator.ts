@@ -32,8 +32,10 @@ export function runEmulator(machine: Machine, card: SoundCard, clock?: Clock) {
   });
   let drawnAt = -Infinity;
 
-  function followCard(frame: Frame): void {
+  function play(samples: Float32Array, frame: Frame): void {
     const queuedMs = card.queuedMs();
+    // Dropped audio says nothing of the card's time, so the clock coasts meanwhile.
+    if (queuedMs >= FULL_MS) return;
     if (queuedMs > 0) {
       // The queued audio ends where this frame's begins, which tells how far the card has played.
       cardClock.observe(frame.deadline - queuedMs);
@@ -42,13 +44,12 @@ export function runEmulator(machine: Machine, card: SoundCard, clock?: Clock) {
       card.queue(new Float32Array((BUFFER_MS * SAMPLE_RATE) / 1000));
       limiter.reset();
     }
+    card.queue(samples);
   }
 
   limiter.start((frame) => {
-    const audible = limiter.fps === CONSOLE_FPS;
-    if (audible) followCard(frame);
     const samples = machine.runFrame();
-    if (audible && card.queuedMs() < FULL_MS) card.queue(samples);
+    if (limiter.fps === CONSOLE_FPS) play(samples, frame);
     // Every frame is emulated. Drawing gives way to a backlog, but not for so long that a slow
     // host shows nothing; and in fast-forward it stays near the console's rate.
     const gapMs = frame.behind > 0 ? 100 : limiter.fps > CONSOLE_FPS ? 1000 / CONSOLE_FPS : 0;

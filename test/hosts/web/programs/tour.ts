@@ -37,7 +37,7 @@ const PARTS = {
       const loop = new GameLoop({ tickRate: 144, update() {}, render }).start();
     }),
   async clocks() {
-    const clock = new SyncedClock({ clock: new MediaClock({ rate: 2 }) });
+    const clock = new SyncedClock({ clock: new MediaClock({ speed: 2 }) });
     clock.observe(5000);
     await sleepUntil(5010, { clock });
     return clock.now() - 5010;
