@@ -61,7 +61,7 @@ function emptyApp(name: string): string {
 
 function installWithPnpm(): string {
   const app = emptyApp('pnpm');
-  const command = [process.execPath, pnpm(), 'install', '--offline', '--store-dir=store'];
+  const command = [process.execPath, pnpm(), 'install', '--store-dir=store'];
   // pnpm runs no dependency's script. This setting makes it fail if there was one to run.
   runIn(app, { command }, '--config.strictDepBuilds=true', '--no-frozen-lockfile');
   return conform(app, { command: [process.execPath] });
