@@ -16,6 +16,8 @@ export class ScriptedBackend implements Backend {
   spunMs = 0;
   workedMs = 0;
   wakes = 0;
+  /** What it reports as the thread's total wait for a core. */
+  waitedForCoreMs = 0;
   longestCallMs = 0;
   alive = false;
   wakeTime: number | undefined;
@@ -28,6 +30,7 @@ export class ScriptedBackend implements Backend {
 
   readonly now = (): number => this.time;
   readonly busyMs = (): number => this.workedMs + this.spunMs;
+  readonly coreWaitMs = (): number => this.waitedForCoreMs;
 
   work(ms: number): void {
     this.time += ms;

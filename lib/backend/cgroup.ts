@@ -1,18 +1,9 @@
 // Finds a container's CPU quota, in Linux's cgroup v1 or v2 files.
 
-import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { CpuQuota } from '../wait/quota-guard';
 import { processCpuMs } from './busy-time';
-
-/** Empty if the file cannot be read, as on every other OS. */
-function readText(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+import { readText } from './read-text';
 
 /** The folder of this process's CPU cgroup, then each one above it that is visible. */
 function* cgroupFolders(read: typeof readText): Generator<string> {

@@ -3,7 +3,8 @@ import { realNow, usesPageClock } from '../host/real-now';
 import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from '../wait/backend';
 import type { Addon } from './addon';
 import { alignOnce, keepAligned } from './alignment';
-import { busyMs, runsOnLibuv } from './busy-time';
+import { busyMs, runsOnLibuv, waitsInLibuv } from './busy-time';
+import { coreWaitMs } from './core-wait';
 import { onNextTurn } from './next-turn';
 
 export class NativeBackend implements Backend {
@@ -11,6 +12,7 @@ export class NativeBackend implements Backend {
   readonly sleepUntil: (time: number) => void;
   readonly spinUntil: (time: number) => void;
   readonly busyMs = busyMs;
+  readonly coreWaitMs: (() => number) | undefined;
   readonly #addon: Addon;
   readonly #path: string;
   #waker: 'loop' | 'thread';
@@ -29,6 +31,8 @@ export class NativeBackend implements Backend {
     this.spinUntil = (time) => spinUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
+    // Only Linux has the loop's own waker. A decoy gains nothing if it passes through another thread.
+    this.coreWaitMs = this.#waker === 'loop' && waitsInLibuv ? coreWaitMs : undefined;
   }
 
   onWake(listener: () => void): void {

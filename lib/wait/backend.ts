@@ -46,6 +46,8 @@ export interface Backend {
   keepAlive(on: boolean): void;
   /** A running total of the time that the thread has worked rather than waited for events. */
   busyMs(now: number): number;
+  /** A running total of the thread's waits for a core, where the OS keeps one and decoys help. */
+  coreWaitMs?: (() => number) | undefined;
   /** Tries exactly this level. `reason` names whatever part of it was refused. */
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null };
   info(): BackendInfo;

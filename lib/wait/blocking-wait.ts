@@ -18,6 +18,9 @@ export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: W
   const marginMs = policy.marginMs(spinMs, model, deadline);
   const wakeTime = Math.max(deadline - marginMs, policy.restUntil(now));
 
+  const decoyTime = policy.decoyTime(spinMs, now, wakeTime);
+  if (decoyTime !== undefined) backend.sleepUntil(decoyTime);
+
   let sleptUntil = Infinity;
   for (; now < wakeTime; now = backend.now()) {
     sleptUntil = Math.min(wakeTime, now + SLEEP_SLICE_MS);

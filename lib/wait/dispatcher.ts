@@ -169,13 +169,19 @@ export class Dispatcher {
     this.model.update(now);
     this.policy.update(this.model, now);
     this.restUntil = this.policy.restUntil(now);
-    this.setTimer(now);
+    this.setTimer(now, this.queue.first);
   }
 
-  private setTimer(now: number): void {
+  /** `next` is given after a turn, which is when the thread may need a decoy. */
+  private setTimer(now: number, next?: Wait): void {
     this.now = now;
     const time = Math.max(this.wakeTime(this.sharing.lastTurnEnded), this.restUntil);
-    this.timer.set(time, now, this.keepingAlive > 0);
+    this.timer.set(
+      time,
+      now,
+      this.keepingAlive > 0,
+      this.policy.decoyTime(next?.spinMs, now, time),
+    );
   }
 
   /** The earliest time at which any wait needs the thread, which was last at work at `since`. */

@@ -19,13 +19,13 @@ export class LoopTimer {
     this.backend = backend;
   }
 
-  /** A `time` of Infinity turns it off. */
-  set(time: number, now: number, keepAlive: boolean): void {
+  /** A `time` of Infinity turns it off. A decoy is one more wake, which `accept` turns away. */
+  set(time: number, now: number, keepAlive: boolean, decoyTime?: number): void {
     const backend = this.backend;
     if (time === Infinity) {
       backend.cancelWake();
     } else if (time !== this.setFor) {
-      backend.wakeAt(Math.max(time, now));
+      backend.wakeAt(decoyTime ?? Math.max(time, now));
       this.busyWhenSet = time > now ? backend.busyMs(now) : undefined;
     }
     this.setFor = time;
@@ -40,7 +40,7 @@ export class LoopTimer {
   accept(now: number, deadline: number): number | undefined {
     const setFor = this.setFor;
     if (now < setFor) {
-      // Setting the timer again does not withdraw a wake that is already on its way.
+      // It is a decoy, or a wake that was already on its way when the timer was set again.
       if (setFor < Infinity) this.backend.wakeAt(setFor);
       return undefined;
     }

@@ -1,5 +1,8 @@
-/** The spin that one more punctual frame is worth. */
-const MISS_COST_MS = 3;
+/**
+ * The spin that one more punctual frame is worth. Replaying a VM's wakes at 144 Hz, 2 ms gained two
+ * more points of intervals within 50 µs for 40% more spin, and 0.5 ms lost nearly as many.
+ */
+const MISS_COST_MS = 1;
 /** A timer whose quickest quarter of sleeps end later than this is coarse: no mere delay does that. */
 const COARSE_MS = 0.2;
 /** The next sleep may be worse than any so far, by about this share of their spread. */
@@ -16,7 +19,8 @@ export function estimateMargin(sorted: Float64Array): { marginMs: number; coarse
   const quartileMs = sorted[last >> 2] as number;
   const coarse = quartileMs > COARSE_MS;
   // Sleeps end evenly across a tick, and covering all of it pays once a frame is worth two ticks.
-  const missCostMs = MISS_COST_MS + (coarse ? 8 * quartileMs : 0);
+  // A delay that every sleep has is no part of a tick, so only their spread counts.
+  const missCostMs = MISS_COST_MS + 8 * (quartileMs - (sorted[0] as number));
 
   // Tries the margins that leave half the sleeps late, then a quarter, and so on down to none.
   let at = last >> 1;

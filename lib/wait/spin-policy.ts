@@ -1,4 +1,6 @@
 import type { SpinMs } from '../core/clock';
+import type { Backend } from './backend';
+import { Decoys } from './decoys';
 import { type CpuQuota, QuotaGuard } from './quota-guard';
 import { SpinBudget } from './spin-budget';
 import type { WakeModel } from './wake-model';
@@ -20,9 +22,11 @@ export class SpinPolicy {
   private readonly realtimeBudget = new SpinBudget(REALTIME_SHARE);
   private readonly guard: QuotaGuard | undefined;
   private readonly isHidden: (() => boolean) | undefined;
+  private readonly decoys: Decoys;
   private lastWait = -Infinity;
 
-  constructor(quota?: CpuQuota, isHidden?: () => boolean) {
+  constructor({ isHidden, coreWaitMs }: Backend, quota?: CpuQuota) {
+    this.decoys = new Decoys(coreWaitMs);
     this.isHidden = isHidden;
     this.guard = quota && new QuotaGuard(quota);
   }
@@ -42,6 +46,13 @@ export class SpinPolicy {
       marginMs = Math.min(model.marginMs, this.autoBudget.balanceMs(deadline));
     if (this.realtime) marginMs = Math.min(marginMs, this.realtimeBudget.balanceMs(deadline));
     return Math.max(0, marginMs);
+  }
+
+  /** When a sleep should first wake for a decoy. That costs CPU, as a spin does, so it may be off. */
+  decoyTime(spinMs: SpinMs | undefined, now: number, until: number): number | undefined {
+    return spinMs === 'auto' && this.autoBudget.share > 0
+      ? this.decoys.plan(now, until)
+      : undefined;
   }
 
   /** Call this before the spin, to keep it off the path from the spin's end to the frame. */

@@ -18,7 +18,7 @@ export class SystemClock implements Clock {
 
   constructor(backend: Backend, quota?: CpuQuota) {
     const { resolutionMs } = backend.info();
-    const policy = new SpinPolicy(quota, backend.isHidden);
+    const policy = new SpinPolicy(backend, quota);
     // The two kinds of wait sleep on different timers, so each has a model of its own.
     const blockingModel = new WakeModel(resolutionMs);
     const dispatcher = new Dispatcher(backend, policy, new WakeModel(resolutionMs));

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { findCpuQuota } from '../../backend/cgroup';
+import { coreWaitMs, SCHEDULER_TOTALS } from '../../backend/core-wait';
 import { realNow } from '../../host/real-now';
 import type { Tables } from '../evidence';
 
@@ -8,10 +9,9 @@ const READ_EVERY_MS = 100;
 /** The many frames that one stall makes late share their readings. */
 const READ_AFTER_MISS_MS = 1;
 
-/** Linux's three totals for a thread. The second is the nanoseconds it has waited for a core. */
 function openSchedulerTotals(): number | undefined {
   try {
-    return openSync('/proc/thread-self/schedstat', 'r');
+    return openSync(SCHEDULER_TOTALS, 'r');
   } catch {
     return undefined;
   }
@@ -57,6 +57,6 @@ export class OsWatch {
   #coreWaitMs(): number {
     if (this.#totals === undefined) return NaN;
     const length = readSync(this.#totals, this.#buffer, 0, this.#buffer.length, 0);
-    return Number(this.#buffer.toString('latin1', 0, length).split(' ')[1]) / 1e6;
+    return coreWaitMs(this.#buffer.toString('latin1', 0, length));
   }
 }

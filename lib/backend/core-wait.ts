@@ -1,0 +1,9 @@
+import { readText } from './read-text';
+
+/** Linux's three totals for the calling thread. */
+export const SCHEDULER_TOTALS = '/proc/thread-self/schedstat';
+
+/** How long the thread has waited for a core while it was ready to run. NaN if that is not known. */
+export function coreWaitMs(totals = readText(SCHEDULER_TOTALS)): number {
+  return Number(totals.split(' ')[1]) / 1e6;
+}
