@@ -46,8 +46,9 @@ class Page {
   }
 
   getWide(column: number, row: number, otherwise: number): number {
-    const has = this.wide && this.rows.getUint8(row * ROW_BYTES + FLAGS) & (1 << column);
-    return has ? (this.wide?.[column]?.[row] as number) : otherwise;
+    const values = this.wide?.[column];
+    const has = values && this.rows.getUint8(row * ROW_BYTES + FLAGS) & (1 << column);
+    return has ? (values[row] as number) : otherwise;
   }
 
   clearWide(row: number): void {
@@ -164,7 +165,10 @@ export class FrameWindow {
   /** What the statistics are made from, written into `room`, which holds four times `size`. */
   columns(room: Float64Array) {
     const { size } = this;
-    let [frameTimes, jitters, latenesses, works] = [0, size, 2 * size, 3 * size];
+    let frameTimes = 0;
+    let jitters = size;
+    let latenesses = 2 * size;
+    let works = 3 * size;
     let spunMs = 0;
     let spanMs = 0;
     let lastTime = NaN;

@@ -8,6 +8,8 @@ export interface Summary {
   max: number;
 }
 
+const PER_MILLES = [500, 900, 990, 999, 1000];
+
 /** Where in `length` sorted values the one is that `perMille` thousandths do not exceed. */
 function rankOf(length: number, perMille: number): number {
   // Whole-number arithmetic first: 0.99 × 100 is not 99 in floating point.
@@ -27,36 +29,39 @@ export function summarize(values: ArrayLike<number>): Summary | null {
 export function summarizeInPlace(values: Float64Array): Summary | null {
   const { length } = values;
   if (length === 0) return null;
-  let sum = 0;
-  for (let at = 0; at < length; at++) sum += values[at] as number;
-  let from = 0;
-  const next = (perMille: number): number => {
-    const rank = rankOf(length, perMille);
-    select(values, from, rank);
-    from = rank;
-    return values[rank] as number;
-  };
-  return {
-    mean: sum / length,
-    p50: next(500),
-    p90: next(900),
-    p99: next(990),
-    p999: next(999),
-    max: next(1000),
-  };
+  const mean = sumOf(values) / length;
+  const ranks = PER_MILLES.map((perMille) => rankOf(length, perMille));
+  select(values, 0, length, ranks);
+  const at = (index: number): number => values[ranks[index] as number] as number;
+  return { mean, p50: at(0), p90: at(1), p99: at(2), p999: at(3), max: at(4) };
 }
 
-/** Quickselect: puts at `rank` the value that sorting would, with none smaller after it. */
-function select(values: Float64Array, from: number, rank: number): void {
-  for (let to = values.length; to - from > 1; ) {
-    // A random pivot, because frame times often repeat in patterns.
-    const pivot = values[from + Math.floor(Math.random() * (to - from))] as number;
-    const smaller = partition(values, from, to, pivot, false);
-    if (rank < smaller) to = smaller;
-    else if (smaller > from) from = smaller;
-    else from = partition(values, from, to, pivot, true);
-    if (from > rank) return;
-  }
+function sumOf(values: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at] as number;
+  return sum;
+}
+
+/** Quickselect: puts at each of the rising `ranks` the value that sorting would. */
+function select(values: Float64Array, from: number, to: number, ranks: number[]): void {
+  const rank = ranks.find((each) => each >= from) ?? to;
+  if (rank >= to || to - from < 2) return;
+  const pivot = pivotFor(values, from, to, rank);
+  const smaller = partition(values, from, to, pivot, false);
+  select(values, from, smaller, ranks);
+  // With nothing smaller, it is the pivot's equals that are in place.
+  select(values, smaller > from ? smaller : partition(values, from, to, pivot, true), to, ranks);
+}
+
+/** The one of three values that should lie nearest `rank`. Frame times repeat, so they are random. */
+function pivotFor(values: Float64Array, from: number, to: number, rank: number): number {
+  const a = values[from + Math.floor(Math.random() * (to - from))] as number;
+  const b = values[from + Math.floor(Math.random() * (to - from))] as number;
+  const c = values[from + Math.floor(Math.random() * (to - from))] as number;
+  const share = (rank - from) / (to - from);
+  if (share > 0.7) return Math.max(a, b, c);
+  if (share < 0.3) return Math.min(a, b, c);
+  return Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
 }
 
 /** Moves the values below `pivot` to the front, and returns where they end. */
