@@ -9,6 +9,8 @@ import { onNextTurn } from './next-turn';
 export class JsBackend implements Backend {
   readonly now = realNow;
   readonly busyMs = busyMs;
+  /** A decoy needs a timer that is finer than `setTimeout`. */
+  readonly coreWaitMs = undefined;
   readonly #reason: string;
   /** A renderer that is not cross-origin isolated has no shared memory, and so cannot sleep. */
   readonly #cell =

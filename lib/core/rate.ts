@@ -16,6 +16,8 @@ export interface ExactRate {
 const MIN_FPS = 0.001;
 const MAX_FPS = 100_000;
 const RATE_TEXT = /^\s*(\d+\.?\d*|\.\d+)\s*(?:\/\s*(\d+\.?\d*)\s*)?$/;
+const RECENT_RATES = 8;
+const recent: ExactRate[] = [];
 
 export const UNCAPPED: ExactRate = { fps: Infinity, periodMs: 0, frames: 1, spanMs: 0 };
 
@@ -35,7 +37,17 @@ function parseBounded(name: string, rate: unknown, alternative: string): ExactRa
     throw rangeError(name, `from ${MIN_FPS} to ${MAX_FPS}${alternative}`, rate);
   }
   const spanMs = 1000 * seconds;
-  return { fps, periodMs: spanMs / frames, frames, spanMs };
+  return shared({ fps, periodMs: spanMs / frames, frames, spanMs });
+}
+
+/** Thousands of loops have only a few rates. With an object each, every frame would miss the cache. */
+function shared(rate: ExactRate): ExactRate {
+  const same = recent.find(
+    ({ frames, spanMs }) => frames === rate.frames && spanMs === rate.spanMs,
+  );
+  if (same) return same;
+  if (recent.push(rate) > RECENT_RATES) recent.shift();
+  return rate;
 }
 
 function readFraction(name: string, rate: unknown): [frames: number, seconds: number] {

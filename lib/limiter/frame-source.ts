@@ -22,6 +22,7 @@ export class FrameSource extends Wait {
   private readonly timeline: Timeline;
   private readonly schedule: FrameSchedule;
   private readonly lead: LeadEstimator | undefined;
+  private readonly hasLead: boolean;
   private frameLog: FrameLog;
 
   private jumpsSeen: number;
@@ -42,6 +43,7 @@ export class FrameSource extends Wait {
     this.jumpsSeen = timeline.jumps;
     this.schedule = new FrameSchedule(rate, whenLate, maxCatchUpMs);
     this.frameLog = new FrameLog(settings.statsWindow);
+    this.hasLead = leadMs !== 0;
     if (leadMs === 'auto') this.lead = new LeadEstimator(settings.missRate);
     this.schedule.leadMs = this.lead?.leadMs ?? (leadMs as number);
     publishLoopMade();
@@ -118,7 +120,7 @@ export class FrameSource extends Wait {
     // Across a jump of the clock, no time can be measured.
     const ended = this.jumpsSeen === this.timeline.jumps ? (this.workEnded ?? now) : frame.time;
     const workMs = ended - frame.time;
-    const leads = this.settings.leadMs !== 0 && this.schedule.rate.periodMs > 0;
+    const leads = this.hasLead && this.schedule.rate.periodMs > 0;
     const overran = leads && !frame.miss && ended - frame.deadline > OVERRUN_SLACK_MS;
     this.stage = 'over';
     this.workEnded = undefined;
