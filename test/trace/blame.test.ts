@@ -75,6 +75,18 @@ test.each([
     { kind: 'os', throttled: false },
     45,
   ],
+  [
+    'a full collection that waited behind its own helpers',
+    { pauses: [['major', 15, 59]], readings: totals(30, 0) },
+    { kind: 'gc', collection: 'major' },
+    44,
+  ],
+  [
+    'a full collection that a quota stopped',
+    { pauses: [['major', 15, 59]], readings: totals(30, 1) },
+    { kind: 'os', throttled: true },
+    30,
+  ],
   ['work that hardly waited', { ...overrun, readings: totals(5, 0) }, { kind: 'work' }, 50],
   [
     'SIGSTOP in mid-frame',

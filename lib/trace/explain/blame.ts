@@ -49,6 +49,9 @@ export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined
     return { culprit: { ...os, stopped: true }, culpritMs: lateMs };
   }
   if (verdict.culprit.kind === 'os') return { culprit: os, culpritMs: verdict.culpritMs };
+  // A full collection runs helper threads, so with few cores it is itself the cause of the wait.
+  const isFull = verdict.culprit.kind === 'gc' && verdict.culprit.collection === 'major';
+  if (isFull && !(throttles > 0)) return verdict;
   // Whatever seemed to hold the thread spent most of that time waiting for a core.
   const tookMs = delay.end - began;
   if (coreWaitMs > tookMs / 2) return { culprit: os, culpritMs: Math.min(coreWaitMs, tookMs) };
