@@ -6,8 +6,8 @@ import { missesOf } from '../../lib/trace/explain/frames';
 
 const site = (name) => ({ function: name, file: 'db.js', line: 88 });
 
-/** A frame runs from 10 ms until `workEnd`. The next is due at 20 ms, and begins at 60. */
-function lateFrame({ workEnd = 11, cause = 'blocked', ...rows }) {
+/** A frame runs from 10 ms until `workEnd`. The next begins at 60 ms, `lateMs` late. */
+function lateFrame({ workEnd = 11, cause = 'blocked', lateMs = 40, ...rows }) {
   const tables = makeTables(10);
   const loop = { id: 1, name: 'room', base: REAL_TIME };
   for (const [start, end, miss] of [
@@ -17,7 +17,7 @@ function lateFrame({ workEnd = 11, cause = 'blocked', ...rows }) {
     const row = Object.assign(Array(tables.frames.width).fill(0), [start, end], {
       [FRAME.scale]: 1,
       [FRAME.miss]: MISSES.indexOf(miss),
-      [FRAME.latenessMs]: miss ? 40 : 0,
+      [FRAME.latenessMs]: miss ? lateMs : 0,
     });
     tables.frames.add(loop, row);
     tables.holds.add(loop, [start, end, Number(miss === 'wake')]);
@@ -66,6 +66,12 @@ test.each([
     { samples: [[site('saveWorld'), 16, 60]] },
     { kind: 'code', ...site('saveWorld') },
     44,
+  ],
+  [
+    'no function in a delay of one sample',
+    { lateMs: 1, samples: [[site('step'), 59, 61]] },
+    { kind: 'code' },
+    1,
   ],
   ['a late wake, where no quota is known', { cause: 'wake' }, { kind: 'os' }, 40],
   ['a quota', { cause: 'wake', readings: totals(0, 1) }, { kind: 'os', throttled: true }, 40],

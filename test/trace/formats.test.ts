@@ -107,7 +107,7 @@ test('the page draws 0, 1 or 100 loops with no network, and a name stays text', 
     expect(await hasMarks()).toBe(loops > 0);
   }
   expect(await page.locator('#incidents td:last-child').allTextContents()).toEqual([
-    `${name} held the thread for 44 ms (99 frames late)`,
+    `${name} held the thread for 44 ms, and delayed 99 frames`,
     'its own work took 44 ms',
   ]);
   await page.locator('#loops').getByText('room-7', { exact: true }).click();

@@ -32,7 +32,7 @@ const SIGNAL_LAG_MS = 5;
 const SAMPLING_ERROR_MS = 2;
 const AN_INSTANT_MS = 0.001;
 
-const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace', line: 1 };
+export const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace', line: 1 };
 
 /** `real` is the evidence about real time, which says nothing of a loop on any other base. */
 export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined): Verdict {
@@ -109,7 +109,8 @@ function largestShare(
   if (most === profilerMs) {
     return { culprit: { kind: 'code', ...PROFILER }, culpritMs: profilerMs, began: start };
   }
-  const between = { start: workEnd, end };
+  // In so short a delay, a sample is as likely to belong to the frame that followed.
+  const between = { start: workEnd, end: codeMs < SAMPLING_ERROR_MS ? workEnd : end };
   const { site, partly } = hottest(real, between, codeMs, (from, to) => holds.total(from, to));
   const began = real && site && workEnd === start ? runStart(real, site, start) : start;
   return { culprit: { kind: 'code', ...site }, culpritMs: codeMs + start - began, partly, began };

@@ -172,7 +172,7 @@ export function loopCells(loop: LoopSummary): string[] {
 }
 
 export function incidentCells({ label, count, latenessMs, words, frames }: Incident): string[] {
-  const more = frames > 1 ? ` (${frames} frames late)` : '';
+  const more = frames > 1 ? `, and delayed ${frames} frames` : '';
   return [label, `tick ${count}`, `${latenessMs.toFixed(1)} ms late`, words + more];
 }
 

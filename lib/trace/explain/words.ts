@@ -1,5 +1,5 @@
 import type { Site } from '../types';
-import type { Verdict } from './blame';
+import { PROFILER, type Verdict } from './blame';
 import type { Survey } from './survey';
 
 const COLLECTIONS = {
@@ -14,6 +14,7 @@ export function milliseconds(ms: number): string {
 }
 
 function nameOf(site: Partial<Site>): string | undefined {
+  if (site.file === PROFILER.file) return "the recording's profiler";
   return site.file && `${site.function} (${site.file.split(/[\\/]/).at(-1)}:${site.line})`;
 }
 
