@@ -12,6 +12,12 @@
 #include "spin.h"
 #include "waker.h"
 
+#ifndef _WIN32
+#include <csignal>
+
+#include "posix/libuv.h"
+#endif
+
 namespace frame_pacer {
 namespace {
 
@@ -169,6 +175,16 @@ Napi::Value CpuMs(Call call) {
   return Napi::Number::New(call.Env(), static_cast<double>(read()) / kNsPerMs);
 }
 
+// On Windows, V8's profiler sends no signal.
+void BlockProfilerSignal([[maybe_unused]] Call call) {
+#ifndef _WIN32
+  uv_loop_s* loop = nullptr;
+  if (uv_loop_configure && napi_get_uv_event_loop(call.Env(), &loop) == napi_ok) {
+    uv_loop_configure(loop, kUvBlockSignal, SIGPROF);
+  }
+#endif
+}
+
 Napi::Value SetPriority(Call call) {
   State& state = StateOf(call);
   const auto index = ReadNumber(call);
@@ -217,6 +233,7 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
   Export<KeepAlive>(exports, "keepAlive", state);
   Export<&CpuMs<platform::ThreadCpuTime>>(exports, "threadCpuMs", state);
   Export<&CpuMs<platform::ProcessCpuTime>>(exports, "processCpuMs", state);
+  Export<BlockProfilerSignal>(exports, "blockProfilerSignal", state);
   Export<SetPriority>(exports, "setPriority", state);
   Export<Describe>(exports, "describe", state);
   return exports;

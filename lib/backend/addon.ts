@@ -23,6 +23,8 @@ export interface Addon {
   /** Running totals of CPU time. */
   threadCpuMs(): number;
   processCpuMs(): number;
+  /** From now on, SIGPROF waits while this thread's event loop is idle. Only for a real libuv. */
+  blockProfilerSignal(): void;
   /** `level` indexes PRIORITIES. */
   setPriority(level: number): { applied: boolean; reason: string };
   /** `loopWaker` is empty where the OS has none. */
@@ -64,7 +66,7 @@ export function loadAddon(): { addon: Addon; path: string } {
   if (fault) throw new Error(`${path} ${fault}`);
   const module = { exports: {} as Addon };
   process.dlopen(module, toNamespacedPath(path));
-  if (typeof module.exports.processCpuMs !== 'function') {
+  if (typeof module.exports.blockProfilerSignal !== 'function') {
     throw new Error(`${path} is some other package's addon, or another version's`);
   }
   loaded = { addon: module.exports, path };

@@ -9,7 +9,7 @@ export const runsOnLibuv = !process.versions.bun && !process.versions.deno;
 export const waitsInLibuv =
   runsOnLibuv && !(isMainThread && 'type' in process && process.versions.electron);
 
-type CpuClocks = Pick<Addon, 'threadCpuMs' | 'processCpuMs'>;
+type CpuClocks = Pick<Addon, 'threadCpuMs' | 'processCpuMs'> & Partial<Addon>;
 
 function cpuUsageMs(): number {
   const { user, system } = process.cpuUsage();
@@ -40,6 +40,15 @@ export function processCpuMs(): number {
 function threadCpuMs(): number {
   cpuClocks ??= openCpuClocks();
   return cpuClocks.threadCpuMs();
+}
+
+/**
+ * libuv counts no idle time for a wait that a signal ends, and V8's profiler sends one every
+ * millisecond. Without this, a profiled thread seems always busy, and a late wake seems its fault.
+ */
+export function keepIdleTimeWhileProfiling(): void {
+  cpuClocks ??= openCpuClocks();
+  if (waitsInLibuv) cpuClocks.blockProfilerSignal?.();
 }
 
 const { nodeTiming } = performance;

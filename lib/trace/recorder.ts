@@ -1,7 +1,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
-import { waitsInLibuv } from '../backend/busy-time';
+import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
 import type { ReleasedFrame } from '../core/frame';
 import { realNow } from '../host/real-now';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
@@ -107,6 +107,8 @@ export class Recorder {
     const base = clock.isReal ? REAL_TIME : (this.#bases.get(clock.baseKey) ?? id);
     this.#bases.set(clock.baseKey, base);
     if (!clock.isReal) this.#notes.add(NOTES.clock);
+    // It loads the addon, so it waits until the program has had its chance to say where that is.
+    else if (this.#sampler) keepIdleTimeWhileProfiling();
     const loop = { id, name: identity.name, base };
     watched = { loop, clock, blocking: false, lastStart: Infinity };
     this.#watched.set(identity, watched);

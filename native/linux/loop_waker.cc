@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <utility>
 
+#include "../posix/libuv.h"
 #include "../posix/timespec.h"
 #include "../waker.h"
-#include "libuv.h"
 
 namespace frame_pacer {
 namespace {

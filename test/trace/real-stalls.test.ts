@@ -66,3 +66,21 @@ test.each([
   ['a full collection', { setUp: 'ballast()', loop: started(), stall: 'gc()' }, FULL],
   ['a full collection in a blocking loop', { setUp: 'ballast()', loop: blocking('gc()') }, FULL],
 ])('on real time, it names %s', (_name, program, expected) => findsCulprit(program, expected));
+
+// With the profiler's signal let through, libuv would count under a millisecond of each wait.
+test('a profiled thread still counts its idle time', async () => {
+  const { stdout } = await runCommand(process.execPath, [
+    '-e',
+    `${PRELUDE}
+    recordFrames({ profile: true });
+    const limiter = new FrameLimiter({ fps: 10 });
+    let before;
+    limiter.start(({ count }) => {
+      if (count === 1) before = performance.nodeTiming.idleTime;
+      if (count < 6) return;
+      console.log(performance.nodeTiming.idleTime - before);
+      limiter.stop();
+    });`,
+  ]);
+  expect(Number(stdout)).toBeGreaterThan(50);
+});
