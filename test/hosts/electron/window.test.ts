@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { needPrivilege } from '../../real-time/privilege';
 import { ALL_ON_TIME, play, WAKERS } from './scenario';
 
-const RELOADS = 200;
+/** Reloads are slow, so CI asks for fewer. The limits below hold from about 60. */
+const RELOADS = Number(process.env.RELOADS ?? 200);
 const BALLAST_MB = 4;
 /** Electron 41 itself keeps 0.05 MB of heap and 0.2 MB in all from each page that had Node. */
 const HEAP_MB_PER_RELOAD = 0.1;
