@@ -90,6 +90,11 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     this.#applyRate();
   }
 
+  /** @internal `effectiveFps`, without its rounding. */
+  get rate(): ExactRate {
+    return this.#caps.effective;
+  }
+
   /** @internal A lower limit that wins over `fps` and every cap. */
   setFloor(rate: ExactRate | undefined): void {
     this.#caps.floor = rate;

@@ -194,9 +194,10 @@ export class GameLoop {
     const { logic, limiter } = this;
     const due = grid.advance(logic.rate, frame.deadline, frame.stepMs, interrupted);
     this.#ticksLeft = logic.advanceBy(frame.stepMs, due, grid.sinceTickMs);
-    // A change of rate or a reset takes frames off the ticks, and every tick would then run late.
-    const lagMs = this.#display ? 0 : grid.lagMs(1000 / limiter.effectiveFps);
-    if (Math.abs(lagMs) > roundingAt(frame.deadline)) limiter.shift(-lagMs);
+    // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
+    // a long one could have more ticks than it may run.
+    const lagMs = this.#display ? 0 : grid.lagMs(limiter.rate, frame.deadline);
+    if (lagMs > 0) limiter.shift(-lagMs);
   }
 
   readonly #advanceLockstep = (frame: ReleasedFrame): void => {

@@ -5,13 +5,15 @@ import { roundingAt } from './time';
 /** Numbers ticks by the time: tick n is due at `origin` + n steps, from tick 1 on. */
 export class TickGrid {
   #grid: Grid;
+  /** Where frames belong. */
+  #frames: Grid;
   /** The latest tick that was due, or 0 before the first. */
   #latest = 0;
   /** How far the latest frame lay past the last point of the grid. */
   #sinceTickMs = 0;
 
   constructor(rate: ExactRate, origin: number) {
-    this.#grid = new Grid(rate, origin);
+    this.#grid = this.#frames = new Grid(rate, origin);
   }
 
   get latest(): number {
@@ -41,15 +43,22 @@ export class TickGrid {
     return Math.max(0, latest - before);
   }
 
-  /** How far frames of `periodMs` lie behind the ticks, if every tick could have a frame of its own. */
-  lagMs(periodMs: number): number {
-    const framesPerTick = this.#grid.rate.periodMs / periodMs;
-    if (!(Math.abs(framesPerTick - Math.round(framesPerTick)) < 1e-9)) return 0;
-    return this.#sinceTickMs - Math.round(this.#sinceTickMs / periodMs) * periodMs;
+  /** How far a frame of `rate` that is due at `deadline` lies past `origin` + n periods. */
+  lagMs(rate: ExactRate, deadline: number): number {
+    // A rate that changes in every frame has no phase to return to.
+    const steady = rate.periodMs === this.#frames.rate.periodMs;
+    if (!steady) this.#frames = new Grid(rate, this.#frames.anchor);
+    if (!steady || rate.periodMs === 0) return 0;
+    const roundingMs = this.#roundingAt(deadline);
+    const lagMs = deadline - this.#frames.deadline(this.#frames.slotAt(deadline + roundingMs));
+    return lagMs > roundingMs ? lagMs : 0;
   }
 
   #pointAt(time: number): number {
-    const { anchor } = this.#grid;
-    return this.#grid.slotAt(time + Math.max(roundingAt(time), roundingAt(anchor)));
+    return this.#grid.slotAt(time + this.#roundingAt(time));
+  }
+
+  #roundingAt(time: number): number {
+    return Math.max(roundingAt(time), roundingAt(this.#grid.anchor));
   }
 }

@@ -59,6 +59,51 @@ test('a new tick rate numbers the ticks afresh from the origin', async () => {
   expect(ticks.at(-1).at).toBe(1200);
 });
 
+test('frames return to their phase when a cap is lifted late in a frame', async () => {
+  const { clock, loop, frames } = setUpNumbered({ tickRate: 100, fps: 50 });
+  loop.limiter.setCap('battery', 25);
+  await clock.runFor(67);
+  loop.limiter.setCap('battery', null);
+  await clock.runFor(73);
+  expect(column(frames, 'deadline')).toEqual([40, 67, 87, 100, 120, 140]);
+});
+
+test('after any caps and resets, frames are in phase with the origin and no tick is lost', () => {
+  const loops = fc.record({
+    tickRate: fc.constantFrom(20, '60000/1001', 60, 120),
+    fps: fc.constantFrom(30, 60, 144),
+    maxTicksPerFrame: fc.constantFrom(1, 4, 32),
+    leadMs: fc.constantFrom(0, 3),
+    origin: fc.constantFrom(0, 0.3, 1.8e12),
+  });
+  const caps = fc.array(fc.tuple(fc.constantFrom(null, 10, 24, 30), fc.nat(150)), { maxLength: 6 });
+  const property = fc.asyncProperty(loops, caps, fc.boolean(), async (options, steps, reset) => {
+    const clock = new VirtualClock();
+    clock.advance(options.origin);
+    const { loop, frames } = setUpNumbered({ ...options, clock });
+    for (const [cap, waitMs] of steps) {
+      loop.limiter.setCap('battery', cap);
+      await clock.runFor(waitMs);
+    }
+    if (reset) loop.limiter.reset();
+    await clock.runFor(500);
+    const periods = ((frames.at(-1).deadline - options.origin) * loop.limiter.effectiveFps) / 1000;
+    expect(periods).toBeCloseTo(Math.round(periods), 3);
+    expect(loop.logic.droppedTicks).toBe(0);
+  });
+  return fc.assert(property);
+});
+
+test('a rate that is trimmed in every frame keeps even intervals', async () => {
+  const clock = new VirtualClock();
+  clock.advance(1e6);
+  const render = (_alpha, { count }) => (loop.limiter.periodMs = 20 + count / 1000);
+  const { loop, frames } = setUpNumbered({ clock, render });
+  await clock.runFor(1000);
+  const expected = times(49, (n) => expect.closeTo(20 + n / 1000, 6));
+  expect(column(frames, 'deltaMs')).toEqual(expected);
+});
+
 test('at any rates and on any scale of time, each tick runs in the first frame that has it', () => {
   const loops = fc.record({
     tickRate: fc.constantFrom(20, 30, '60000/1001', 60, 128),
