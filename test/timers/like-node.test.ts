@@ -170,17 +170,19 @@ describe.each([
   test('an error is uncaught: it ends the process, unless a handler lets all go on', async () => {
     const result = await inProcess(`
       let calls = 0;
+      let otherRan = false;
       const handler = (error, origin) => console.log(error.message, origin);
       process.on('uncaughtException', handler);
       setInterval(() => {
-        if (++calls === 3) process.off('uncaughtException', handler);
-        throw new Error('call ' + calls);
+        const last = ++calls >= 3 && otherRan;
+        if (last) process.off('uncaughtException', handler);
+        throw new Error(last ? 'the last call' : 'call ' + calls);
       }, 1);
-      setTimeout(() => console.log('other'), 1);`);
+      setTimeout(() => { otherRan = true; }, 1);`);
     expect(result).toMatchObject({
       code: 1,
-      stdout: 'call 1 uncaughtException\nother\ncall 2 uncaughtException\n',
-      stderr: expect.stringContaining('Error: call 3'),
+      stdout: expect.stringMatching(/^call 1 uncaughtException\ncall 2 uncaughtException\n/),
+      stderr: expect.stringContaining('Error: the last call'),
     });
   });
 });

@@ -10,15 +10,16 @@ const { FrameLimiter, sleep } = require(${JSON.stringify(root)});
 const { recordFrames } = require(${JSON.stringify(join(root, 'dist/trace'))});
 const ballast = () => (globalThis.kept = Array.from({ length: 500000 }, () => ({ next: {} })));`;
 
-/**
- * Repeats a stall until some miss has the culprit. A busy machine can rightly take the blame for
- * any one of them, so how often it is right is left to the benchmark.
- */
+/** A busy machine would rightly take the blame for every stall, so its part is hidden. */
+const NO_CORE_WAIT = `require(${JSON.stringify(join(root, 'dist/backend/core-wait'))}).coreWaitMs = () => 0;`;
+
+/** Repeats a stall until some miss has the culprit. How often it is right is left to the benchmark. */
 async function findsCulprit({ setUp = '', loop, stall = '' }, expected) {
   const file = join(scratchFolder(), 'server.js');
   writeFileSync(
     file,
     `${PRELUDE}
+    ${NO_CORE_WAIT}
     ${setUp};
     (async () => {
       const recording = recordFrames({ profile: true });
