@@ -31,11 +31,11 @@ export class TickGrid {
   advance(rate: ExactRate, deadline: number, stepMs: number, interrupted: boolean): number {
     const newRate = rate.periodMs !== this.#grid.rate.periodMs;
     if (newRate) this.#grid = new Grid(rate, this.#grid.anchor);
-    const point = this.#pointAt(deadline);
+    const point = pointAt(this.#grid, deadline);
     const latest = Math.max(0, point);
     let before = newRate || latest < this.#latest ? 0 : this.#latest;
     if (interrupted || before !== this.#latest) {
-      before = Math.max(before, this.#pointAt(deadline - stepMs));
+      before = Math.max(before, pointAt(this.#grid, deadline - stepMs));
     }
     this.#latest = latest;
     this.#sinceTickMs = deadline - this.#grid.deadline(point);
@@ -49,16 +49,15 @@ export class TickGrid {
     const steady = rate.periodMs === this.#frames.rate.periodMs;
     if (!steady) this.#frames = new Grid(rate, this.#frames.anchor);
     if (!steady || rate.periodMs === 0) return 0;
-    const roundingMs = this.#roundingAt(deadline);
-    const lagMs = deadline - this.#frames.deadline(this.#frames.slotAt(deadline + roundingMs));
-    return lagMs > roundingMs ? lagMs : 0;
+    const lagMs = deadline - this.#frames.deadline(pointAt(this.#frames, deadline));
+    return lagMs > roundingOn(this.#frames, deadline) ? lagMs : 0;
   }
+}
 
-  #pointAt(time: number): number {
-    return this.#grid.slotAt(time + this.#roundingAt(time));
-  }
+function pointAt(grid: Grid, time: number): number {
+  return grid.slotAt(time + roundingOn(grid, time));
+}
 
-  #roundingAt(time: number): number {
-    return Math.max(roundingAt(time), roundingAt(this.#grid.anchor));
-  }
+function roundingOn(grid: Grid, time: number): number {
+  return Math.max(roundingAt(time), roundingAt(grid.anchor));
 }
