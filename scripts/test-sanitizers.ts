@@ -16,12 +16,17 @@ interface Sanitizer {
   faults: string[];
 }
 
+// Before GCC 14, a runtime takes the bytes before a loaded library's thread_local block for its
+// bounds if the block lies 16 bytes into a page, and the leak check then crashes in one heap
+// layout of 128: https://github.com/google/sanitizers/issues/1322
+const NO_TLS_GUESS = 'intercept_tls_get_addr=0';
+
 const SANITIZERS: Record<string, Sanitizer> = {
   address: {
     // The vptr check opens a pipe, so it raises a false alarm in the test that has no file left.
     flags: ['-fsanitize=address,undefined,float-cast-overflow', '-fno-sanitize=vptr'],
     runtime: 'libasan.so',
-    optionsInNode: [],
+    optionsInNode: [`ASAN_OPTIONS=${NO_TLS_GUESS}`],
     faults: ['workers', 'exit', 'resources'],
   },
   thread: {
@@ -29,7 +34,7 @@ const SANITIZERS: Record<string, Sanitizer> = {
     flags: ['-fsanitize=thread', '-Wl,-z,nodelete'],
     runtime: 'libtsan.so',
     // V8's atomics are invisible, so its calls to memcpy and free would look like races.
-    optionsInNode: ['TSAN_OPTIONS=ignore_interceptors_accesses=1'],
+    optionsInNode: [`TSAN_OPTIONS=ignore_interceptors_accesses=1:${NO_TLS_GUESS}`],
     faults: ['workers', 'exit', '--testNamePattern=with thread'],
   },
 };
