@@ -31,7 +31,7 @@ function darwinFlags(): string[] {
 }
 
 async function main(): Promise<void> {
-  const files = ['native', 'test'].flatMap((folder) =>
+  const files = ['native', 'test', 'bench'].flatMap((folder) =>
     filesIn(folder, /^(?!.*node_modules).*\.(cc|h)$/),
   );
   requireTool('clang-format', 'apt-get install clang-format');

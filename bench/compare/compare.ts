@@ -8,13 +8,12 @@ import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { type Entry, race } from '../../dist/cli/bench/race';
 import { makeReport, type Row, rowOf } from '../../dist/cli/bench/report';
 import { conditionsLine, runNotes, tableCells } from '../../dist/cli/bench/text';
-import { contenders, NEED_RELEASED } from './contenders';
+import { canRun, contenders } from './contenders';
 import type { Options } from './options';
 import type { Outcome } from './outcome';
-import { hasReleased } from './paths';
 import { QuotaGroup } from './quota';
 import type { Comparison } from './scenarios';
-import { judge, type Results, sideBySide, type Target } from './targets';
+import { judge, type Results, sideBySide } from './targets';
 
 /** Each of our modes, with the same mode of the build given to --against. */
 const AGAINST = Object.entries({ async: 'against', blocking: 'against-blocking' });
@@ -29,7 +28,7 @@ function chooseContenders(
   if (against) ids.push(...AGAINST.filter(([id]) => ids.includes(id)).map(([, rival]) => rival));
   const chosen = contenders
     .filter(({ id }) => (chosenIds ?? ids).includes(id))
-    .filter((contender) => hasReleased() || !NEED_RELEASED.includes(contender))
+    .filter(canRun)
     .filter((contender) => scenario.loops === 1 || runsManyLoops(contender));
   if (chosen.length === 0) throw new Error('None of these contenders can run this scenario');
   return chosen;
@@ -72,10 +71,6 @@ export async function compare(
     };
     const ran = Object.keys(byRound);
     const allRan = (ids: string[]): boolean => ids.every((id) => ran.includes(id));
-    const remark = (aim: Target): string => {
-      const { met, text } = aim.judge(results);
-      return `Aim ${met ? 'reached' : 'not reached'}: ${text}`;
-    };
     const data = { ...report, rounds: byRound };
     return {
       conditions: `${conditionsLine(scenario)}; ${rounds} ${rounds > 1 ? 'rounds' : 'round'}`,
@@ -84,8 +79,8 @@ export async function compare(
         // Whoever names the contenders is not asking about the others.
         .filter(({ ids }) => !options.chosenIds || allRan(ids))
         .map((target) => judge(target, results, ran)),
+      aims: aims.filter(({ ids }) => allRan(ids)).map((aim) => judge(aim, results, ran)),
       remarks: [
-        ...aims.filter(({ ids }) => allRan(ids)).map(remark),
         ...AGAINST.filter(allRan).flatMap((ids) => sideBySide(results, ...ids)),
         ...[...groups].map(([id, { throttles }]) => `${id}: throttled ${throttles} times`),
         ...runNotes(report, '--rounds'),

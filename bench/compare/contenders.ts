@@ -6,10 +6,11 @@ import {
   blockingLimiter,
   blockingRival,
   type Contender,
+  deadlines,
   lazily,
   OURS,
 } from '../../dist/cli/bench/contenders';
-import { AGAINST_VARIABLE, loadFrom, RELEASED, ROOT } from './paths';
+import { AGAINST_VARIABLE, hasReleased, hasSdl, loadFrom, RELEASED, ROOT, SDL_SHIM } from './paths';
 import { TRIALS } from './trials';
 
 /** The parts of the peers that are used. None of them ships types. */
@@ -61,6 +62,18 @@ const PEERS: Contender[] = [
   }),
 ];
 
+/** SDL is loaded before the deadlines are set, as a build of this library is. */
+const SDL: Contender = {
+  id: 'sdl',
+  name: 'SDL_DelayPrecise',
+  blocks: true,
+  waiter(fps) {
+    const delayPrecise: (ms: number) => void = requirePeer(SDL_SHIM).delayPrecise;
+    const next = deadlines(fps);
+    return () => delayPrecise(next() - performance.now());
+  },
+};
+
 /** Fixed margins on the present build. Native limiters commonly use 1 ms. */
 const MARGINS: Contender[] = [
   asyncLimiter('200us', 'fixed 200 µs, async', 0.2),
@@ -84,7 +97,7 @@ function otherBuild(id: string, checkout: string): Contender[] {
 }
 
 /** The trials run on the released addon. */
-export const NEED_RELEASED = [...otherBuild('released', RELEASED), ...TRIALS];
+const NEED_RELEASED = [...otherBuild('released', RELEASED), ...TRIALS];
 
 export const contenders = [
   ...OURS,
@@ -93,5 +106,10 @@ export const contenders = [
   ...NEED_RELEASED,
   ...BUILT_IN,
   ...PEERS,
+  SDL,
   ...MARGINS,
 ];
+
+export function canRun(contender: Contender): boolean {
+  return contender === SDL ? hasSdl() : hasReleased() || !NEED_RELEASED.includes(contender);
+}

@@ -8,11 +8,13 @@ import { describeMachine } from '../../dist/cli/bench/report';
 import { JITTER_AND_CPU_NOTES, machineLines } from '../../dist/cli/bench/text';
 import { compare } from './compare';
 import { contenders } from './contenders';
+import { compareLoadCost } from './load-cost';
 import { bullets } from './markdown';
 import { compareMemory } from './memory';
 import { checkKnown, HELP, type Options, readOptions } from './options';
-import { type Outcome, section, summary } from './outcome';
+import { anyMissed, type Outcome, section, summary } from './outcome';
 import { AGAINST_VARIABLE, RESULTS, ROOT } from './paths';
+import { rangesSection } from './ranges';
 import { COMPARISONS } from './scenarios';
 import { compareStatsCost } from './stats-cost';
 import type { Verdict } from './targets';
@@ -26,6 +28,7 @@ const NOTES = [
 async function run(name: string, options: Options): Promise<Outcome> {
   const comparison = COMPARISONS[name];
   if (comparison) return interruptible((signal) => compare(comparison, options, signal));
+  if (name === 'load') return compareLoadCost(options);
   return name === 'memory' ? compareMemory(options) : compareStatsCost(options);
 }
 
@@ -50,24 +53,32 @@ async function main(args: string[]): Promise<void> {
     bullets([...machineLines({ machine: describeMachine(), backend: backendInfo() }), ...NOTES]),
   );
   const verdicts = new Map<string, Verdict[]>();
-  for (const name of options.names) {
+  const outcomes = new Map(options.names.map((name) => [name, [] as Outcome[]]));
+  // The runs of one scenario are as far apart as they can be, so that they meet different spells.
+  const runs = Array.from({ length: options.repeat }, (_, index) =>
+    options.names.map((name) => ({ name, label: index > 0 ? `${name}-run-${index + 1}` : name })),
+  );
+  for (const { name, label } of runs.flat()) {
     try {
       const outcome = await run(name, options);
-      const md = section(name, outcome);
+      const md = section(label, outcome);
       print(md);
-      verdicts.set(name, outcome.verdicts);
+      verdicts.set(label, outcome.verdicts);
+      outcomes.get(name)?.push(outcome);
       const files = { ...outcome.files, md, json: JSON.stringify(outcome.data, null, 2) };
       for (const [extension, text] of Object.entries(files)) {
-        writeFileSync(join(folder, `${name}.${extension}`), `${text.trimEnd()}\n`);
+        writeFileSync(join(folder, `${label}.${extension}`), `${text.trimEnd()}\n`);
       }
     } catch (error) {
       // One scenario that cannot run here must not cost the others.
       const { message } = error as Error;
-      fail(`${name}: ${message}`);
-      verdicts.set(name, [{ met: null, text: message }]);
+      fail(`${label}: ${message}`);
+      verdicts.set(label, [{ met: null, text: message }]);
     }
   }
+  for (const [name, all] of outcomes) if (all.length > 1) print(rangesSection(name, all));
   print(summary(verdicts));
+  if (anyMissed(verdicts)) process.exitCode = 1;
   const minutes = (process.uptime() / 60).toFixed(1);
   console.error(`That took ${minutes} minutes. The results are in ${relative(ROOT, folder)}`);
 }

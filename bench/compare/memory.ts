@@ -48,6 +48,7 @@ export function compareMemory({ against }: Options): Outcome {
         text: `a pending sleep takes ${ours.sleep} bytes (at most Node's ${nodeSleep})`,
       },
     ],
+    aims: [],
     remarks: [],
     data,
   };

@@ -4,18 +4,20 @@ import { parseArgs } from 'node:util';
 import { readCount } from '../../dist/cli/quantities';
 import { COMPARISONS } from './scenarios';
 
-const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats'];
+const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats', 'load'];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
 Scenarios: ${NAMES.join(', ')}.
-All of them take under 20 minutes. Each is printed as Markdown when it ends, and saved in
-.cache/comparison/. A run with any flag but --only is saved in partial/ below that.
+All of them take about 12 minutes. Each is printed as Markdown when it ends, and saved in
+.cache/comparison/. A run with any flag but --only or --repeat is saved in partial/ below that.
+The exit code is 1 if a target is missed. An aim is only printed.
 
-  --short           Fewer rounds, and only the contenders that the targets need: 5 minutes in all
+  --short           Fewer rounds, and only the contenders that the targets need: 4 minutes in all
   --only A,B        Run only these scenarios, which is the same as naming them
   --contenders A,B  Run these contenders instead of the scenario's own
   --rounds N        Rounds for each contender
+  --repeat N        Do the whole run N times, and print each figure's range
   --against PATH    Add another built checkout, as the contenders against and against-blocking
   --help            Print this`;
 
@@ -33,6 +35,7 @@ export function readOptions(args: string[]) {
       only: { type: 'string', multiple: true },
       contenders: { type: 'string', multiple: true },
       rounds: { type: 'string' },
+      repeat: { type: 'string', default: '1' },
       against: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
@@ -59,6 +62,7 @@ export function readOptions(args: string[]) {
     short,
     chosenIds,
     rounds,
+    repeat: readCount('--repeat', values.repeat, 1, 100),
     against,
     help,
   };

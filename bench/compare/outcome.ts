@@ -8,6 +8,8 @@ export interface Outcome {
   conditions: string;
   table: string[][];
   verdicts: Verdict[];
+  /** Printed like the verdicts, but they fail nothing. */
+  aims: Verdict[];
   remarks: string[];
   /** Saved as JSON. It holds the figures of every round. */
   data: { version: 1 };
@@ -19,8 +21,12 @@ export function verdictLine({ met, text }: Verdict): string {
   return `${met === null ? 'Not judged' : met ? 'Met' : '**MISSED**'}: ${text}`;
 }
 
-export function section(name: string, { conditions, table, verdicts, remarks }: Outcome): string {
-  const lines = bullets([...verdicts.map(verdictLine), ...remarks]);
+const aimLine = ({ met, text }: Verdict): string =>
+  `Aim ${met === null ? 'not judged' : met ? 'reached' : 'not reached'}: ${text}`;
+
+export function section(name: string, outcome: Outcome): string {
+  const { conditions, table, verdicts, aims, remarks } = outcome;
+  const lines = bullets([...verdicts.map(verdictLine), ...aims.map(aimLine), ...remarks]);
   return [`## ${name}`, conditions, markdownTable(table), lines].filter(Boolean).join('\n\n');
 }
 
@@ -33,3 +39,7 @@ export function summary(verdicts: Map<string, Verdict[]>): string {
   const count = `${all.length - others.length} of ${all.length} are met.`;
   return ['## Targets', count, bullets(others.map(verdictLine))].filter(Boolean).join('\n\n');
 }
+
+/** A target that could not be judged is not a miss. */
+export const anyMissed = (verdicts: Map<string, Verdict[]>): boolean =>
+  [...verdicts.values()].flat().some(({ met }) => met === false);

@@ -9,13 +9,19 @@ export interface Measured {
 
 export interface Estimate {
   value: number;
-  /** The value, and ± two standard errors. */
+  /** Two standard errors, or 0 after one round, which says nothing about noise. */
+  noise: number;
+  /** The value alone, rounded. */
+  figure: string;
+  /** The value ± its noise. */
   text: string;
 }
 
 export function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
+
+export const measuredBy = (rounds: number[]): Measured => ({ overall: mean(rounds), rounds });
 
 /** Two standard errors of the mean difference within a pair. */
 function noise(ours: number[], theirs: number[]): number {
@@ -25,20 +31,21 @@ function noise(ours: number[], theirs: number[]): number {
   return 2 * Math.sqrt(variance / (differences.length - 1));
 }
 
-/** One round alone says nothing about noise. */
-const plusMinus = (spread: number, digits: number): string =>
-  Number.isFinite(spread) ? ` ± ${spread.toFixed(digits)}` : '';
+function estimate(value: number, spread: number, digits: number, sign = ''): Estimate {
+  const figure = `${sign}${value.toFixed(digits)}`;
+  return Number.isFinite(spread)
+    ? { value, noise: spread, figure, text: `${figure} ± ${spread.toFixed(digits)}` }
+    : { value, noise: 0, figure, text: figure };
+}
 
 export function pairedRatio(ours: Measured, theirs: Measured): Estimate {
   const value = ours.overall / theirs.overall;
   // Noise in a ratio is relative, so it is taken from the logarithms.
   const spread = value * noise(ours.rounds.map(Math.log), theirs.rounds.map(Math.log));
-  const digits = value < 0.1 ? 3 : 2;
-  return { value, text: `${value.toFixed(digits)}${plusMinus(spread, digits)}` };
+  return estimate(value, spread, value < 0.1 ? 3 : 2);
 }
 
 export function pairedDifference(ours: Measured, theirs: Measured): Estimate {
   const value = ours.overall - theirs.overall;
-  const spread = plusMinus(noise(ours.rounds, theirs.rounds), 1);
-  return { value, text: `${value < 0 ? '' : '+'}${value.toFixed(1)}${spread}` };
+  return estimate(value, noise(ours.rounds, theirs.rounds), 1, value < 0 ? '' : '+');
 }

@@ -1,7 +1,7 @@
 // The project's targets, each judged as a ratio or a difference within one run.
 
 import type { Row } from '../../dist/cli/bench/report';
-import { type Measured, pairedDifference, pairedRatio } from './paired';
+import { type Estimate, type Measured, pairedDifference, pairedRatio } from './paired';
 
 export interface Results {
   row(id: string): Row;
@@ -11,10 +11,17 @@ export interface Results {
   throttles(id: string): number;
 }
 
+/** An estimate, whose text is a whole sentence. */
+export interface Finding extends Estimate {
+  /** The same sentence about another figure, such as a range. */
+  say(figure: string): string;
+}
+
 export interface Verdict {
   /** Null when the run cannot tell. */
   met: boolean | null;
   text: string;
+  finding?: Finding;
 }
 
 export interface Target {
@@ -27,6 +34,25 @@ export const notJudged = (absent: string[]): Verdict => ({
   met: null,
   text: `${absent.join(' and ')} did not run`,
 });
+
+export const findingOf = (estimate: Estimate, say: Finding['say']): Finding => ({
+  ...estimate,
+  text: say(estimate.text),
+  say,
+});
+
+const verdictOn = (finding: Finding, met: boolean, bound: string): Verdict => ({
+  met,
+  text: `${finding.text} (${bound})`,
+  finding,
+});
+
+export const atMost = (ratio: Finding, most: number): Verdict =>
+  verdictOn(ratio, ratio.value <= most, `at most ${most}`);
+
+/** Without the allowance, a contender that ties would miss in half of all runs. */
+export const noMore = (ratio: Finding): Verdict =>
+  verdictOn(ratio, ratio.value - ratio.noise <= 1, 'no more, allowing for the ±');
 
 const FIGURES = {
   CPU: (row: Row) => row.cpuShare,
@@ -41,16 +67,18 @@ function measured(results: Results, id: string, read: (row: Row) => number): Mea
   return { overall: read(results.row(id)), rounds: results.rounds(id).map(read) };
 }
 
-function ratio(results: Results, id: string, figure: Figure, rival: string) {
+function ratio(results: Results, id: string, figure: Figure, rival: string): Finding {
   const read = FIGURES[figure];
-  const { value, text } = pairedRatio(measured(results, id, read), measured(results, rival, read));
-  return { value, text: `${id}: ${figure} is ${text} times ${rival}'s` };
+  const estimate = pairedRatio(measured(results, id, read), measured(results, rival, read));
+  return findingOf(estimate, (times) => `${id}: ${figure} is ${times} times ${rival}'s`);
 }
 
-function lead(results: Results, id: string, rival: string) {
-  const ours = measured(results, id, points);
-  const { value, text } = pairedDifference(ours, measured(results, rival, points));
-  return { value, text: `${id}: share within 50 µs is ${text} points from ${rival}'s` };
+function lead(results: Results, id: string, rival: string): Finding {
+  const estimate = pairedDifference(
+    measured(results, id, points),
+    measured(results, rival, points),
+  );
+  return findingOf(estimate, (by) => `${id}: share within 50 µs is ${by} points from ${rival}'s`);
 }
 
 /** A target says nothing when a contender did not run, or was refused its priority. */
@@ -76,17 +104,27 @@ export function sideBySide(results: Results, id: string, rival: string): string[
 
 export const ratioAtMost = (id: string, figure: Figure, most: number, rival: string): Target => ({
   ids: [id, rival],
-  judge(results) {
-    const { value, text } = ratio(results, id, figure, rival);
-    return { met: value <= most, text: `${text} (at most ${most})` };
-  },
+  judge: (results) => atMost(ratio(results, id, figure, rival), most),
+});
+
+export const noMoreThan = (id: string, figure: Figure, rival: string): Target => ({
+  ids: [id, rival],
+  judge: (results) => noMore(ratio(results, id, figure, rival)),
 });
 
 export const leadAtLeast = (id: string, least: number, rival: string): Target => ({
   ids: [id, rival],
   judge(results) {
-    const { value, text } = lead(results, id, rival);
-    return { met: value >= least, text: `${text} (at least ${least})` };
+    const found = lead(results, id, rival);
+    return verdictOn(found, found.value >= least, `at least ${least}`);
+  },
+});
+
+export const asPreciseAs = (id: string, rival: string): Target => ({
+  ids: [id, rival],
+  judge(results) {
+    const found = lead(results, id, rival);
+    return verdictOn(found, found.value + found.noise >= 0, 'no lower, allowing for the ±');
   },
 });
 

@@ -1,5 +1,5 @@
-// The least that a limiter could do: a few lines on the released addon, with no statistics and no
-// policy. They are floors for the cost of the real one.
+// The least that a limiter could do: a few lines on the released addon, with no policy. They are
+// floors for the cost of the real one.
 
 import { AsyncResource } from 'node:async_hooks';
 import type { Contender } from '../../dist/cli/bench/contenders';
@@ -30,7 +30,7 @@ function singleLoop(): Contender {
   let onWake = (): void => {};
   return {
     id: 'trial',
-    name: 'trial: fixed 200 µs, no policy',
+    name: 'floor: wake, spin and call',
     blocks: false,
     oneLoopOnly: true,
     start(fps, frame) {
@@ -41,6 +41,71 @@ function singleLoop(): Contender {
         addon.spinUntil(deadline);
         frame();
         deadline += periodMs * Math.max(1, Math.floor((addon.now() - deadline) / periodMs));
+        addon.wakeAt(deadline - MARGIN_MS);
+      };
+      addon.wakeAt(deadline - MARGIN_MS);
+      return () => addon.cancelWake();
+    },
+  };
+}
+
+const BATCH_FRAMES = 64;
+const [TIME, LATENESS, WORK, OVERSHOOT, FIELDS] = [0, 1, 2, 3, 4];
+
+/** Takes the statistics of a batch of logged frames, and ranks its overshoots as a margin needs. */
+function digest(log: Float64Array, overshoots: Float64Array, totals: Float64Array): void {
+  for (let frame = 0; frame < BATCH_FRAMES; frame++) {
+    const row = frame * FIELDS;
+    overshoots[frame] = log[row + OVERSHOOT] as number;
+    totals[LATENESS] = (totals[LATENESS] as number) + (log[row + LATENESS] as number);
+    totals[WORK] = (totals[WORK] as number) + (log[row + WORK] as number);
+  }
+  totals[OVERSHOOT] = overshoots.sort()[BATCH_FRAMES - 2] as number;
+}
+
+/**
+ * The floor above, and what a real frame cannot do without: a fresh object, an async scope, a
+ * catch, a sample of the wake's overshoot and a log. It is one function, because each further one
+ * that a frame calls has a cost on cold caches.
+ */
+function bareLoop(): Contender {
+  let addon: Addon;
+  let onWake = (): void => {};
+  return {
+    id: 'bare',
+    name: 'bare loop: fixed 200 µs',
+    blocks: false,
+    oneLoopOnly: true,
+    start(fps, callback: (frame: object) => void) {
+      addon ??= openAddon(() => onWake());
+      const periodMs = 1000 / fps;
+      const scope = new AsyncResource('Trial');
+      const log = new Float64Array(BATCH_FRAMES * FIELDS);
+      const [overshoots, totals] = [new Float64Array(BATCH_FRAMES), new Float64Array(FIELDS)];
+      let count = 0;
+      let previous = addon.now();
+      let deadline = previous + periodMs;
+      onWake = () => {
+        const wokeAt = addon.now();
+        addon.spinUntil(deadline);
+        const time = addon.now();
+        const frame = { count, deadline, time, deltaMs: time - previous, lateMs: time - deadline };
+        try {
+          scope.runInAsyncScope(callback, undefined, frame);
+        } catch (error) {
+          process.nextTick(() => {
+            throw error;
+          });
+        }
+        const endedAt = addon.now();
+        const row = (count++ % BATCH_FRAMES) * FIELDS;
+        log[row + TIME] = time;
+        log[row + LATENESS] = time - deadline;
+        log[row + WORK] = endedAt - time;
+        log[row + OVERSHOOT] = wokeAt - (deadline - MARGIN_MS);
+        if (count % BATCH_FRAMES === 0) digest(log, overshoots, totals);
+        previous = time;
+        deadline += periodMs * Math.max(1, Math.floor((endedAt - deadline) / periodMs));
         addon.wakeAt(deadline - MARGIN_MS);
       };
       addon.wakeAt(deadline - MARGIN_MS);
@@ -145,4 +210,4 @@ function manyLoops(): Contender {
   };
 }
 
-export const TRIALS = [singleLoop(), manyLoops()];
+export const TRIALS = [singleLoop(), bareLoop(), manyLoops()];

@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
-import { summary } from '../../bench/compare/outcome';
+import { anyMissed, section, summary } from '../../bench/compare/outcome';
 import { pairedDifference, pairedRatio } from '../../bench/compare/paired';
-import { judge, leadAtLeast, ratioAtMost, shareAtLeast } from '../../bench/compare/targets';
+import { rangesSection } from '../../bench/compare/ranges';
+import {
+  asPreciseAs,
+  judge,
+  leadAtLeast,
+  noMoreThan,
+  ratioAtMost,
+  shareAtLeast,
+} from '../../bench/compare/targets';
 
 const resultsOf = (rows) => ({ row: (id) => ({ id, ...rows[id] }), rounds: (id) => [rows[id]] });
 const verdict = (target, rows) => judge(target, resultsOf(rows), Object.keys(rows));
@@ -38,4 +46,54 @@ test('a target at a priority that was refused is not judged, nor counted as met'
   expect(summary(new Map([['busy', [refused, { met: true, text: '' }]]]))).toMatch(
     /1 of 2 are met[\s\S]*Not judged: busy, .*no privilege/,
   );
+});
+
+/** Judges a against b, whose figure is 0.5 in every round. */
+function overRounds(target, field, ours) {
+  const rounds = (id) => ours.map((value) => ({ [field]: id === 'a' ? value : 0.5 }));
+  const row = (id) => ({ [field]: id === 'a' ? ours.reduce((x, y) => x + y) / ours.length : 0.5 });
+  return target.judge({ row, rounds });
+}
+
+test.each([
+  ['within the noise', [0.45, 0.53, 0.49], true],
+  ['beyond the noise', [0.48, 0.49, 0.485], false],
+  ['in a single round', [0.49], false],
+])('a tie is judged on a loss %s', (_, shares, met) => {
+  const verdict = { met, text: expect.stringContaining('allowing for the ±') };
+  expect(overRounds(asPreciseAs('a', 'b'), 'within50us', shares)).toMatchObject(verdict);
+  const costs = shares.map((share) => 1 - share);
+  expect(overRounds(noMoreThan('a', 'CPU', 'b'), 'cpuShare', costs)).toMatchObject(verdict);
+});
+
+test('a target with a number makes no allowance for noise', () => {
+  expect(overRounds(ratioAtMost('a', 'CPU', 0.7, 'b'), 'cpuShare', [0.2, 0.52]).met).toBe(false);
+  expect(overRounds(leadAtLeast('a', -4, 'b'), 'within50us', [0.3, 0.6]).met).toBe(false);
+});
+
+test('only a missed target fails a run', () => {
+  const run = (...mets) => new Map(mets.map((met, n) => [`${n}`, [{ met, text: '' }]]));
+  expect(anyMissed(run(true, null))).toBe(false);
+  expect(anyMissed(run(true, false, null))).toBe(true);
+});
+
+const outcomeOf = (p99, cpuShare) => ({
+  table: [
+    ['', 'P99', 'Blocks'],
+    ['a', p99, 'no'],
+  ],
+  verdicts: [],
+  aims: [verdict(ratioAtMost('a', 'CPU', 3, 'b'), { a: { cpuShare }, b: { cpuShare: 0.01 } })],
+  remarks: [],
+});
+
+test('an aim that is not reached is printed', () => {
+  expect(section('idle', outcomeOf('90', 0.04))).toContain('Aim not reached: a: CPU is 4.00 times');
+});
+
+test('repeated runs give the range of each figure, in the order of numbers', () => {
+  const runs = [outcomeOf('1200', 0.11), outcomeOf('95.5', 0.026), outcomeOf('-', 0.04)];
+  const text = rangesSection('idle', runs);
+  expect(text).toMatch(/\| a +\| 95.5 to 1200 \| +no \|/);
+  expect(text).toContain("Aim met in 1 of 3: a: CPU is 2.60 to 11.00 times b's");
 });

@@ -1,0 +1,19 @@
+import { asyncLimiter, BUILT_IN, blockingLimiter } from '../../dist/cli/bench/contenders';
+
+/** A learned margin can grow to hide late wakes. A fixed one cannot, so each mode runs both ways. */
+const FIXED_MS = 0.5;
+
+export const FIXED = [
+  asyncLimiter('async-fixed', `async, spinMs: ${FIXED_MS}`, FIXED_MS),
+  blockingLimiter('blocking-fixed', `blocking, spinMs: ${FIXED_MS}`, FIXED_MS),
+];
+
+export const LIMITERS = [
+  asyncLimiter('async', 'async', 'auto'),
+  blockingLimiter('blocking', 'blocking', 'auto'),
+  ...FIXED,
+];
+
+export const YARDSTICKS = BUILT_IN.filter(({ id }) => id === 'set-interval' || id === 'pure-spin');
+
+export const contenders = [...LIMITERS, ...YARDSTICKS];
