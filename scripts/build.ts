@@ -6,6 +6,7 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildAddon } from './support/build-addon';
+import { buildCommonJs } from './support/build-commonjs';
 import { buildModules } from './support/build-modules';
 import { buildRecordingPage, buildReportPage } from './support/build-report-page';
 import { buildTypes } from './support/build-types';
@@ -18,13 +19,14 @@ const page = 'dist/cli/report.html';
 async function buildDist(): Promise<void> {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   runTool('typescript/bin/tsc', ['-p', 'tsconfig.build.json', '--noEmitOnError']);
+  await Promise.all([buildCommonJs(), buildModules(), buildTypes()]);
   chmodSync(join(root, 'dist/cli/main.js'), 0o755);
-  await Promise.all([buildModules(), buildTypes()]);
   buildRecordingPage();
   writeFileSync(join(root, page), buildReportPage());
 }
 
 buildAddon();
-if (isStale(page, ['package.json', 'tsconfig.build.json', ...filesIn('lib', /./)])) {
+const sources = [...filesIn('lib', /./), ...filesIn('scripts/support', /\/build-/)];
+if (isStale(page, ['package.json', 'tsconfig.build.json', ...sources])) {
   buildDist().catch((error) => fail(error.message));
 }

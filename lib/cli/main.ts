@@ -11,7 +11,7 @@ const HELP = `Usage: frame-pacer <command>
 
 Each command takes --help.`;
 
-/** Only this command needs another package. */
+/** Only this command needs the recorder. */
 const loadRecord = (): typeof import('./record/command') => require('./record/command');
 
 async function main([command, ...args]: string[]): Promise<void> {

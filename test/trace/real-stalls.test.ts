@@ -11,7 +11,14 @@ const { recordFrames } = require(${JSON.stringify(join(root, 'dist/trace'))});
 const ballast = () => (globalThis.kept = Array.from({ length: 500000 }, () => ({ next: {} })));`;
 
 /** A busy machine would rightly take the blame for every stall, so its part is hidden. */
-const NO_CORE_WAIT = `require(${JSON.stringify(join(root, 'dist/backend/core-wait'))}).coreWaitMs = () => 0;`;
+const NO_CORE_WAIT = `{
+  const fs = require('node:fs');
+  const [{ openSync, readFileSync }, totals] = [fs, __filename + '.totals'];
+  fs.writeFileSync(totals, '0 0 0');
+  const swap = (path) => (path === '/proc/thread-self/schedstat' ? totals : path);
+  fs.openSync = (path, ...rest) => openSync(swap(path), ...rest);
+  fs.readFileSync = (path, ...rest) => readFileSync(swap(path), ...rest);
+}`;
 
 /** Repeats a stall until some miss has the culprit. How often it is right is left to the benchmark. */
 async function findsCulprit({ setUp = '', loop, stall = '' }, expected) {
