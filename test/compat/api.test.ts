@@ -1,11 +1,15 @@
-// Holds the API of version 0.1.0. Anything may be added, but nothing here may need a change.
-// The files in released/ were made by that version.
+// Holds the API of each release. Anything may be added, but nothing here may need a change. Each
+// folder in released/ was made by the commit that it is named after.
 
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { runCommand } from '../support/run-node';
-import released from './released/exports.json';
+import second from './released/5ad759f/exports.json';
+import first from './released/94ce596/exports.json';
 
+const released = [first, second].flatMap(Object.entries);
+/** Every other export is a function or a class. */
+const OBJECTS = ['systemClock', 'timerClock'];
 const require = createRequire(__filename);
 const node = (...args) => runCommand(process.execPath, args);
 
@@ -18,19 +22,19 @@ function has(prototype, member) {
   return prototype ? has(Object.getPrototypeOf(prototype), member) : false;
 }
 
-test.each(Object.entries(released))('%s keeps its exports and their members', (entry, exports) => {
+test.each(released)('%s keeps its exports and their members', (entry, exports) => {
   const today = require(entry);
   const missing = Object.entries(exports).flatMap(([name, members]) => {
-    if (typeof today[name] !== 'function') return [name];
-    return members
-      .filter((member) => !has(today[name].prototype, member))
-      .map((member) => `${name}: ${member}`);
+    const isFunction = typeof today[name] === 'function';
+    if (isFunction === OBJECTS.includes(name)) return [name];
+    const owner = isFunction ? today[name].prototype : today[name];
+    return members.filter((member) => !has(owner, member)).map((member) => `${name}: ${member}`);
   });
   expect(missing).toEqual([]);
 });
 
 test('an ES module can import each of them by name, and package.json can be read', async () => {
-  const imports = Object.entries(released).map(([entry, exports], n) => {
+  const imports = released.map(([entry, exports], n) => {
     const names = Object.keys(exports).map((name) => `${name} as ${name}${n}`);
     return `import { ${names} } from '${entry}';`;
   });
@@ -41,12 +45,15 @@ test('an ES module can import each of them by name, and package.json can be read
   expect(require('frame-pacer/package.json').bin).toHaveProperty('frame-pacer');
 });
 
-test('the released types, and a program written against them, still compile', async () => {
+test('the released types, and programs written against them, still compile', async () => {
   const result = await node('node_modules/typescript/bin/tsc', '-p', 'test/compat/program');
   expect(result).toMatchObject({ code: 0, stdout: '' });
 });
 
-test('that program, which passes every released option, still runs', async () => {
-  const result = await node('node_modules/tsx/dist/cli.mjs', 'test/compat/program/main.ts');
+test.each(['94ce596', '5ad759f'])('the program written for %s still runs', async (commit) => {
+  const result = await node(
+    'node_modules/tsx/dist/cli.mjs',
+    `test/compat/program/${commit}/main.ts`,
+  );
   expect(result).toMatchObject({ code: 0, stdout: 'done\n', stderr: '' });
 });

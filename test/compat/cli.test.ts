@@ -1,5 +1,5 @@
-// Holds the command line of version 0.1.0, and the formats that it saved. That version made
-// released/report.json and released/frames.csv in one run, with FLAGS.
+// Holds the released command line, and what bench and doctor save. 94ce596 made its report.json and
+// frames.csv in one run, with FLAGS. 5ad759f added nothing to them.
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,9 @@ import { csvLines } from '../../lib/cli/bench/csv';
 import { rowOf } from '../../lib/cli/bench/report';
 import { runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
-import saved from './released/report.json';
+import { matching } from './matching';
+import findings from './released/5ad759f/doctor.json';
+import saved from './released/94ce596/report.json';
 
 const FLAGS = '--fps 100 --duration 60ms --work 100us --load 1 --loops 2 --priority normal --json';
 const cli = (...args) => runCommand(process.execPath, ['dist/cli/main.js', ...args]);
@@ -18,18 +20,8 @@ const cellsOf = (text) =>
     .split(/\r?\n/)
     .map((line) => line.split(','));
 const [savedHead, ...savedLines] = cellsOf(
-  readFileSync(join(__dirname, 'released/frames.csv'), 'utf8'),
+  readFileSync(join(__dirname, 'released/94ce596/frames.csv'), 'utf8'),
 );
-
-/** The same structure, with each value that is not null turned into a matcher by `like`. */
-function matching(value, like) {
-  if (value === null) return null;
-  if (typeof value !== 'object') return like(value);
-  if (Array.isArray(value)) return value.map((item) => matching(item, like));
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, matching(item, like)]),
-  );
-}
 
 test('bench takes every released flag, and saves every released field and column', async () => {
   const [csv, html] = ['frames.csv', 'page.html'].map((name) => join(scratchFolder(), name));
@@ -64,6 +56,39 @@ test.each(saved.rows)('the saved frames of $id still give its saved figures and 
   expect(today.map(parse)).toEqual(matching(lines.map(parse), near));
 });
 
+/** The type of each of the doctor's fields that is null on some systems. */
+const NULLABLE = {
+  fallbackReason: 'string',
+  clockSource: 'string',
+  measuredTickMs: 'number',
+  quotaCores: 'number',
+  loadAverage: 'number',
+  realtimeLimitMs: 'number',
+  reason: 'string',
+};
+
+/** Each field's path and type. An array stands for its first item. */
+function fieldsOf(value, path = '', key = '') {
+  if (Array.isArray(value)) return fieldsOf(value[0], `${path}[]`);
+  if (value === null || typeof value !== 'object')
+    return [`${path}: ${value === null ? NULLABLE[key] : typeof value}`];
+  return Object.entries(value).flatMap(([name, item]) => fieldsOf(item, `${path}.${name}`, name));
+}
+
+test('doctor --json gives every released field, in the same units', async () => {
+  const { code, stdout } = await cli('doctor', '--json');
+  expect(code).toBe(0);
+  const today = JSON.parse(stdout);
+  expect(fieldsOf(today)).toEqual(expect.arrayContaining(fieldsOf(findings)));
+  expect(today.version).toBe(1);
+  expect(new Date(today.createdAt).toISOString()).toBe(today.createdAt);
+  expect(today.priorities.map(({ requested }) => requested)).toEqual(['high', 'realtime']);
+  expect(today.timer.claimedTickMs).toBe(today.backend.resolutionMs);
+  // The sleep that it times is of 50 µs, and is never short.
+  expect(today.timer.shortestSleepMs).toBeGreaterThanOrEqual(0.049);
+  expect(today.backend).not.toHaveProperty('addonPath');
+});
+
 test.each([
   ['', /bench[\s\S]*doctor/],
   ['help', /bench[\s\S]*doctor/],
@@ -73,6 +98,10 @@ test.each([
   ['bench --help', /frame-pacer bench/],
   ['bench -h', /frame-pacer bench/],
   ['doctor --help', /frame-pacer doctor/],
+  ['doctor -h', /frame-pacer doctor/],
+  ['--help', /record/],
+  ['record --help', /frame-pacer record/],
+  ['record -h', /frame-pacer record/],
 ])('"frame-pacer %s" still answers', async (line, answer) => {
   expect(await cli(...line.split(' ').filter(Boolean))).toMatchObject({
     code: 0,

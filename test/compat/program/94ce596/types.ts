@@ -1,20 +1,11 @@
-// The types of version 0.1.0, written out. This compiles as long as today's declarations accept
+// The types of 94ce596, written out. This compiles as long as today's declarations accept
 // all that those accepted, and give all that those gave. Methods are written as properties,
 // because TypeScript checks the parameters of those strictly.
 
 import type * as pacer from 'frame-pacer';
 import type * as testing from 'frame-pacer/testing';
 import type * as timing from 'frame-pacer/timing';
-
-/** What the library hands out still has all of `Released`. */
-type Gives<Today extends Released, Released> = Today;
-/** What a program hands in is still accepted, and none of its fields has gone. */
-type Takes<
-  Today,
-  Released extends Today & Record<Exclude<keyof Released, keyof Today>, never>,
-> = Released;
-/** No member of a union has gone. */
-type Allows<Today, Released extends Today> = Released;
+import type { Allows, Gives, Takes } from '../checks';
 
 type Rate = number | string;
 type SpinMs = number | 'auto';

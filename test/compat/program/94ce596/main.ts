@@ -1,4 +1,4 @@
-// A program written against version 0.1.0, which passes every option that it had. It is both
+// A program written against 94ce596, which passes every option that it had. It is both
 // type-checked and run.
 
 import assert from 'node:assert/strict';
