@@ -56,7 +56,7 @@ export function backendInfo(): BackendInfo {
 /** Limits this thread's `'auto'` spinning to a share of wall time, from 0 to 1. */
 export function setSpinBudget(share: number): void {
   checkNumber('share', share, 0, 1);
-  realClock().policy.share = share;
+  realClock().limits.share = share;
 }
 
 /** Sets the priority of this thread and its waker. Lacking a privilege is no error. */

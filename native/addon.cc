@@ -21,6 +21,9 @@
 namespace frame_pacer {
 namespace {
 
+// ADDON_VERSION in lib/backend/addon.ts. Both rise whenever a call changes.
+constexpr int kVersion = 2;
+
 constexpr double kNsPerMs = 1e6;
 // About 30 years. Times are clamped to it, which keeps every sum far inside 64 bits.
 constexpr double kFarthestMs = 1e12;
@@ -91,9 +94,9 @@ bool Require(Call call, bool condition, const char* message) {
   return condition;
 }
 
-std::optional<double> ReadNumber(Call call) {
+std::optional<double> ReadNumber(Call call, size_t index = 0) {
   double value;
-  if (napi_get_value_double(call.Env(), call[0], &value) != napi_ok) value = NAN;
+  if (napi_get_value_double(call.Env(), call[index], &value) != napi_ok) value = NAN;
   if (!Require(call, !std::isnan(value), "Expected a number")) return {};
   return value;
 }
@@ -124,8 +127,10 @@ void SleepUntil(Call call) {
   if (const auto time = ReadNearTime(call)) StateOf(call).shared->sleeper->SleepUntil(*time);
 }
 
-void Spin(Call call) {
-  if (const auto time = ReadNearTime(call)) SpinUntil(*time);
+Napi::Value Spin(Call call) {
+  const auto time = ReadNearTime(call);
+  if (!time) return {};
+  return Napi::Number::New(call.Env(), StateOf(call).ToMs(SpinUntil(*time)));
 }
 
 template <std::weak_ptr<Waker> (*open)(Napi::Function)>
@@ -147,10 +152,15 @@ Napi::Value OpenWaker(Call call) {
 Napi::Value WakeAt(Call call) {
   State& state = StateOf(call);
   const auto ms = ReadNumber(call);
-  if (!ms) return {};
+  const auto decoy_ms = ms && call.Length() > 1 ? ReadNumber(call, 1) : ms;
+  if (!ms || !decoy_ms) return {};
   if (state.shared->idle == &state) state.shared->idle = nullptr;
   const auto waker = state.waker.lock();
-  if (waker) waker->WakeAt(state.FromMs(*ms));
+  if (waker && *decoy_ms < *ms) {
+    waker->WakeAfterDecoy(state.FromMs(*ms), state.FromMs(*decoy_ms));
+  } else if (waker) {
+    waker->WakeAt(state.FromMs(*ms));
+  }
   return Napi::Boolean::New(call.Env(), waker != nullptr);
 }
 
@@ -222,6 +232,7 @@ void Export(Napi::Object exports, const char* name, State* state) {
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
   auto* state = new State();
   env.SetInstanceData(state);
+  exports["framePacerVersion"] = kVersion;
   Export<Now>(exports, "now", state);
   Export<ShiftClock>(exports, "shiftClock", state);
   Export<SleepUntil>(exports, "sleepUntil", state);

@@ -32,9 +32,9 @@ double TicksPerNs() {
 
 }  // namespace
 
-void SpinUntil(Nanos deadline) {
+Nanos SpinUntil(Nanos deadline) {
   Hardware hardware;
-  SpinOn(hardware, deadline, TicksPerNs());
+  return SpinOn(hardware, deadline, TicksPerNs());
 }
 
 const char* SpinSourceName() { return TicksPerNs() > 0 ? "rdtsc" : "clock"; }

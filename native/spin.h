@@ -7,8 +7,8 @@
 
 namespace frame_pacer {
 
-// Burns the CPU until the clock has reached `deadline`.
-void SpinUntil(Nanos deadline);
+// Burns the CPU until the clock has reached `deadline`, and returns that reading.
+Nanos SpinUntil(Nanos deadline);
 
 // "rdtsc" or "clock".
 const char* SpinSourceName();
@@ -19,13 +19,16 @@ const char* SpinSourceName();
 // times only short stretches, each rebased on the clock, and the clock alone ends the spin.
 // `ticks_per_ns` is 0 where there is no counter to use.
 template <typename Source>
-void SpinOn(Source& source, Nanos deadline, double ticks_per_ns) {
+Nanos SpinOn(Source& source, Nanos deadline, double ticks_per_ns) {
   constexpr Nanos kLongestStretch = 20'000;
   constexpr Nanos kClockOnly = 500;
   // A pause takes longer than this. Counting them ends a stretch whose counter has stopped.
   constexpr Nanos kShortestPause = 2;
 
-  for (Nanos left; (left = deadline - source.Now()) > 0;) {
+  for (;;) {
+    const Nanos now = source.Now();
+    const Nanos left = deadline - now;
+    if (left <= 0) return now;
     source.Pause();
     if (ticks_per_ns == 0 || left < kClockOnly) continue;
     const Nanos stretch = std::min(left / 2, kLongestStretch);

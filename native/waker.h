@@ -17,6 +17,8 @@ class Waker {
   virtual ~Waker() = default;
   // Replaces the last deadline. kNever cancels it.
   virtual void WakeAt(Nanos deadline) = 0;
+  // The same, but where it can, it first wakes the loop at `decoy` and calls nothing.
+  virtual void WakeAfterDecoy(Nanos deadline, Nanos /*decoy*/) { WakeAt(deadline); }
   virtual void KeepAlive(bool on) = 0;
   virtual void SetPriority(Priority /*level*/) {}
   // Gives back what it took from the OS, and lets go of the function.

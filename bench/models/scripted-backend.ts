@@ -30,7 +30,12 @@ export class ScriptedBackend implements Backend {
 
   readonly now = (): number => this.time;
   readonly busyMs = (): number => this.workedMs + this.spunMs;
+  readonly idle = this;
   readonly coreWaitMs = (): number => this.waitedForCoreMs;
+
+  get idleTime(): number {
+    return this.time - this.busyMs();
+  }
 
   work(ms: number): void {
     this.time += ms;
@@ -42,19 +47,22 @@ export class ScriptedBackend implements Backend {
     this.time = Math.max(this.time, this.#script.wakeFor(time, this.time));
   }
 
-  spinUntil(time: number): void {
+  spinUntil(time: number): number {
     const ms = Math.max(0, time - this.time);
     this.longestCallMs = Math.max(this.longestCallMs, ms);
     this.spunMs += ms;
     this.time = Math.max(this.time, time);
+    return this.time;
   }
 
   onWake(listener: () => void): void {
     this.listener = listener;
   }
 
-  wakeAt(time: number): void {
-    this.wakeTime = time <= this.time ? this.time : this.#script.wakeFor(time, this.time);
+  wakeAt(time: number, decoyTime?: number): void {
+    const { wakeFor } = this.#script;
+    const from = decoyTime === undefined ? this.time : wakeFor(decoyTime, this.time);
+    this.wakeTime = time <= from ? from : wakeFor(time, from);
   }
 
   cancelWake(): void {

@@ -7,16 +7,18 @@ import { findFault } from './binary-header';
 
 /** What native/addon.cc exports. Times are milliseconds on the addon's own clock. */
 export interface Addon {
+  readonly framePacerVersion: number;
   now(): number;
   /** Moves the origin of this environment's clock, so that it reads `ms` more. */
   shiftClock(ms: number): void;
   sleepUntil(time: number): void;
-  spinUntil(time: number): void;
+  /** Returns the reading of the clock that ended it. */
+  spinUntil(time: number): number;
   /** Each returns false if that waker cannot be had. Only one waker can be open. */
   openLoopWaker(listener: () => void): boolean;
   openThreadWaker(listener: () => void): boolean;
-  /** Returns false, and does nothing, if no waker is open. */
-  wakeAt(time: number): boolean;
+  /** Returns false, and does nothing, if no waker is open. Only the loop's waker makes a decoy. */
+  wakeAt(time: number, decoyTime?: number): boolean;
   /** Until the next `wakeAt`, another load of the addon on this thread may close the waker. */
   cancelWake(): void;
   keepAlive(on: boolean): void;
@@ -36,6 +38,9 @@ export interface Addon {
     resolutionMs: number;
   };
 }
+
+/** `kVersion` in native/addon.cc. Both rise whenever a call of the addon changes. */
+const ADDON_VERSION = 2;
 
 let chosenPath: string | undefined;
 let frozen = false;
@@ -66,7 +71,7 @@ export function loadAddon(): { addon: Addon; path: string } {
   if (fault) throw new Error(`${path} ${fault}`);
   const module = { exports: {} as Addon };
   process.dlopen(module, toNamespacedPath(path));
-  if (typeof module.exports.blockProfilerSignal !== 'function') {
+  if (module.exports.framePacerVersion !== ADDON_VERSION) {
     throw new Error(`${path} is some other package's addon, or another version's`);
   }
   loaded = { addon: module.exports, path };

@@ -57,8 +57,11 @@ export function keepAligned(addon: AddonClock, hostNow: () => number): AlignedCl
   return {
     now,
     spinUntil(time) {
-      do addon.spinUntil(time);
-      while (now() < time);
+      for (;;) {
+        addon.spinUntil(time);
+        const reading = now();
+        if (reading >= time) return reading;
+      }
     },
   };
 }

@@ -51,9 +51,12 @@ export function keepIdleTimeWhileProfiling(): void {
   if (waitsInLibuv) cpuClocks.blockProfilerSignal?.();
 }
 
-const { nodeTiming } = performance;
-
-/** See Backend.busyMs. CPU time stands in where it must, though it misses a blocking call. */
-export const busyMs: (now: number) => number = waitsInLibuv
-  ? (now) => now - nodeTiming.idleTime
-  : threadCpuMs;
+/** See Backend.idle. CPU time stands in where it must, though it misses a blocking call. */
+export function idleCounter(now: () => number): { readonly idleTime: number } {
+  if (waitsInLibuv) return performance.nodeTiming;
+  return {
+    get idleTime() {
+      return now() - threadCpuMs();
+    },
+  };
+}

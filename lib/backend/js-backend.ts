@@ -2,13 +2,13 @@ import { realNow } from '../host/real-now';
 import { realTimeout } from '../host/real-timers';
 import { MAX_TIMEOUT_MS } from '../host/types';
 import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
-import { busyMs } from './busy-time';
+import { idleCounter } from './busy-time';
 import { onNextTurn } from './next-turn';
 
 /** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
 export class JsBackend implements Backend {
   readonly now = realNow;
-  readonly busyMs = busyMs;
+  readonly idle = idleCounter(realNow);
   /** A decoy needs a timer that is finer than `setTimeout`. */
   readonly coreWaitMs = undefined;
   readonly #reason: string;
@@ -32,8 +32,10 @@ export class JsBackend implements Backend {
     else this.spinUntil(time);
   }
 
-  spinUntil(time: number): void {
-    while (realNow() < time);
+  spinUntil(time: number): number {
+    let now = realNow();
+    while (now < time) now = realNow();
+    return now;
   }
 
   onWake(listener: () => void): void {

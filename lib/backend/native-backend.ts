@@ -3,15 +3,17 @@ import { realNow, usesPageClock } from '../host/real-now';
 import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from '../wait/backend';
 import type { Addon } from './addon';
 import { alignOnce, keepAligned } from './alignment';
-import { busyMs, runsOnLibuv, waitsInLibuv } from './busy-time';
+import { idleCounter, runsOnLibuv, waitsInLibuv } from './busy-time';
 import { coreWaitMs } from './core-wait';
 import { onNextTurn } from './next-turn';
 
 export class NativeBackend implements Backend {
   readonly now: () => number;
   readonly sleepUntil: (time: number) => void;
-  readonly spinUntil: (time: number) => void;
-  readonly busyMs = busyMs;
+  readonly spinUntil: (time: number) => number;
+  /** The addon's own function, from the first wake until a cancel, after which the waker may close. */
+  wakeAt: Backend['wakeAt'] = this.#openAndWakeAt;
+  readonly idle: Backend['idle'];
   readonly coreWaitMs: (() => number) | undefined;
   readonly #addon: Addon;
   readonly #path: string;
@@ -25,10 +27,11 @@ export class NativeBackend implements Backend {
     const align = runsOnLibuv && !usesPageClock ? alignOnce : keepAligned;
     const { now, spinUntil } = align(addon, realNow);
     this.now = now;
+    this.spinUntil = spinUntil;
+    this.idle = idleCounter(now);
     // V8 acts on worker.terminate() as a JavaScript function is entered. A loop of nothing but
     // native calls would go on for thousands of slices first.
     this.sleepUntil = (time) => addon.sleepUntil(time);
-    this.spinUntil = (time) => spinUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
     // Only Linux has the loop's own waker. A decoy gains nothing if it passes through another thread.
@@ -39,14 +42,9 @@ export class NativeBackend implements Backend {
     this.#listener = listener;
   }
 
-  wakeAt(time: number): void {
-    if (this.#addon.wakeAt(time)) return;
-    this.#openWaker();
-    this.#addon.wakeAt(time);
-  }
-
   cancelWake(): void {
     this.#addon.cancelWake();
+    this.wakeAt = this.#openAndWakeAt;
   }
 
   keepAlive(on: boolean): void {
@@ -70,6 +68,14 @@ export class NativeBackend implements Backend {
       addonPath: this.#path,
       fallbackReason: null,
     };
+  }
+
+  #openAndWakeAt(time: number): void {
+    if (!this.#addon.wakeAt(time)) {
+      this.#openWaker();
+      this.#addon.wakeAt(time);
+    }
+    this.wakeAt = this.#addon.wakeAt;
   }
 
   /** Opened when an async wait needs it, so a blocking-only thread holds no handle or thread. */

@@ -1,11 +1,8 @@
 import type { SpinMs } from '../core/clock';
 import { DeadlineHeap } from '../core/deadline-heap';
 import { stateError } from '../core/errors';
-import { type Timeline, Wait } from '../wait/timeline';
+import { asked, type Timeline, Wait } from '../wait/timeline';
 import type { TimeMap } from './time-map';
-
-/** Up to this many lanes are kept while empty, so that a loop does not make one for each frame. */
-const KEPT_LANES = 4;
 
 /**
  * A timeline that runs on another. It keeps its waits in its own time, where a change of speed
@@ -14,52 +11,58 @@ const KEPT_LANES = 4;
  */
 export class DerivedTimeline implements Timeline {
   readonly base: Timeline;
-  readonly #lanes = new Map<SpinMs, Lane>();
+  /** Only `steer` assigns it. */
+  map: TimeMap;
+  private readonly autoLane = new Lane('auto', this);
+  /** There is one for each power of two of `spinMs`, which keeps them few. */
+  private readonly fixedLanes = new Map<number, Lane>();
   /** The waits that a jump concerns. Any other simply keeps its time. */
-  readonly #movedByJumps = new Set<Wait>();
-  #map: TimeMap;
-  #ownJumps = 0;
-  #jumpsFollowed: number;
+  private readonly movedByJumps = new Set<Wait>();
+  private ownJumps = 0;
+  private jumpsFollowed: number;
 
   constructor(base: Timeline, map: TimeMap) {
     this.base = base;
-    this.#map = map;
-    this.#jumpsFollowed = base.jumps;
+    this.map = map;
+    this.jumpsFollowed = base.jumps;
   }
 
   get jumps(): number {
-    return this.#ownJumps + this.base.jumps;
+    return this.ownJumps + this.base.jumps;
   }
 
-  get map(): TimeMap {
-    return this.#map;
+  get paused(): boolean {
+    return this.map.rate === 0 || this.base.paused;
   }
 
   /** Goes on by a map that begins at the present time. */
   steer(map: TimeMap): void {
-    this.#map = map;
+    this.map = map;
     this.followJumps();
-    for (const lane of this.#lanes.values()) lane.aim();
+    for (const lane of this.lanes()) lane.aim();
   }
 
   /** Goes on by a map that begins at another time. */
   jump(map: TimeMap): void {
-    this.#ownJumps += 1;
+    this.ownJumps += 1;
     this.steer(map);
   }
 
   now(): number {
-    return this.#map.fromBase(this.base.now());
+    return this.map.fromBase(this.base.now());
   }
 
-  add(wait: Wait): void {
-    let lane = this.#lanes.get(wait.spinMs);
-    if (!lane) {
-      lane = new Lane(wait.spinMs, this);
-      this.#lanes.set(wait.spinMs, lane);
-    }
-    lane.put(wait);
-    if (wait.aheadMs < 0 || wait.jumped !== Wait.prototype.jumped) this.#movedByJumps.add(wait);
+  add(wait: Wait, due: number, askedAt: number, order = ++asked.count): void {
+    const { spinMs } = wait;
+    const lane = spinMs === 'auto' ? this.autoLane : this.fixedLane(spinMs);
+    wait.due = due;
+    wait.askedAt = askedAt;
+    wait.order = order;
+    lane.waits.add(wait, Math.max(due, askedAt));
+    if (wait.keepsAlive) lane.keepingAlive += 1;
+    if (wait.jumped || due < askedAt) this.movedByJumps.add(wait);
+    if (spinMs !== 'auto') lane.widen(spinMs);
+    if (lane.firing) return;
     try {
       lane.aim();
     } catch (error) {
@@ -69,40 +72,52 @@ export class DerivedTimeline implements Timeline {
   }
 
   remove(wait: Wait): void {
-    this.#take(wait)?.aim();
+    if (wait.ticket !== 0) this.take(wait).aim();
   }
 
   keepAlive(wait: Wait, on: boolean): void {
-    (wait.handle as Lane | undefined)?.countAlive(Number(on) - Number(wait.keepsAlive));
+    const change = Number(on) - Number(wait.keepsAlive);
     wait.keepsAlive = on;
+    if (wait.ticket === 0) return;
+    const lane = wait.spinMs === 'auto' ? this.autoLane : this.fixedLane(wait.spinMs);
+    lane.keepingAlive += change;
+    lane.aim();
   }
 
-  block(wait: Wait): void {
+  checkBlocking(): void {
+    if (this.map.rate === 0)
+      throw stateError('A blocking wait cannot end while its clock is paused');
+    this.base.checkBlocking?.();
+  }
+
+  block<Draft>(wait: Wait<Draft>, due: number): Draft {
     const standIn = new BlockingStandIn(wait);
     let map: TimeMap;
+    let draft: Draft;
     // A user's base clock can run code while it sleeps, and that code can steer this one.
     do {
-      map = this.#map;
-      if (map.rate === 0) throw stateError('A blocking wait cannot end while its clock is paused');
-      this.base.block(standFor(standIn, wait, map));
-    } while (map !== this.#map && this.now() < wait.deadline);
-    wait.fire(this.#map.fromBase(standIn.time), standIn.spunMs, standIn.blocked);
+      this.checkBlocking();
+      map = this.map;
+      draft = this.base.block(standIn, Math.min(map.toBase(due), Number.MAX_VALUE));
+    } while (map !== this.map && this.now() < due);
+    wait.fire(this.map.fromBase(standIn.time), standIn.spunMs, standIn.blocked, draft);
+    return draft;
   }
 
   /** Tells the waits of any jump that they have not heard of, here or below. */
   followJumps(): void {
-    if (this.#jumpsFollowed === this.jumps) return;
-    this.#jumpsFollowed = this.jumps;
-    for (const wait of [...this.#movedByJumps]) {
+    const jumps = this.ownJumps + this.base.jumps;
+    if (this.jumpsFollowed === jumps) return;
+    this.jumpsFollowed = jumps;
+    for (const wait of [...this.movedByJumps]) {
       // Telling one wait can take another off the timeline.
-      if (!this.#movedByJumps.has(wait)) continue;
-      if (wait.aheadMs < 0) {
+      if (!this.movedByJumps.has(wait)) continue;
+      if (wait.due < wait.askedAt) {
         // It was ranked by the time at which it was asked for, and that time is now meaningless.
         this.remove(wait);
-        wait.aheadMs = 0;
-        this.add(wait);
+        this.add(wait, wait.due, wait.due, wait.order);
       }
-      wait.jumped();
+      wait.jumped?.();
     }
   }
 
@@ -111,133 +126,132 @@ export class DerivedTimeline implements Timeline {
    * a base need not keep the order of stand-ins that are all overdue.
    */
   takeDue(lane: Lane): Wait {
-    let due = lane.waits.first as Wait;
-    if (this.#lanes.size > 1) {
-      for (const { waits } of this.#lanes.values()) {
-        if (waits.first && goesBefore(waits.first, due)) due = waits.first;
-      }
+    let from = lane;
+    if (this.fixedLanes.size > 0) {
+      for (const other of this.lanes()) if (other.goesBefore(from)) from = other;
     }
-    const from = this.#take(due);
-    if (from !== lane) from?.aim();
-    return due;
+    const wait = from.waits.first as Wait;
+    this.take(wait);
+    if (from !== lane) from.aim();
+    return wait;
   }
 
   /** Returns the lane that the wait was in. */
-  #take(wait: Wait): Lane | undefined {
-    const lane = wait.handle as Lane | undefined;
-    if (!lane) return undefined;
-    lane.take(wait);
-    this.#movedByJumps.delete(wait);
-    if (lane.waits.size === 0 && this.#lanes.size > KEPT_LANES) this.#lanes.delete(lane.spinMs);
+  private take(wait: Wait): Lane {
+    const lane = wait.spinMs === 'auto' ? this.autoLane : this.fixedLane(wait.spinMs);
+    lane.waits.remove(wait);
+    if (wait.keepsAlive) lane.keepingAlive -= 1;
+    this.movedByJumps.delete(wait);
     return lane;
+  }
+
+  private lanes(): Lane[] {
+    return [this.autoLane, ...this.fixedLanes.values()];
+  }
+
+  private fixedLane(spinMs: number): Lane {
+    const power = Math.ceil(Math.log2(spinMs));
+    if (!this.fixedLanes.has(power)) this.fixedLanes.set(power, new Lane(spinMs, this));
+    return this.fixedLanes.get(power) as Lane;
   }
 }
 
-function goesBefore(wait: Wait, other: Wait): boolean {
-  if (wait.deadline > other.deadline) return false;
-  return wait.rank < other.rank || (wait.rank === other.rank && wait.order < other.order);
-}
-
-/** Gives a stand-in the place on the base that `wait` would have there. */
-function standFor(standIn: Wait, wait: Wait, map: TimeMap): Wait {
-  standIn.deadline = Math.min(map.toBase(wait.deadline), Number.MAX_VALUE);
-  standIn.aheadMs = map.rate === 0 ? 0 : wait.aheadMs / map.rate;
-  standIn.order = wait.order;
-  return standIn;
-}
-
-/** The waits that have one `spinMs`. It is itself the stand-in for the first of them. */
+/** Waits with much the same `spinMs`. It is itself the stand-in for the first of them. */
 class Lane extends Wait {
   readonly waits = new DeadlineHeap<Wait>();
-  readonly #timeline: DerivedTimeline;
-  #keepingAlive = 0;
-  /** The ticket of the wait that it stands in for, or 0 while it is not on the base. */
-  #aimedAt = 0;
-  #aimedBy: TimeMap | undefined;
-  #due: Wait | undefined;
+  keepingAlive = 0;
+  /** The wait that it has taken out to fire. Meanwhile it stays off the base. */
+  firing: Wait | undefined;
+  private readonly timeline: DerivedTimeline;
+  /** What it stands in for while it is on the base: the order of a wait, or else 0, and by what map. */
+  private aimedAt = 0;
+  private aimedBy: TimeMap | undefined;
 
   constructor(spinMs: SpinMs, timeline: DerivedTimeline) {
     super(spinMs);
-    this.#timeline = timeline;
-    this.keepsAlive = false;
+    this.timeline = timeline;
   }
 
-  put(wait: Wait): void {
-    wait.handle = this;
-    this.waits.add(wait, wait.rank);
-    if (wait.keepsAlive) this.countAlive(1);
+  /** It spins for as long as any wait has asked since it was last empty. */
+  widen(spinMs: number): void {
+    if (this.waits.size > 1 && spinMs <= (this.spinMs as number)) return;
+    this.leaveBase();
+    this.spinMs = spinMs;
   }
 
-  take(wait: Wait): void {
-    wait.handle = undefined;
-    this.waits.remove(wait);
-    if (wait.keepsAlive) this.countAlive(-1);
-  }
-
-  countAlive(change: number): void {
-    this.#keepingAlive += change;
-    const on = this.#keepingAlive > 0;
-    if (on !== this.keepsAlive) this.#timeline.base.keepAlive(this, on);
+  goesBefore({ waits }: Lane): boolean {
+    const { first, firstTime } = this.waits;
+    const other = waits.first as Wait;
+    if (!first || first.due > other.due) return false;
+    return firstTime === waits.firstTime ? first.order < other.order : firstTime < waits.firstTime;
   }
 
   /** Moves the stand-in, if the first wait or the map has changed. */
   aim(): void {
-    const { base, map } = this.#timeline;
+    if (this.firing) return;
+    const { base, map } = this.timeline;
     const { first } = this.waits;
-    if (first?.ticket === this.#aimedAt && map === this.#aimedBy) return;
-    if (this.#aimedAt !== 0) base.remove(this);
-    this.#aimedAt = 0;
-    if (!first || (map.rate === 0 && first.deadline > map.time)) return;
-    standFor(this, first, map);
-    // What a paused clock has reached is due now, whatever the base has done since the pause.
-    if (map.rate === 0) this.deadline = base.now();
-    base.add(this);
-    this.#aimedAt = first.ticket;
-    this.#aimedBy = map;
+    const alive = this.keepingAlive > 0;
+    if (alive !== this.keepsAlive) base.keepAlive(this, alive);
+    if (first?.order === this.aimedAt && map === this.aimedBy) return;
+    if (this.aimedAt !== 0) this.leaveBase();
+    if (!first || map.rate === 0) return;
+    const due = Math.min(map.toBase(first.due), Number.MAX_VALUE);
+    const aheadMs = first.due - first.askedAt;
+    const askedAt = aheadMs < 0 ? map.toBase(first.askedAt) : due - aheadMs / map.rate;
+    base.add(this, due, askedAt, first.order);
+    this.aimedAt = first.order;
+    this.aimedBy = map;
   }
 
-  override prepare(): void {
-    this.#aimedAt = 0;
-    this.#due = this.#timeline.takeDue(this);
-    this.#due.prepare();
+  override prepare(): unknown {
+    this.aimedAt = 0;
+    this.firing = this.timeline.takeDue(this);
+    return this.firing.prepare?.();
   }
 
-  fire(time: number, spunMs: number, blocked: boolean): boolean {
-    const due = this.#due as Wait;
-    this.#due = undefined;
+  fire(time: number, spunMs: number, blocked: boolean, draft: unknown): number | undefined {
+    const { timeline } = this;
+    let ended: number | undefined;
     try {
-      return due.fire(this.#timeline.map.fromBase(time), spunMs, blocked);
+      ended = (this.firing as Wait).fire(timeline.map.fromBase(time), spunMs, blocked, draft);
     } finally {
       // The lane was off the base meanwhile, where it would have heard of a jump.
-      this.#timeline.followJumps();
+      timeline.followJumps();
+      this.firing = undefined;
       this.aim();
     }
+    return ended === undefined ? undefined : timeline.base.now();
   }
 
   override jumped(): void {
-    this.#aimedBy = undefined;
-    this.#timeline.followJumps();
+    this.aimedBy = undefined;
+    this.timeline.followJumps();
     this.aim();
+  }
+
+  private leaveBase(): void {
+    this.timeline.base.remove(this);
+    this.aimedAt = 0;
   }
 }
 
-class BlockingStandIn extends Wait {
+class BlockingStandIn<Draft> extends Wait<Draft> {
   time = 0;
   spunMs = 0;
   blocked = false;
 
-  constructor(readonly wait: Wait) {
+  constructor(readonly wait: Wait<Draft>) {
     super(wait.spinMs);
   }
 
-  override prepare(): void {
-    this.wait.prepare();
+  override prepare(): Draft {
+    return this.wait.prepare?.() as Draft;
   }
 
-  fire(time: number, spunMs: number, blocked: boolean): boolean {
+  fire(time: number, spunMs: number, blocked: boolean): undefined {
     this.time = time;
     this.spunMs = spunMs;
     this.blocked = blocked;
-    return true;
   }
 }

@@ -1,16 +1,14 @@
 export interface HeapEntry {
-  /** Set by the heap: the number of this entry's stay in it, or 0 while it is in none. */
+  /** Set by the heap: where it keeps this entry, or 0 while the entry is in none. */
   ticket: number;
 }
-
-let lastTicket = 0;
 
 /**
  * A binary min-heap of entries by time, with ties in the order of insertion.
  *
- * It sifts without touching its entries, which with thousands of limiters would be a cache miss at
- * each level. So times have an array of their own, and a removed entry leaves a dead slot, which
- * stays until it surfaces or the dead outnumber the rest.
+ * It sifts numbers alone: with thousands of loops, moving or reading an entry would be a cache miss
+ * at each level. So a removed entry leaves a dead place, which stays until it surfaces or the dead
+ * outnumber the rest.
  */
 export class DeadlineHeap<T extends HeapEntry> {
   /** The earliest entry, and its time. Only the heap assigns these three. */
@@ -18,90 +16,115 @@ export class DeadlineHeap<T extends HeapEntry> {
   firstTime = Infinity;
   size = 0;
 
-  /** These never shrink: V8 would free and allocate them again for every frame of a lone loop. */
-  private readonly entries: (T | undefined)[] = [];
+  // No array ever shrinks: V8 would free and allocate it again for every frame of a lone loop.
+  /** The heap itself is the first `length` of these. The ids that follow are free. */
   private readonly times: number[] = [];
-  private readonly tickets: number[] = [];
+  private readonly ids: number[] = [];
   private length = 0;
+  /** By id. */
+  private readonly entries: (T | undefined)[] = [];
+  private readonly arrivals: number[] = [];
+  private lastArrival = 0;
 
   /** The entry must be in no heap. */
   add(entry: T, time: number): void {
-    entry.ticket = ++lastTicket;
+    const { times, ids } = this;
+    let at = this.length++;
+    const id = at < ids.length ? (ids[at] as number) : at;
+    this.entries[id] = entry;
+    this.arrivals[id] = ++this.lastArrival;
     this.size += 1;
-    this.siftUp(this.length++, entry, time, entry.ticket);
-    this.first = this.entries[0];
+    entry.ticket = id + 1;
+    for (let parent = (at - 1) >> 1; at > 0 && (times[parent] as number) > time; ) {
+      times[at] = times[parent] as number;
+      ids[at] = ids[parent] as number;
+      at = parent;
+      parent = (at - 1) >> 1;
+    }
+    times[at] = time;
+    ids[at] = id;
+    if (at > 0) return;
+    this.first = entry;
+    this.firstTime = time;
+  }
+
+  /** The entry must be in this heap. */
+  remove(entry: T): void {
+    const { entries, ids } = this;
+    entries[entry.ticket - 1] = undefined;
+    entry.ticket = 0;
+    if (--this.size === 0) {
+      this.length = 0;
+      this.first = undefined;
+      this.firstTime = Infinity;
+      return;
+    }
+    while (entries[ids[0] as number] === undefined) {
+      this.drop(0);
+      this.sink(0);
+    }
+    if (this.length > 2 * this.size) this.compact();
+    this.first = entries[ids[0] as number];
     this.firstTime = this.times[0] as number;
   }
 
-  /** The entry must be in this heap or in none. Returns false if it had already left. */
-  remove(entry: T): boolean {
-    if (entry.ticket === 0) return false;
-    entry.ticket = 0;
-    this.size -= 1;
-    while (this.length > 0 && !this.isLive(0)) this.dropFirst();
-    if (this.length > 2 * this.size) this.compact();
-    this.first = this.entries[0];
-    this.firstTime = this.first ? (this.times[0] as number) : Infinity;
-    return true;
-  }
-
-  /** Every entry, in no particular order. */
-  toArray(): T[] {
-    return this.entries.filter((_, at) => this.isLive(at)) as T[];
-  }
-
-  private isLive(at: number): boolean {
-    return this.entries[at]?.ticket === this.tickets[at];
-  }
-
-  private siftUp(at: number, entry: T | undefined, time: number, ticket: number): void {
-    const entries = this.entries;
-    const times = this.times;
-    const tickets = this.tickets;
-    while (at > 0) {
-      const parent = (at - 1) >> 1;
-      const parentTime = times[parent] as number;
-      if (parentTime < time || (parentTime === time && (tickets[parent] as number) < ticket)) break;
-      entries[at] = entries[parent];
-      times[at] = parentTime;
-      tickets[at] = tickets[parent] as number;
-      at = parent;
+  /** Lists the places of entries up to `time`, in no order and as far as there is room. Returns how many. */
+  placesUntil(time: number, places: Int32Array): number {
+    let count = this.firstTime <= time ? 1 : 0;
+    places[0] = 0;
+    for (let n = 0; n < count && count + 2 <= places.length; n++) {
+      const left = 2 * (places[n] as number) + 1;
+      for (let child = left; child < Math.min(left + 2, this.length); child++) {
+        if ((this.times[child] as number) <= time) places[count++] = child;
+      }
     }
-    entries[at] = entry;
-    times[at] = time;
-    tickets[at] = ticket;
+    return count;
   }
 
-  /** Moves the hole at the top down to a leaf, and fills it with the last entry. */
-  private dropFirst(): void {
-    const entries = this.entries;
-    const times = this.times;
-    const tickets = this.tickets;
+  entryAt(place: number): T | undefined {
+    return this.entries[this.ids[place] as number];
+  }
+
+  /** Fills a dead place with the last one, and frees its id. */
+  private drop(at: number): void {
+    const { times, ids } = this;
     const last = --this.length;
-    let at = 0;
-    for (let child = 1; child < last; at = child, child = 2 * at + 1) {
-      const left = times[child] as number;
-      const right = times[child + 1] as number;
-      // An addition, because the CPU could not predict a branch here.
-      if (left !== right) child += +(right < left);
-      else if ((tickets[child + 1] as number) < (tickets[child] as number)) child += 1;
-      if (child === last) break;
-      entries[at] = entries[child];
-      times[at] = times[child] as number;
-      tickets[at] = tickets[child] as number;
+    const freed = ids[at] as number;
+    times[at] = times[last] as number;
+    ids[at] = ids[last] as number;
+    ids[last] = freed;
+  }
+
+  private sink(at: number): void {
+    const { times, ids, length } = this;
+    const time = times[at] as number;
+    const id = ids[at] as number;
+    for (let child = 2 * at + 1; child < length; at = child, child = 2 * at + 1) {
+      if (child + 1 < length) {
+        const left = times[child] as number;
+        const right = times[child + 1] as number;
+        // An addition, because the CPU could not predict a branch here.
+        if (left !== right) child += +(right < left);
+        else if (this.cameFirst(ids[child + 1] as number, ids[child] as number)) child += 1;
+      }
+      const childTime = times[child] as number;
+      if (time < childTime) break;
+      if (time === childTime && this.cameFirst(id, ids[child] as number)) break;
+      times[at] = childTime;
+      ids[at] = ids[child] as number;
     }
-    if (last > 0) this.siftUp(at, entries[last], times[last] as number, tickets[last] as number);
-    entries[last] = undefined;
+    times[at] = time;
+    ids[at] = id;
+  }
+
+  private cameFirst(id: number, other: number): boolean {
+    return (this.arrivals[id] as number) < (this.arrivals[other] as number);
   }
 
   private compact(): void {
-    const length = this.length;
-    this.length = 0;
-    for (let at = 0; at < length; at++) {
-      if (!this.isLive(at)) continue;
-      const time = this.times[at] as number;
-      this.siftUp(this.length++, this.entries[at], time, this.tickets[at] as number);
+    for (let at = this.length - 1; at >= 0; at--) {
+      if (this.entries[this.ids[at] as number] === undefined) this.drop(at);
     }
-    this.entries.fill(undefined, this.length, length);
+    for (let at = (this.length >> 1) - 1; at >= 0; at--) this.sink(at);
   }
 }

@@ -1,79 +1,258 @@
 import { checkInteger } from './check';
-import type { Frame, MissCause, RecordedFrame } from './frame';
-import { FrameWindow } from './frame-window';
-import type { Counts, Stats } from './stats';
-import { summarizeInPlace } from './summary';
-
-export type { Stats };
+import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from './frame';
+import { type Counts, type Stats, StatsColumns } from './stats';
 
 const DEFAULT_WINDOW = 4096;
-/** Room for the columns of one `stats()`, shared by all logs. */
-let scratch: Float64Array | undefined;
+
+// A row, by byte offset. The first four cells are doubles, and the work is a float.
+const TIME = 0;
+const DEADLINE = 8;
+const LATENESS = 16;
+const PLANNED = 24;
+const WORK = 32;
+const SPIN_SHARE = 36;
+const SKIPPED = 38;
+const BEHIND = 40;
+const LEAD_US = 42;
+/** The miss in the top two bits. Bit n of the rest says that the row has a value in wide column n. */
+const FLAGS = 44;
+const ROW_BYTES = 45;
+const MAX_CELL = 0xffff;
+const WHOLE_SHARE = MAX_CELL - 1;
+/** In place of the spin's share: a frame in slot 0 opens the grid, so no interval ends at it. */
+const NO_INTERVAL = MAX_CELL;
+
+/**
+ * What nearly always follows from the row before, or fits a small cell. A page gets such a column
+ * of doubles only while one of its frames needs it, as the first after a pause does.
+ */
+const WIDE = { deltaMs: 0, stepMs: 1, pausedSlots: 2, skipped: 3, behind: 4, leadMs: 5 } as const;
+const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
+const MISS_SHIFT = 6;
+const WIDE_BITS = 0b111111;
+const PAGE_ROWS = 128;
+let logsMade = 0;
 
 export function checkWindow(name: string, value: unknown = DEFAULT_WINDOW): number {
   return checkInteger(name, value, 1, 10_000_000);
 }
 
-/** Counts frames, keeps the latest, and turns them into statistics. */
-export class FrameLog {
-  private readonly window: FrameWindow;
-  private readonly misses = { overrun: 0, blocked: 0, wake: 0 };
-  private frameCount = 0;
-  private skipped = 0;
+class Page {
+  readonly rows: DataView;
+  wide: Float64Array[] | undefined;
+  wideRows = 0;
 
-  constructor(readonly capacity: number) {
-    this.window = new FrameWindow(capacity);
+  constructor(rows: number) {
+    this.rows = new DataView(new ArrayBuffer(rows * ROW_BYTES));
   }
 
-  /**
-   * `plannedMs` is the interval that jitter is measured against. It is 0 for an uncapped frame,
-   * which has neither jitter nor lateness, and Infinity where only the period is unknown. A frame
-   * with no deadline has a lateness of NaN.
-   */
-  add(frame: Readonly<Frame>, plannedMs: number, miss?: MissCause | null, spunMs = 0): void {
-    this.frameCount += 1;
-    this.skipped += frame.skipped;
-    if (miss) this.misses[miss] += 1;
-    this.window.add(frame, plannedMs, miss ?? null, spunMs);
+  /** Returns the row's flag for that column. */
+  setWide(column: number, row: number, value: number): number {
+    this.wide ??= [];
+    this.wide[column] ??= new Float64Array(PAGE_ROWS);
+    this.wide[column][row] = value;
+    return 1 << column;
   }
 
-  /** Ends the latest frame's work. `overran` makes a miss of a frame that was added as none. */
-  finish(workMs: number, overran = false): void {
-    if (this.frameCount === 0) return;
-    if (overran) this.misses.overrun += 1;
-    this.window.finish(workMs, overran);
-  }
-
-  counts(): Counts {
-    const { overrun, blocked, wake } = this.misses;
-    return { frames: this.frameCount, skipped: this.skipped, misses: { overrun, blocked, wake } };
-  }
-
-  history(): RecordedFrame[] {
-    return this.window.frames();
-  }
-
-  stats(): Required<Stats> {
-    const { size } = this.window;
-    scratch ??= new Float64Array(4 * DEFAULT_WINDOW);
-    const columns = this.window.columns(
-      size <= DEFAULT_WINDOW ? scratch : new Float64Array(4 * size),
-    );
-    const frameTimeMs = summarizeInPlace(columns.frameTimes);
-    return {
-      ...this.counts(),
-      fps: toFps(frameTimeMs?.mean),
-      low1Fps: toFps(frameTimeMs?.p99),
-      lowPoint1Fps: toFps(frameTimeMs?.p999),
-      spinShare: columns.spinShare,
-      jitterMs: summarizeInPlace(columns.jitters),
-      latenessMs: summarizeInPlace(columns.latenesses),
-      frameTimeMs,
-      workMs: summarizeInPlace(columns.works),
-    };
+  getWide(column: number, row: number, otherwise: number): number {
+    const values = this.wide?.[column];
+    const has = values && this.rows.getUint8(row * ROW_BYTES + FLAGS) & (1 << column);
+    return has ? (values[row] as number) : otherwise;
   }
 }
 
-function toFps(frameTimeMs: number | undefined): number | null {
-  return frameTimeMs ? 1000 / frameTimeMs : null;
+/**
+ * Counts frames, and keeps the latest in a ring of pages that are allocated as they are reached.
+ * A frame is added when it is over, so each reader also takes the one that is still `running`.
+ */
+export class FrameLog {
+  // What every frame touches comes first, so that it shares a line of the CPU's cache.
+  /** The newest frame's page, and its place in the ring. */
+  private rows: DataView | undefined;
+  private place: number;
+  /** One more than the window, so that the frame before the oldest is still there. */
+  private readonly ringRows: number;
+  private frames = 0;
+  private slot = 0;
+  private count = 0;
+  private time = NaN;
+  private deadline = NaN;
+  private skipped = 0;
+  private overrun = 0;
+  private blocked = 0;
+  private wake = 0;
+
+  readonly #pages: Page[] = [];
+
+  constructor(capacity: number) {
+    this.ringRows = capacity + 1;
+    // Each log begins at another row, or loops that began together would all allocate together.
+    this.place = (logsMade++ % Math.min(PAGE_ROWS, capacity)) - 1;
+  }
+
+  get capacity(): number {
+    return this.ringRows - 1;
+  }
+
+  add(frame: Readonly<FrameRecord>): void {
+    const { slot, time, deadline, deltaMs, spunMs, leadMs, skipped, behind } = frame;
+    const place = this.place + 1 === this.ringRows ? 0 : this.place + 1;
+    const row = place % PAGE_ROWS;
+    const rows = row > 0 && this.rows ? this.rows : this.#turnPage(place - row);
+    const at = row * ROW_BYTES;
+    const leadUs = leadMs === 0 ? 0 : Math.round(leadMs * 1000) & MAX_CELL;
+    const isNarrow =
+      slot === this.slot + 1 + skipped &&
+      deltaMs === time - this.time &&
+      frame.stepMs === deadline - this.deadline &&
+      leadMs === leadUs / 1000 &&
+      skipped + behind <= MAX_CELL &&
+      (this.frames < this.ringRows || (rows.getUint8(at + FLAGS) & WIDE_BITS) === 0);
+    let flags = isNarrow ? 0 : this.#widen(frame, place, leadUs);
+    if (frame.miss) flags |= this.#countMiss(frame.miss) << MISS_SHIFT;
+    const share = spunMs > 0 ? Math.round(Math.min(1, spunMs / deltaMs) * WHOLE_SHARE) : 0;
+
+    rows.setFloat64(at + TIME, time, true);
+    rows.setFloat64(at + DEADLINE, deadline, true);
+    rows.setFloat64(at + LATENESS, frame.latenessMs, true);
+    rows.setFloat64(at + PLANNED, frame.plannedMs, true);
+    rows.setFloat32(at + WORK, frame.workMs, true);
+    rows.setUint16(at + SPIN_SHARE, slot === 0 ? NO_INTERVAL : share, true);
+    rows.setUint16(at + SKIPPED, skipped, true);
+    rows.setUint16(at + BEHIND, behind, true);
+    rows.setUint16(at + LEAD_US, leadUs, true);
+    rows.setUint8(at + FLAGS, flags);
+
+    this.frames += 1;
+    this.skipped += skipped;
+    this.place = place;
+    this.slot = slot;
+    this.count = frame.count;
+    this.time = time;
+    this.deadline = deadline;
+  }
+
+  /** Reads from the memory that the next `add` will need. */
+  touch(): number {
+    const at = (((this.place + 1) % this.ringRows) % PAGE_ROWS) * ROW_BYTES;
+    return this.time + this.wake + (at > 0 && this.rows ? this.rows.getUint8(at + FLAGS) : 0);
+  }
+
+  counts(running?: Readonly<FrameRecord>): Counts {
+    const { frames, skipped, overrun, blocked, wake } = this;
+    const counts = { frames, skipped, misses: { overrun, blocked, wake } };
+    if (!running) return counts;
+    counts.frames += 1;
+    counts.skipped += running.skipped;
+    if (running.miss) counts.misses[running.miss] += 1;
+    return counts;
+  }
+
+  /** Oldest first. */
+  history(running?: Readonly<FrameRecord>): RecordedFrame[] {
+    const frames: RecordedFrame[] = running ? [copyFrame(running)] : [];
+    const size = this.#sizeBeside(running);
+    let slot = this.slot;
+    for (let age = 0; age < size; age++) {
+      const [page, row] = this.#find(age);
+      const [before, rowBefore] = this.#find(age + 1);
+      const double = (cell: number): number => page.rows.getFloat64(row * ROW_BYTES + cell, true);
+      const small = (cell: number): number => page.rows.getUint16(row * ROW_BYTES + cell, true);
+      const change = (cell: number): number =>
+        double(cell) - before.rows.getFloat64(rowBefore * ROW_BYTES + cell, true);
+      const frame: RecordedFrame = {
+        slot,
+        count: this.count - age,
+        deadline: double(DEADLINE),
+        time: double(TIME),
+        deltaMs: page.getWide(WIDE.deltaMs, row, change(TIME)),
+        stepMs: page.getWide(WIDE.stepMs, row, change(DEADLINE)),
+        latenessMs: double(LATENESS),
+        skipped: page.getWide(WIDE.skipped, row, small(SKIPPED)),
+        behind: page.getWide(WIDE.behind, row, small(BEHIND)),
+        miss: MISSES[page.rows.getUint8(row * ROW_BYTES + FLAGS) >> MISS_SHIFT] ?? null,
+        leadMs: page.getWide(WIDE.leadMs, row, small(LEAD_US) / 1000),
+        workMs: page.rows.getFloat32(row * ROW_BYTES + WORK, true),
+      };
+      frames.push(frame);
+      slot -= 1 + frame.skipped + page.getWide(WIDE.pausedSlots, row, 0);
+    }
+    return frames.reverse();
+  }
+
+  stats(running?: Readonly<FrameRecord>): Required<Stats> {
+    const size = this.#sizeBeside(running);
+    const columns = new StatsColumns(size + 1);
+    let lastTime = NaN;
+    let place = (this.place + this.ringRows - size) % this.ringRows;
+    // The first pass is over the frame before the oldest, for its time alone.
+    for (let age = size; age >= 0; age--, place = place + 1 === this.ringRows ? 0 : place + 1) {
+      const page = this.#pages[(place / PAGE_ROWS) | 0];
+      if (!page) continue;
+      const { rows } = page;
+      const row = place % PAGE_ROWS;
+      const at = row * ROW_BYTES;
+      const time = rows.getFloat64(at + TIME, true);
+      const deltaMs = page.getWide(WIDE.deltaMs, row, time - lastTime);
+      lastTime = time;
+      if (age === size) continue;
+      const share = rows.getUint16(at + SPIN_SHARE, true);
+      columns.add(
+        share === NO_INTERVAL ? NaN : deltaMs,
+        rows.getFloat64(at + PLANNED, true),
+        rows.getFloat64(at + LATENESS, true),
+        rows.getFloat32(at + WORK, true),
+        (share / WHOLE_SHARE) * deltaMs,
+      );
+    }
+    if (running) {
+      const { slot, deltaMs, plannedMs, latenessMs, spunMs } = running;
+      columns.add(slot ? deltaMs : NaN, plannedMs, latenessMs, NaN, Math.min(spunMs, deltaMs));
+    }
+    return columns.summarize(this.counts(running));
+  }
+
+  #sizeBeside(running: object | undefined): number {
+    return Math.min(this.frames, this.capacity - (running ? 1 : 0));
+  }
+
+  /** Returns its place in MISSES. */
+  #countMiss(miss: MissCause): number {
+    if (miss === 'overrun') this.overrun += 1;
+    else if (miss === 'blocked') this.blocked += 1;
+    else this.wake += 1;
+    return MISSES.indexOf(miss);
+  }
+
+  /** Writes a row's wide columns over those that it had, and returns their flags. */
+  #widen(frame: Readonly<FrameRecord>, place: number, leadUs: number): number {
+    const { deltaMs, stepMs, skipped, behind, leadMs } = frame;
+    const page = this.#pages[Math.floor(place / PAGE_ROWS)] as Page;
+    const row = place % PAGE_ROWS;
+    const flagsAt = row * ROW_BYTES + FLAGS;
+    if (page.rows.getUint8(flagsAt) & WIDE_BITS && --page.wideRows === 0) page.wide = undefined;
+    const pausedSlots = frame.slot - this.slot - 1 - skipped;
+    let wide = 0;
+    if (deltaMs !== frame.time - this.time) wide |= page.setWide(WIDE.deltaMs, row, deltaMs);
+    if (stepMs !== frame.deadline - this.deadline) wide |= page.setWide(WIDE.stepMs, row, stepMs);
+    if (pausedSlots && this.frames > 0) wide |= page.setWide(WIDE.pausedSlots, row, pausedSlots);
+    if (skipped > MAX_CELL) wide |= page.setWide(WIDE.skipped, row, skipped);
+    if (behind > MAX_CELL) wide |= page.setWide(WIDE.behind, row, behind);
+    if (leadMs !== leadUs / 1000) wide |= page.setWide(WIDE.leadMs, row, leadMs);
+    if (wide) page.wideRows += 1;
+    return wide;
+  }
+
+  #turnPage(place: number): DataView {
+    this.#pages[place / PAGE_ROWS] ??= new Page(Math.min(PAGE_ROWS, this.ringRows - place));
+    this.rows = (this.#pages[place / PAGE_ROWS] as Page).rows;
+    return this.rows;
+  }
+
+  /** The frame `age` before the newest. Before the very first, whose steps are wide, any row does. */
+  #find(age: number): [page: Page, row: number] {
+    const place = (this.place + this.ringRows - age) % this.ringRows;
+    const page = this.#pages[Math.floor(place / PAGE_ROWS)];
+    return page ? [page, place % PAGE_ROWS] : [this.#pages[0] as Page, 0];
+  }
 }

@@ -1,8 +1,9 @@
 import { MAX_STEP_BACK_MS } from '../timing/time';
 import { checkNumber, checkOptions } from './check';
-import { blankFrame, type MissCause, missThresholdMs } from './frame';
-import { checkWindow, FrameLog, type Stats } from './frame-log';
+import { blankRecord, MISS_MS, MISS_SHARE } from './frame';
+import { checkWindow, FrameLog } from './frame-log';
 import { parsePeriod } from './rate';
+import type { Stats } from './stats';
 
 export interface FrameStatsOptions {
   /** The target period. Without one there is no jitter to report. */
@@ -15,7 +16,7 @@ export interface FrameStatsOptions {
 export class FrameStats {
   readonly #periodMs: number;
   #log: FrameLog;
-  #frame = blankFrame();
+  #frame = blankRecord();
 
   constructor(options: FrameStatsOptions = {}) {
     const { periodMs, window } = checkOptions(options, ['periodMs', 'window']);
@@ -38,16 +39,17 @@ export class FrameStats {
     const latenessMs = deadline === undefined ? NaN : time - checkNumber('deadline', deadline);
 
     const deltaMs = first ? 0 : Math.max(0, time - frame.time);
-    let miss: MissCause | undefined;
-    if (latenessMs > missThresholdMs(this.#periodMs)) {
+    frame.miss = null;
+    if (latenessMs > Math.min(MISS_MS, this.#periodMs * MISS_SHARE)) {
       // From outside a loop, the only visible overrun is a last frame that began too late.
-      miss = !first && deltaMs <= latenessMs ? 'overrun' : 'wake';
+      frame.miss = !first && deltaMs <= latenessMs ? 'overrun' : 'wake';
     }
     frame.slot = frame.count++;
     frame.deltaMs = frame.stepMs = deltaMs;
     frame.time = frame.deadline = first ? time : Math.max(time, frame.time);
     frame.latenessMs = latenessMs;
-    this.#log.add(frame, this.#periodMs, miss);
+    frame.plannedMs = this.#periodMs;
+    this.#log.add(frame);
   }
 
   stats(): Stats {
@@ -57,6 +59,6 @@ export class FrameStats {
   /** Forgets every frame. Call it after a pause, so that the pause is in no interval. */
   reset(): void {
     this.#log = new FrameLog(this.#log.capacity);
-    this.#frame = blankFrame();
+    this.#frame = blankRecord();
   }
 }

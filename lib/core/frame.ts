@@ -35,11 +35,24 @@ export interface RecordedFrame extends ReleasedFrame {
 /** Own work ran long, the thread was busy elsewhere, or the OS woke the thread late. */
 export type MissCause = 'overrun' | 'blocked' | 'wake';
 
+/** A loop's own record of a frame, safe from what a user does to theirs. */
+export interface FrameRecord extends ReleasedFrame {
+  /**
+   * The interval that jitter is measured against: a period, less any growth of the lead. It is 0 for
+   * an uncapped frame, which has neither jitter nor lateness, and Infinity where only the period is
+   * unknown. A frame with no deadline has a lateness of NaN.
+   */
+  plannedMs: number;
+  spunMs: number;
+  /** NaN until the work has ended. */
+  workMs: number;
+}
+
 /**
- * Here and elsewhere on a frame's path, a time that is not yet known starts as NaN. V8 would take a
- * 0 for an integer field, and at the first fraction rebuild every such object and recompile its code.
+ * Here and elsewhere on a frame's path, a time that is not yet known starts as NaN. V8 would
+ * take a 0 for an integer field, and at the first fraction rebuild every such object and recompile.
  */
-export function blankFrame(): ReleasedFrame {
+export function blankRecord(): FrameRecord {
   return {
     slot: 0,
     count: 0,
@@ -52,13 +65,15 @@ export function blankFrame(): ReleasedFrame {
     behind: 0,
     miss: null,
     leadMs: 0,
+    plannedMs: NaN,
+    spunMs: NaN,
+    workMs: NaN,
   };
 }
 
-/** A frame released later than this after its deadline is a miss. */
-export function missThresholdMs(periodMs: number): number {
-  return Math.min(1, periodMs / 4);
-}
+/** A frame is a miss if it is released later than either of these: a time, and a share of a period. */
+export const MISS_MS = 1;
+export const MISS_SHARE = 0.25;
 
 /** Spelt out, because that is several times faster than a spread here. */
 export function copyFrame(frame: Readonly<ReleasedFrame>): ReleasedFrame {

@@ -3,9 +3,9 @@ import type { ExactRate } from './rate';
 /** Evenly spaced instants. Each is computed from its slot number, so no error builds up. */
 export class Grid {
   constructor(
-    readonly rate: ExactRate,
-    readonly anchor: number,
-    readonly anchorSlot = 0,
+    public rate: ExactRate,
+    public anchor: number,
+    public anchorSlot = 0,
   ) {}
 
   deadline(slot: number): number {

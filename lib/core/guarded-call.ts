@@ -23,8 +23,8 @@ export function guardedCall<F>(
   }
 }
 
-/** Apart from `guardedCall`, whose every call would otherwise allocate for this closure. */
-function guardPromise<F>(result: PromiseLike<unknown>, frame: F, fail: ErrorHandler<F>) {
+/** It stands apart because a function that holds this closure allocates for it in every call. */
+export function guardPromise<F>(result: PromiseLike<unknown>, frame: F, fail: ErrorHandler<F>) {
   return announcePromise(Promise.resolve(result).catch((error) => fail(error, frame)));
 }
 

@@ -3,6 +3,7 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The async context in which something was started. */
 export interface Scope {
+  asyncId?(): number;
   runInAsyncScope<This, Argument, Result>(
     callback: (this: This, argument: Argument) => Result,
     self: This,

@@ -37,9 +37,8 @@ const BURST_ITEMS = 1024;
 class ItemWait extends Wait {
   resume = (): void => {};
 
-  fire(): boolean {
+  fire(): undefined {
     this.resume();
-    return false;
   }
 }
 
@@ -137,7 +136,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     this.#burstItems = 0;
     return new Promise((resolve) => {
       this.#wait.resume = resolve;
-      this.#timeline.add(this.#wait.ask(due, now));
+      this.#timeline.add(this.#wait, due, now);
     });
   }
 

@@ -57,19 +57,22 @@ class BudgetWait extends Wait {
     super(spinMs);
   }
 
-  aim(): this {
+  add(): void {
     const now = this.timeline.now();
-    return this.ask(this.plan(now), now);
+    this.timeline.add(this, this.plan(now), now);
   }
 
-  fire(time: number): boolean {
+  block(): void {
+    this.timeline.block(this, this.plan(this.timeline.now()));
+  }
+
+  fire(time: number): undefined {
     this.done(time);
-    return false;
   }
 
   override jumped(): void {
     this.timeline.remove(this);
-    this.timeline.add(this.aim());
+    this.add();
   }
 }
 
@@ -145,14 +148,14 @@ export class CatchUpPacer {
     const keep = (paced: PacedFrame): void => {
       frame = paced;
     };
-    this.#timeline.block(this.#beginWait(keep));
+    this.#beginWait(keep).block();
     return frame as PacedFrame;
   }
 
   /** Like `paceSync`, but the event loop stays free. */
   pace(): Promise<PacedFrame> {
     return new Promise((resolve) => {
-      this.#timeline.add(this.#beginWait(resolve));
+      this.#beginWait(resolve).add();
       this.#pacing = true;
     });
   }
@@ -165,14 +168,14 @@ export class CatchUpPacer {
     return this.#target ? 0 : (this.#lookBack ?? this.#pace.lookBack);
   }
 
-  #beginWait(receive: (frame: PacedFrame) => void): Wait {
+  #beginWait(receive: (frame: PacedFrame) => void): BudgetWait {
     this.#beginFrame();
     const resets = this.#resets;
     const done = (time: number): void => {
       this.#pacing = false;
       receive(this.#endFrame(time, resets));
     };
-    return new BudgetWait(this.#spinMs, this.#timeline, this.#deadline, done).aim();
+    return new BudgetWait(this.#spinMs, this.#timeline, this.#deadline, done);
   }
 
   #beginFrame(): void {

@@ -62,7 +62,7 @@ export class DisplaySync {
       const driftMs = aheadMs - Math.max(periodMs, display.interval * refreshMs);
       if (Math.abs(driftMs) > roundingMs) this.#limiter.shift(driftMs);
       // The shift is in no step, so only ticks that go by the clock's own time see it.
-      if (logic.tiedTo !== 'origin') aheadMs -= driftMs;
+      if (logic.account.tiedTo !== 'origin') aheadMs -= driftMs;
     }
     const renderTickMs = logic.alpha * logic.stepMs + aheadMs * logic.timeScale;
     return { id, presentAt, stepMs, renderTickMs };

@@ -1,6 +1,6 @@
-// What loops publish. Each call returns at once, and makes nothing, while nobody subscribes.
+// What loops publish.
 
-import { copyFrame, type ReleasedFrame } from '../core/frame';
+import { copyFrame, type FrameRecord, type ReleasedFrame } from '../core/frame';
 import { host } from '../host';
 import type { Timeline } from '../wait/timeline';
 
@@ -25,7 +25,7 @@ export interface LoopIdentity {
   readonly timeline: Timeline;
 }
 
-/** @internal `frame` is the loop's own, which it fills in at the release and then reuses. */
+/** @internal `begin` comes before the spin. `frame` is filled in at the release, and reused after `end`. */
 export type LoopEvent =
   | { stage: 'made' }
   | { stage: 'begin'; loop: LoopIdentity; frame: Readonly<ReleasedFrame>; blocking: boolean }
@@ -38,36 +38,31 @@ export type LoopEvent =
       periodMs: number;
     };
 
-const frames = host.channel(FRAME_CHANNEL);
-const loops = host.channel(LOOP_CHANNEL);
-
 /** @internal */
-export function publishLoopMade(): void {
-  if (loops.hasSubscribers) loops.publish({ stage: 'made' } satisfies LoopEvent);
-}
-
-/** @internal Comes before the spin. */
-export function publishFrameBegin(
-  loop: LoopIdentity,
-  frame: Readonly<ReleasedFrame>,
-  blocking: boolean,
-): void {
-  if (!loops.hasSubscribers) return;
-  loops.publish({ stage: 'begin', loop, frame, blocking } satisfies LoopEvent);
-}
+export const frameChannel = host.channel(FRAME_CHANNEL);
+/** @internal */
+export const loopChannel = host.channel(LOOP_CHANNEL);
 
 /** @internal `spanMs` runs from the release until now, so it includes what follows `endWork()`. */
 export function publishFrameEnd(
   loop: LoopIdentity,
-  frame: Readonly<ReleasedFrame>,
-  workMs: number,
+  frame: Readonly<FrameRecord>,
   spanMs: number,
   periodMs: number,
 ): void {
-  if (loops.hasSubscribers) {
-    loops.publish({ stage: 'end', loop, frame, workMs, spanMs, periodMs } satisfies LoopEvent);
+  const { workMs } = frame;
+  if (loopChannel.hasSubscribers) {
+    loopChannel.publish({
+      stage: 'end',
+      loop,
+      frame,
+      workMs,
+      spanMs,
+      periodMs,
+    } satisfies LoopEvent);
   }
-  if (frames.hasSubscribers) {
-    frames.publish({ name: loop.name, frame: copyFrame(frame), workMs } satisfies FrameMessage);
+  if (frameChannel.hasSubscribers) {
+    const message: FrameMessage = { name: loop.name, frame: copyFrame(frame), workMs };
+    frameChannel.publish(message);
   }
 }

@@ -8,8 +8,7 @@ import { handleOrStop } from '../core/guarded-call';
 import { type ExactRate, parsePeriod, parseRate, type Rate } from '../core/rate';
 import { RateCaps } from '../core/rate-caps';
 import type { Counts, Stats } from '../core/stats';
-import { CallbackLoop } from './callback-loop';
-import { FrameSource } from './frame-source';
+import { FrameLoop } from './frame-loop';
 import {
   type FrameLimiterOptions,
   type LimiterSettings,
@@ -28,18 +27,18 @@ const DONE = { done: true, value: undefined } as const;
 /** Starts frames at absolute deadlines, and never before them. */
 export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   readonly #settings: LimiterSettings;
-  readonly #source: FrameSource;
+  readonly #loop: FrameLoop;
   readonly #caps: RateCaps;
   /** Who takes the frames now, in the words of an error message. */
   #consumer: string | undefined;
   /** Ends the consumer's wait when the limiter stops. */
   #interrupt: (() => void) | undefined;
-  #loop: CallbackLoop | undefined;
+  #rateWasAssigned = false;
 
   constructor(options: FrameLimiterOptions) {
     const settings = readLimiterOptions(options);
     this.#settings = settings;
-    this.#source = new FrameSource(settings);
+    this.#loop = new FrameLoop(settings);
     this.#caps = new RateCaps(settings.rate);
     watchAbort(settings.signal, this.#halt);
   }
@@ -54,9 +53,9 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   get state(): LimiterState {
-    if (this.#source.closed) return 'stopped';
-    if (this.#source.paused) return 'paused';
-    return this.#source.started ? 'running' : 'idle';
+    if (this.#loop.closed) return 'stopped';
+    if (this.#loop.paused) return 'paused';
+    return this.#loop.started ? 'running' : 'idle';
   }
 
   /** The requested rate. A change applies to the wait in progress. */
@@ -65,8 +64,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   set fps(rate: Rate) {
-    this.#caps.requested = parseRate('fps', rate);
-    this.#applyRate();
+    this.#request(parseRate('fps', rate));
   }
 
   /** The requested period; 0 when uncapped. */
@@ -75,8 +73,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   set periodMs(periodMs: number) {
-    this.#caps.requested = parsePeriod('periodMs', periodMs);
-    this.#applyRate();
+    this.#request(parsePeriod('periodMs', periodMs));
   }
 
   /** The lowest of `fps` and all caps. */
@@ -90,32 +87,30 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     this.#applyRate();
   }
 
-  /** @internal `effectiveFps`, without its rounding. */
-  get rate(): ExactRate {
-    return this.#caps.effective;
+  /** @internal For a `GameLoop`, whose frames read its state and rate without a call. */
+  get loop(): FrameLoop {
+    return this.#loop;
   }
 
-  /** @internal A lower limit that wins over `fps` and every cap. */
-  setFloor(rate: ExactRate | undefined): void {
-    this.#caps.floor = rate;
+  /** @internal `floor` wins over `fps` and every cap. `rate` is `fps` until someone assigns that. */
+  follow(floor: ExactRate, rate: ExactRate | undefined): void {
+    if (rate && !this.#rateWasAssigned) this.#caps.requested = rate;
+    this.#caps.floor = floor;
     this.#applyRate();
   }
 
-  /** @internal Moves a capped, running grid by `ms`, to keep it in phase with a display. */
+  /** @internal Moves a capped, running grid by `ms`, to keep it in phase with a display or an origin. */
   shift(ms: number): void {
-    this.#source.shift(ms);
+    this.#loop.replan(() => this.#loop.shift(ms));
   }
 
   /** Calls `callback` for every frame until the limiter stops. The event loop stays free. */
   start(callback: (frame: ReleasedFrame) => unknown): this {
     checkFunction('callback', callback);
-    if (this.#source.closed)
+    if (this.#loop.closed)
       throw stateError('The limiter has stopped, which is final: make a new one');
     this.#checkFree();
-    const fail = handleOrStop(this.#settings.onError, this.#halt);
-    const loop = new CallbackLoop(callback, this.#source, fail);
-    this.#source.request(loop);
-    this.#loop = loop;
+    this.#loop.runEvery(callback, handleOrStop(this.#settings.onError, this.#halt));
     this.#consumer = 'start()';
     return this;
   }
@@ -123,7 +118,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   /** Resolves with the next frame. Rejects with an `AbortError` if the limiter stops first. */
   wait(): Promise<ReleasedFrame> {
     return new Promise((resolve, reject) => {
-      if (this.#source.closed) throw this.#abortError();
+      if (this.#loop.closed) throw this.#abortError();
       this.#checkFree();
       const receive = (frame: ReleasedFrame): void => {
         this.#consumer = undefined;
@@ -136,25 +131,25 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
 
   /** Blocks the thread until the next frame. */
   waitSync(): ReleasedFrame {
-    if (this.#source.closed) throw this.#abortError();
+    if (this.#loop.closed) throw this.#abortError();
     this.#checkFree();
-    if (this.#source.paused) {
+    if (this.#loop.paused) {
       throw stateError('waitSync() would block for ever, because the limiter is paused');
     }
-    const frame = this.#source.takeSync();
+    const frame = this.#loop.takeSync();
     if (!frame) throw this.#abortError();
     return frame;
   }
 
   /** Yields frames until the limiter stops. Leaving the loop stops it. */
   [Symbol.asyncIterator](): AsyncIterableIterator<ReleasedFrame> {
-    if (!this.#source.closed) this.#checkFree();
+    if (!this.#loop.closed) this.#checkFree();
     this.#consumer = 'a for await loop';
     const iterator: AsyncIterableIterator<ReleasedFrame> = {
       [Symbol.asyncIterator]: () => iterator,
       next: () =>
         new Promise((resolve) => {
-          if (this.#source.closed) return resolve(DONE);
+          if (this.#loop.closed) return resolve(DONE);
           if (this.#interrupt) throw stateError('The last next() is still pending');
           this.#requestOne(
             (value) => resolve({ done: false, value }),
@@ -171,27 +166,28 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
 
   /** Marks the end of the frame's work, for a frame that goes on to block in a present. */
   endWork(): void {
-    this.#source.endWork();
+    this.#loop.endWork();
   }
 
   pause(): void {
-    this.#source.pause();
+    this.#loop.pause();
   }
 
   resume(options: ResumeOptions = {}): void {
     const { keepGrid = false } = checkOptions(options, ['keepGrid']);
-    this.#source.resume(checkBoolean('keepGrid', keepGrid));
+    this.#loop.resume(checkBoolean('keepGrid', keepGrid));
   }
 
   /** Restarts the grid from now, with no backlog. */
   reset(): void {
-    this.#source.restart();
+    const loop = this.#loop;
+    if (loop.started) loop.replan((now) => loop.restart(now));
   }
 
   /** Final and idempotent. Resolves once the callback's frame in flight is done. */
   stop(): Promise<void> {
     this.#halt();
-    return this.#loop?.drain() ?? Promise.resolve();
+    return this.#loop.drain();
   }
 
   [Symbol.dispose](): void {
@@ -204,62 +200,66 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
 
   /** Makes a pending wait keep the process alive, which is the default. */
   ref(): this {
-    this.#settings.timeline.keepAlive(this.#source, true);
+    this.#settings.timeline.keepAlive(this.#loop, true);
     return this;
   }
 
   unref(): this {
-    this.#settings.timeline.keepAlive(this.#source, false);
+    this.#settings.timeline.keepAlive(this.#loop, false);
     return this;
   }
 
   hasRef(): boolean {
-    return this.#source.keepsAlive;
+    return this.#loop.keepsAlive;
   }
 
   stats(): Required<Stats> {
-    return this.#source.log.stats();
+    return this.#loop.log.stats(this.#loop.running);
   }
 
   /** The totals of `stats()`, in constant time. */
   counts(): Counts {
-    return this.#source.log.counts();
+    return this.#loop.log.counts(this.#loop.running);
   }
 
   /** The frames in the statistics window, oldest first. */
   history(): RecordedFrame[] {
-    return this.#source.log.history();
+    return this.#loop.log.history(this.#loop.running);
   }
 
   resetStats(): void {
-    this.#source.resetLog();
+    this.#loop.resetLog();
   }
 
   readonly #halt = (): void => {
-    if (this.#source.closed) return;
-    this.#source.close();
+    if (this.#loop.closed) return;
+    this.#loop.close();
     unwatchAbort(this.#settings.signal, this.#halt);
     this.#interrupt?.();
-    // A callback's frame ends with the callback. Any other has no next wait to end it.
-    if (this.#loop) this.#loop.close();
-    else if (this.#source.started) this.#source.endFrame(this.#settings.timeline.now());
   };
 
   #requestOne(resolve: (frame: ReleasedFrame) => void, interrupt: () => void): void {
-    this.#source.request({
-      receive: (frame) => {
-        this.#interrupt = undefined;
-        resolve(frame);
-        return false;
-      },
+    this.#loop.requestOne((frame) => {
+      this.#interrupt = undefined;
+      resolve(frame);
     });
     this.#interrupt = interrupt;
     // A subscriber to the end of the last frame may have stopped the limiter.
-    if (this.#source.closed) interrupt();
+    if (this.#loop.closed) interrupt();
+  }
+
+  #request(rate: ExactRate): void {
+    this.#caps.requested = rate;
+    this.#rateWasAssigned = true;
+    this.#applyRate();
   }
 
   #applyRate(): void {
-    this.#source.setRate(this.#caps.effective);
+    const loop = this.#loop;
+    const rate = this.#caps.effective;
+    if (rate.periodMs === loop.rate.periodMs) return;
+    // While paused, the old phase must survive for resume({ keepGrid: true }).
+    loop.replan((now) => loop.setRate(rate, loop.paused ? -Infinity : now));
   }
 
   #checkFree(): void {

@@ -12,12 +12,13 @@ import type { Rate } from '../core/rate';
 import type { Counts, Stats } from '../core/stats';
 import type { DisplayPacer } from '../timing/display-pacer';
 import { conflictError, FixedTimestep, type FixedTimestepOptions } from '../timing/fixed-timestep';
+import type { TickAccount } from '../timing/tick-account';
 import { TickGrid } from '../timing/tick-grid';
 import { roundingAt } from '../timing/time';
 import { checkDisplay, DisplaySync, type Present } from './display-sync';
-import type { FrameLimiter, LimiterState, ResumeOptions } from './frame-limiter';
+import { FrameLimiter, type LimiterState, type ResumeOptions } from './frame-limiter';
+import type { FrameLoop } from './frame-loop';
 import type { FrameLimiterOptions } from './limiter-options';
-import { RenderLimiter } from './render-limiter';
 
 export interface GameLoopOptions
   extends Omit<FixedTimestepOptions, 'jitterMs'>,
@@ -66,6 +67,8 @@ export class GameLoop {
   readonly limiter: FrameLimiter;
   readonly logic: FixedTimestep;
 
+  readonly #frames: FrameLoop;
+  readonly #account: TickAccount;
   readonly #update: GameLoopOptions['update'];
   readonly #render: GameLoopOptions['render'];
   readonly #isTickReady: GameLoopOptions['isTickReady'];
@@ -92,18 +95,25 @@ export class GameLoop {
     if (display && leadMs) throw conflictError('leadMs', 'display');
     if (origin !== undefined && this.#isTickReady) throw conflictError('origin', 'lockstep');
 
-    const logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate });
-    if (origin !== undefined) logic.tiedTo = 'origin';
-    if (this.#isTickReady) logic.tiedTo = 'lockstep';
-    logic.timeScale = timeScale;
-    this.logic = logic;
-
+    const tiedTo = origin !== undefined ? 'origin' : this.#isTickReady && 'lockstep';
+    const logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate, timeScale }, tiedTo);
+    const { account } = logic;
     const defaultFps = display ? Infinity : (tickRate ?? logic.tickRate);
     const shared = { origin, leadMs, missRate, name, spinMs, statsWindow, signal, clock };
-    const limiterOptions = { fps: fps === undefined ? defaultFps : fps, ...shared };
-    this.limiter = new RenderLimiter(limiterOptions, logic, fps === undefined && !display);
-    this.#display = display && new DisplaySync(display, this.limiter, logic);
-    this.#grid = origin === undefined ? undefined : new TickGrid(logic.rate, origin);
+    const limiter = new FrameLimiter({ fps: fps === undefined ? defaultFps : fps, ...shared });
+    // Frames never come so slowly that they slow the logic. Lockstep ticks once a frame at most.
+    const mostTicks = tiedTo === 'lockstep' ? 1 : undefined;
+    const followsTickRate = fps === undefined && !display;
+    account.onChange = () =>
+      limiter.follow(account.renderFloor(mostTicks), followsTickRate ? account.rate : undefined);
+    account.onChange();
+
+    this.logic = logic;
+    this.limiter = limiter;
+    this.#account = account;
+    this.#frames = limiter.loop;
+    this.#display = display && new DisplaySync(display, limiter, logic);
+    this.#grid = origin === undefined ? undefined : new TickGrid(account.rate, origin);
   }
 
   get [Symbol.toStringTag](): string {
@@ -168,42 +178,43 @@ export class GameLoop {
   }
 
   readonly #onFrame = (frame: ReleasedFrame): Promise<unknown> | undefined => {
+    const roundingMs = roundingAt(frame.time);
     // Only a pause, a reset or a jump of the clock leaves time out of a delta.
-    const resumed = Math.abs(frame.time - frame.deltaMs - this.#lastTime) > roundingAt(frame.time);
+    const resumed = Math.abs(frame.time - frame.deltaMs - this.#lastTime) > roundingMs;
     this.#lastTime = frame.time;
     this.#ticksLeft = 0;
     if (this.#grid) this.#advanceOnGrid(this.#grid, frame, resumed || frame.count === 1);
     else if (this.#isTickReady) guardedCall(this.#advanceLockstep, frame, this.#fail);
-    else this.#advance(frame);
+    else this.#advance(frame, roundingMs);
     this.#present = this.#display?.plan(frame, resumed);
     return this.#finishFrame(frame, (this.#grid?.latest ?? this.#tick + this.#ticksLeft) + 1);
   };
 
-  #advance(frame: ReleasedFrame): void {
-    const { logic, limiter } = this;
-    const { effectiveFps } = limiter;
+  #advance({ skipped, stepMs }: ReleasedFrame, roundingMs: number): void {
+    const account = this.#account;
+    const { fps } = this.#frames.rate;
     // A step between two large times is rounded enough to double a tick or to leave one out.
-    const wholeMs = ((frame.skipped + 1) * 1000) / effectiveFps;
-    const isWhole = Math.abs(frame.stepMs - wholeMs) <= roundingAt(frame.deadline);
-    this.#ticksLeft = logic.advance(isWhole && wholeMs > 0 ? wholeMs : frame.stepMs);
+    const wholeMs = ((skipped + 1) * 1000) / fps;
+    const isWhole = wholeMs > 0 && Math.abs(stepMs - wholeMs) <= roundingMs;
+    this.#ticksLeft = account.advance(isWhole ? wholeMs : Math.max(0, stepMs));
     // With frames and ticks in step, the debt of a stall would make a punctual frame tick twice.
-    if (frame.skipped > 0 && effectiveFps === logic.tickRate * logic.timeScale) logic.dropDebt();
+    if (skipped > 0 && fps === account.rate.fps * account.timeScale) account.dropDebt();
   }
 
-  #advanceOnGrid(grid: TickGrid, frame: ReleasedFrame, interrupted: boolean): void {
-    const { logic, limiter } = this;
-    const due = grid.advance(logic.rate, frame.deadline, frame.stepMs, interrupted);
-    this.#ticksLeft = logic.advanceBy(frame.stepMs, due, grid.sinceTickMs);
+  #advanceOnGrid(grid: TickGrid, { deadline, stepMs }: ReleasedFrame, interrupted: boolean): void {
+    const account = this.#account;
+    const due = grid.advance(account.rate, deadline, stepMs, interrupted);
+    this.#ticksLeft = account.advanceBy(Math.max(0, stepMs), due, grid.sinceTickMs);
     // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
     // a long one could have more ticks than it may run.
-    const lagMs = this.#display ? 0 : grid.lagMs(limiter.rate, frame.deadline);
-    if (lagMs > 0) limiter.shift(-lagMs);
+    const lagMs = this.#display ? 0 : grid.lagMs(this.#frames.rate, deadline);
+    if (lagMs > 0) this.limiter.shift(-lagMs);
   }
 
   readonly #advanceLockstep = (frame: ReleasedFrame): void => {
     const isTickReady = this.#isTickReady;
     const ready = checkBoolean('The result of isTickReady', isTickReady?.(this.#tick + 1));
-    this.#ticksLeft = this.logic.advanceLockstep(frame.stepMs, ready);
+    this.#ticksLeft = this.#account.advanceLockstep(Math.max(0, frame.stepMs), ready);
   };
 
   /**
@@ -211,13 +222,14 @@ export class GameLoop {
    * one failed tick does not take the rest with it. It stays synchronous unless a callback is not.
    */
   #finishFrame(frame: ReleasedFrame, endTick: number): Promise<unknown> | undefined {
-    while (this.#ticksLeft > 0 && this.state === 'running' && !this.logic.halted) {
+    const frames = this.#frames;
+    while (this.#ticksLeft > 0 && !frames.paused && !frames.closed && !this.#account.halted) {
       this.#tick = endTick - this.#ticksLeft--;
       const pending = guardedCall(this.#runTick, frame, this.#fail);
       if (pending) return this.#finishAfter(pending, frame, endTick);
     }
-    this.logic.dropTicks(this.#ticksLeft);
-    if (this.state === 'stopped' || (this.#display && !this.#present)) return undefined;
+    this.#account.dropped += this.#ticksLeft;
+    if (!this.#render || frames.closed || (this.#display && !this.#present)) return undefined;
     return guardedCall(this.#draw, frame, this.#fail);
   }
 
@@ -228,7 +240,7 @@ export class GameLoop {
 
   readonly #runTick = (): unknown => {
     const update = this.#update;
-    return update(this.logic.stepMs, this.#tick);
+    return update(this.#account.rate.periodMs, this.#tick);
   };
 
   readonly #draw = (frame: ReleasedFrame): unknown => {

@@ -35,9 +35,8 @@ class Sleep extends Wait {
     super(spinMs);
   }
 
-  fire(): boolean {
+  fire(): undefined {
     this.resolve();
-    return false;
   }
 }
 
@@ -67,7 +66,7 @@ const at: Deadline = (time, _now, clock) => warnOfEpochTime(checkNumber('time', 
 function block(deadline: Deadline, value: number, options: SleepSyncOptions): void {
   const { clock, timeline, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock']));
   const now = timeline.now();
-  timeline.block(new Sleep(spinMs, () => {}).ask(deadline(value, now, clock), now));
+  timeline.block(new Sleep(spinMs, () => {}), deadline(value, now, clock));
 }
 
 const KEYS = ['spinMs', 'clock', 'signal', 'ref'] as const;
@@ -79,7 +78,7 @@ function wait(deadline: Deadline, value: number, options: SleepOptions): Promise
     const sleep = new (checkSignal(signal) ? AbortableSleep : Sleep)(spinMs, resolve);
     sleep.keepsAlive = checkBoolean('ref', ref);
     const now = timeline.now();
-    timeline.add(sleep.ask(deadline(value, now, clock), now));
+    timeline.add(sleep, deadline(value, now, clock), now);
     if (signal) (sleep as AbortableSleep).watch(signal, timeline, reject);
   });
 }

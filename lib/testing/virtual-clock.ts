@@ -111,6 +111,8 @@ export class VirtualClock implements Clock {
   }
 
   #remove(wait: Wait): void {
-    if (this.#waits.remove(wait) && wait.owner) wait.owner.waits -= 1;
+    if (wait.ticket === 0) return;
+    this.#waits.remove(wait);
+    if (wait.owner) wait.owner.waits -= 1;
   }
 }

@@ -34,7 +34,7 @@ export class TimerWait extends Wait {
     const periodMs = this.#delayMs;
     this.stop();
     this.#grid = new Grid({ fps: 1000 / periodMs, periodMs, frames: 1, spanMs: periodMs }, now);
-    this.#timeline.add(this.ask(now + periodMs, now));
+    this.#timeline.add(this, now + periodMs, now);
     this.active = true;
   }
 
@@ -47,15 +47,14 @@ export class TimerWait extends Wait {
     this.#timeline.keepAlive(this, on);
   }
 
-  /** Returns false because, as in Node, microtasks run between one timer and the next. */
-  fire(time: number): boolean {
+  /** Returns nothing because, as in Node, microtasks run between one timer and the next. */
+  fire(time: number): undefined {
     const grid = this.#grid;
     const { jumps } = this.#timeline;
     this.active = this.#repeats;
     this.#run();
-    if (!this.active || grid !== this.#grid) return false;
+    if (!this.active || grid !== this.#grid) return;
     this.#repeatAfter(jumps === this.#timeline.jumps ? time : this.#timeline.now());
-    return false;
   }
 
   override jumped(): void {
@@ -67,6 +66,6 @@ export class TimerWait extends Wait {
   #repeatAfter(time: number): void {
     const next = this.#grid.deadline(this.#grid.slotAt(time) + 1);
     // An interval of 0 has no grid, and runs on every turn of the event loop.
-    this.#timeline.add(this.ask(Number.isFinite(next) ? next : time, this.#timeline.now()));
+    this.#timeline.add(this, Number.isFinite(next) ? next : time, this.#timeline.now());
   }
 }

@@ -6,12 +6,13 @@ import {
   checkOptions,
   checkSignal,
 } from '../core/check';
-import { copyFrame, type Frame } from '../core/frame';
-import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
+import { blankRecord, copyFrame, type Frame } from '../core/frame';
+import { checkWindow, FrameLog } from '../core/frame-log';
 import { FrameSchedule } from '../core/frame-schedule';
 import { type ErrorHandler, guardedCall, handleOrStop } from '../core/guarded-call';
 import { type ExactRate, parseRate, type Rate } from '../core/rate';
 import { RateCaps } from '../core/rate-caps';
+import type { Stats } from '../core/stats';
 import { type AnimationFrameSource, type FrameRequests, requestsOf } from './animation-source';
 import { maxDriftMs, nearestRefreshes, RefreshEstimator } from './refresh-estimator';
 import { settlingStepMs } from './time';
@@ -64,6 +65,8 @@ export class AnimationFrameLimiter {
   readonly #caps: RateCaps;
   readonly #schedule: FrameSchedule;
   readonly #log: FrameLog;
+  /** The latest frame. */
+  readonly #record = blankRecord();
   readonly #refresh = new RefreshEstimator();
   #state: 'running' | 'paused' | 'stopped' = 'paused';
   #request: number | undefined;
@@ -186,14 +189,15 @@ export class AnimationFrameLimiter {
     const halfMs = Math.min(refreshMs, periodMs) / 2;
     // With a deadline midway between two refreshes, noise would pick now one and now the other.
     // So a frame that would cut the usual gap short has to be nearer by more than the noise.
-    const refreshes = nearestRefreshes(time - this.#schedule.frame.time, refreshMs);
+    const refreshes = nearestRefreshes(time - this.#record.time, refreshMs);
     return refreshes < Math.round(periodMs / refreshMs)
       ? Math.max(0, halfMs - 2 * noiseMs)
       : halfMs;
   }
 
   #release(time: number, gapMs: number): Frame {
-    const frame = copyFrame(this.#schedule.release(time, time, false));
+    const frame = this.#schedule.draft(this.#record);
+    this.#schedule.release(frame, time, time, false);
     if (this.#snap !== 'none') {
       // A grid of estimated refreshes would drift off the real ones.
       this.#schedule.restart(time);
@@ -209,8 +213,9 @@ export class AnimationFrameLimiter {
     const missed = gapMs > MISSED_REFRESH * refreshMs && frame.latenessMs > refreshMs / 2;
     // Waiting for the nearest refresh is no miss, though the schedule takes it for one.
     frame.miss = missed ? 'blocked' : null;
-    this.#log.add(frame, this.#schedule.rate.periodMs, frame.miss);
-    return frame;
+    frame.plannedMs = this.#schedule.rate.periodMs;
+    this.#log.add(frame);
+    return copyFrame(frame);
   }
 
   /** Rounds a delta to whole refreshes, for as long as that keeps the steps with real time. */

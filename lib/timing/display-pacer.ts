@@ -1,8 +1,9 @@
 import { checkInteger, checkNumber, checkOptions } from '../core/check';
-import { blankFrame } from '../core/frame';
-import { checkWindow, FrameLog, type Stats } from '../core/frame-log';
+import { blankRecord } from '../core/frame';
+import { checkWindow, FrameLog } from '../core/frame-log';
 import { Grid } from '../core/grid';
 import { parseFiniteRate, type Rate } from '../core/rate';
+import type { Stats } from '../core/stats';
 import type { Summary } from '../core/summary';
 import { checkTime, MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from './time';
 
@@ -65,7 +66,7 @@ export class DisplayPacer {
   readonly #recoverAfterMs: number;
   readonly #marginMs: number;
   readonly #log: FrameLog;
-  readonly #logged = blankFrame();
+  readonly #logged = blankRecord();
   readonly #sent: Sent[] = [];
   /** The vblanks. Their phase is a guess until feedback reveals it. */
   #grid: Grid;
@@ -249,6 +250,7 @@ export class DisplayPacer {
     frame.time = shownAt;
     frame.deltaMs = displayedMs || 0;
     frame.latenessMs = shownAt - presentAt;
-    this.#log.add(frame, stepMs, undefined);
+    frame.plannedMs = stepMs;
+    this.#log.add(frame);
   }
 }

@@ -4,24 +4,21 @@ import { roundingAt } from './time';
 
 /** Numbers ticks by the time: tick n is due at `origin` + n steps, from tick 1 on. */
 export class TickGrid {
-  #grid: Grid;
-  /** Where frames belong. */
-  #frames: Grid;
+  // Only `advance` assigns these two.
   /** The latest tick that was due, or 0 before the first. */
-  #latest = 0;
+  latest = 0;
   /** How far the latest frame lay past the last point of the grid. */
-  #sinceTickMs = 0;
+  sinceTickMs = 0;
+
+  private readonly ticks: Grid;
+  /** Where frames belong. */
+  private readonly frames: Grid;
+  /** A time this close to a point of either grid is on it. */
+  private roundingMs = NaN;
 
   constructor(rate: ExactRate, origin: number) {
-    this.#grid = this.#frames = new Grid(rate, origin);
-  }
-
-  get latest(): number {
-    return this.#latest;
-  }
-
-  get sinceTickMs(): number {
-    return this.#sinceTickMs;
+    this.ticks = new Grid(rate, origin);
+    this.frames = new Grid(rate, origin);
   }
 
   /**
@@ -29,35 +26,33 @@ export class TickGrid {
    * interruption, a jump back or a change of rate, those are only the ticks within its `stepMs`.
    */
   advance(rate: ExactRate, deadline: number, stepMs: number, interrupted: boolean): number {
-    const newRate = rate.periodMs !== this.#grid.rate.periodMs;
-    if (newRate) this.#grid = new Grid(rate, this.#grid.anchor);
-    const point = pointAt(this.#grid, deadline);
+    const { ticks } = this;
+    const newRate = rate.periodMs !== ticks.rate.periodMs;
+    ticks.rate = rate;
+    const roundingMs = roundingAt(Math.max(Math.abs(deadline), Math.abs(ticks.anchor)));
+    const reachedMs = deadline - ticks.anchor + roundingMs;
+    const point = Math.floor(reachedMs / rate.periodMs);
     const latest = Math.max(0, point);
-    let before = newRate || latest < this.#latest ? 0 : this.#latest;
-    if (interrupted || before !== this.#latest) {
-      before = Math.max(before, pointAt(this.#grid, deadline - stepMs));
+    let before = newRate || latest < this.latest ? 0 : this.latest;
+    if (interrupted || before !== this.latest) {
+      before = Math.max(before, Math.floor((reachedMs - stepMs) / rate.periodMs));
     }
-    this.#latest = latest;
-    this.#sinceTickMs = deadline - this.#grid.deadline(point);
-    if (this.#sinceTickMs < roundingAt(deadline)) this.#sinceTickMs = 0;
+    const sinceTickMs = deadline - ticks.deadline(point);
+    this.latest = latest;
+    this.sinceTickMs = sinceTickMs > roundingMs ? sinceTickMs : 0;
+    this.roundingMs = roundingMs;
     return Math.max(0, latest - before);
   }
 
-  /** How far a frame of `rate` that is due at `deadline` lies past `origin` + n periods. */
+  /** How far that frame, whose own rate is `rate`, lies past `origin` + n periods. */
   lagMs(rate: ExactRate, deadline: number): number {
+    const { frames, roundingMs } = this;
     // A rate that changes in every frame has no phase to return to.
-    const steady = rate.periodMs === this.#frames.rate.periodMs;
-    if (!steady) this.#frames = new Grid(rate, this.#frames.anchor);
+    const steady = rate.periodMs === frames.rate.periodMs;
+    frames.rate = rate;
     if (!steady || rate.periodMs === 0) return 0;
-    const lagMs = deadline - this.#frames.deadline(pointAt(this.#frames, deadline));
-    return lagMs > roundingOn(this.#frames, deadline) ? lagMs : 0;
+    const point = Math.floor((deadline - frames.anchor + roundingMs) / rate.periodMs);
+    const lagMs = deadline - frames.deadline(point);
+    return lagMs > roundingMs ? lagMs : 0;
   }
-}
-
-function pointAt(grid: Grid, time: number): number {
-  return grid.slotAt(time + roundingOn(grid, time));
-}
-
-function roundingOn(grid: Grid, time: number): number {
-  return Math.max(roundingAt(time), roundingAt(grid.anchor));
 }

@@ -28,24 +28,27 @@ export interface PriorityResult {
 
 /** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
 export interface Backend {
-  now(): number;
+  readonly now: () => number;
   /** Blocks until about `time`. */
   sleepUntil(time: number): void;
   /** Throws if this thread may not block. */
   checkBlocking?(): void;
   /** Whether the thread is that of a hidden page, where precision is worth no CPU. */
   isHidden?: (() => boolean) | undefined;
-  /** Burns the CPU until `now()` has reached `time`. */
-  spinUntil(time: number): void;
+  /** Burns the CPU until `now()` has reached `time`, and returns that reading. */
+  spinUntil(time: number): number;
   /** Sets the function that every wake calls. */
   onWake(listener: () => void): void;
-  /** Asks for one wake at `time`, on a later turn of the event loop. It replaces the last request. */
-  wakeAt(time: number): void;
+  /**
+   * Asks for one wake at `time`, on a later turn of the event loop. It replaces the last request.
+   * A back end with `coreWaitMs` first wakes the thread at `decoyTime`, and calls nothing then.
+   */
+  wakeAt(time: number, decoyTime?: number): void;
   cancelWake(): void;
   /** Whether a requested wake keeps the event loop alive. */
   keepAlive(on: boolean): void;
-  /** A running total of the time that the thread has worked rather than waited for events. */
-  busyMs(now: number): number;
+  /** A running total of the time that the thread has waited for events, in the shape of Node's own. */
+  readonly idle: { readonly idleTime: number };
   /** A running total of the thread's waits for a core, where the OS keeps one and decoys help. */
   coreWaitMs?: (() => number) | undefined;
   /** Tries exactly this level. `reason` names whatever part of it was refused. */

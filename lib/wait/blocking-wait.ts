@@ -1,7 +1,6 @@
 import type { Backend } from './backend';
-import type { SpinPolicy } from './spin-policy';
+import { DECOY_NAP_MS, type Margin } from './margin';
 import type { Wait } from './timeline';
-import type { WakeModel } from './wake-model';
 
 /** A worker can be terminated only while it runs JavaScript, so no native call lasts longer. */
 const SPIN_SLICE_MS = 20;
@@ -9,32 +8,38 @@ const SPIN_SLICE_MS = 20;
 const SLEEP_SLICE_MS = 100;
 
 /** Sleeps, then spins, on the calling thread. */
-export function block(wait: Wait, backend: Backend, policy: SpinPolicy, model: WakeModel): void {
+export function block<Draft>(
+  wait: Wait<Draft>,
+  due: number,
+  backend: Backend,
+  margin: Margin,
+): Draft {
   backend.checkBlocking?.();
-  const { deadline, spinMs } = wait;
+  const { spinMs } = wait;
+  const isAuto = spinMs === 'auto';
   let now = backend.now();
-  model.update(now);
-  policy.update(model, now);
-  const marginMs = policy.marginMs(spinMs, model, deadline);
-  const wakeTime = Math.max(deadline - marginMs, policy.restUntil(now));
+  margin.update(now, true);
+  const marginMs = isAuto ? margin.ms : Math.min(spinMs, margin.mostMs);
+  const wakeTime = Math.max(due - marginMs, margin.restUntil);
 
-  const decoyTime = policy.decoyTime(spinMs, now, wakeTime);
-  if (decoyTime !== undefined) backend.sleepUntil(decoyTime);
-
-  let sleptUntil = Infinity;
-  for (; now < wakeTime; now = backend.now()) {
-    sleptUntil = Math.min(wakeTime, now + SLEEP_SLICE_MS);
-    backend.sleepUntil(sleptUntil);
+  if (isAuto && wakeTime - now >= margin.decoyFromMs) backend.sleepUntil(now + DECOY_NAP_MS);
+  while (now < wakeTime) {
+    const until = Math.min(wakeTime, now + SLEEP_SLICE_MS);
+    backend.sleepUntil(until);
+    now = backend.now();
+    margin.overshootMs = now - until;
   }
 
-  wait.prepare();
-  now = backend.now();
-  if (now >= sleptUntil) model.slept(now - sleptUntil);
-  const spunMs = Math.max(0, deadline - now);
-  model.spun(spunMs);
-  policy.charge(spinMs, spunMs, Math.max(now, deadline));
+  const spunMs = Math.max(0, due - now);
+  if (isAuto) margin.spunMs = spunMs;
+  else margin.fixedSpunMs = spunMs;
+  const draft = wait.prepare?.() as Draft;
+  while (now < due) now = spinSlice(backend, now, due);
+  wait.fire(now, spunMs, false, draft);
+  return draft;
+}
 
-  for (; now < deadline; now = backend.now())
-    backend.spinUntil(Math.min(deadline, now + SPIN_SLICE_MS));
-  wait.fire(now, spunMs, false);
+/** V8 acts on worker.terminate() as a JavaScript function is entered, so each slice enters one. */
+function spinSlice(backend: Backend, now: number, due: number): number {
+  return backend.spinUntil(Math.min(due, now + SPIN_SLICE_MS));
 }

@@ -4,7 +4,6 @@ import { checkFunction, checkNumber, checkOptions } from '../core/check';
 import {
   type Clock,
   checkSpinMs,
-  type SpinMs,
   type WaitHandle,
   type WaitOptions,
   type WaitReport,
@@ -27,7 +26,9 @@ export function timelineOf(clock: Clock): Timeline {
 /** Any `Clock` as a timeline. It has spun, if it spins at all, before it hands a wait back. */
 class ClockTimeline implements Timeline {
   readonly jumps = 0;
+  readonly paused = false;
   readonly #clock: Clock;
+  readonly #handles = new Map<Wait, WaitHandle>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -37,59 +38,49 @@ class ClockTimeline implements Timeline {
     return this.#clock.now();
   }
 
-  add(wait: Wait): void {
-    const due = (report?: WaitReport): void => this.#fire(wait, report);
-    const handle = this.#clock.schedule(wait.deadline, due, { spinMs: wait.spinMs });
-    wait.handle = handle;
+  add(wait: Wait, due: number): void {
+    const fire = (report?: WaitReport): void => {
+      this.#handles.delete(wait);
+      this.#fire(wait, report);
+    };
+    const handle = this.#clock.schedule(due, fire, { spinMs: wait.spinMs });
+    this.#handles.set(wait, handle);
     if (!wait.keepsAlive) handle.unref();
   }
 
   remove(wait: Wait): void {
-    (wait.handle as WaitHandle | undefined)?.cancel();
-    wait.handle = undefined;
+    this.#handles.get(wait)?.cancel();
+    this.#handles.delete(wait);
   }
 
   keepAlive(wait: Wait, on: boolean): void {
     wait.keepsAlive = on;
-    (wait.handle as WaitHandle | undefined)?.[on ? 'ref' : 'unref']();
+    this.#handles.get(wait)?.[on ? 'ref' : 'unref']();
   }
 
-  block(wait: Wait): void {
-    const report = this.#clock.sleepUntilSync(wait.deadline, { spinMs: wait.spinMs });
-    this.#fire(wait, report ?? undefined);
+  block<Draft>(wait: Wait<Draft>, due: number): Draft {
+    return this.#fire(wait, this.#clock.sleepUntilSync(due, { spinMs: wait.spinMs }) ?? undefined);
   }
 
-  #fire(wait: Wait, report: WaitReport | undefined): void {
-    wait.handle = undefined;
-    wait.prepare();
-    wait.fire(this.#clock.now(), report?.spunMs ?? 0, report?.blocked ?? false);
+  #fire<Draft>(wait: Wait<Draft>, report: WaitReport | undefined): Draft {
+    const draft = wait.prepare?.() as Draft;
+    wait.fire(this.#clock.now(), report?.spunMs ?? 0, report?.blocked ?? false, draft);
+    return draft;
   }
 }
 
 class ReportingWait extends Wait {
-  constructor(
-    spinMs: SpinMs,
-    readonly callback: (report: WaitReport) => void,
-  ) {
-    super(spinMs);
+  readonly #callback: (report: WaitReport) => void;
+
+  constructor(callback: (report: WaitReport) => void, options: WaitOptions = {}) {
+    super(checkSpinMs(checkOptions(options, ['spinMs']).spinMs));
+    this.#callback = checkFunction('callback', callback);
   }
 
-  fire(_time: number, spunMs: number, blocked: boolean): boolean {
-    const { callback } = this;
+  fire(_time: number, spunMs: number, blocked: boolean): undefined {
+    const callback = this.#callback;
     callback({ spunMs, blocked });
-    return false;
   }
-}
-
-function reportingWait(
-  timeline: Timeline,
-  deadline: number,
-  callback: (report: WaitReport) => void,
-  options: WaitOptions = {},
-): Wait {
-  const spinMs = checkSpinMs(checkOptions(options, ['spinMs']).spinMs);
-  const wait = new ReportingWait(spinMs, checkFunction('callback', callback));
-  return wait.ask(checkNumber('deadline', deadline), timeline.now());
 }
 
 /** `Clock.schedule`, for a timeline. */
@@ -99,8 +90,8 @@ export function scheduleOn(
   callback: (report: WaitReport) => void,
   options?: WaitOptions,
 ): WaitHandle {
-  const wait = reportingWait(timeline, deadline, callback, options);
-  timeline.add(wait);
+  const wait = new ReportingWait(callback, options);
+  timeline.add(wait, checkNumber('deadline', deadline), timeline.now());
   return {
     cancel: () => timeline.remove(wait),
     ref: () => timeline.keepAlive(wait, true),
@@ -114,6 +105,6 @@ export function blockOn(timeline: Timeline, deadline: number, options?: WaitOpti
   const keep = (report: WaitReport): void => {
     result = report;
   };
-  timeline.block(reportingWait(timeline, deadline, keep, options));
+  timeline.block(new ReportingWait(keep, options), checkNumber('deadline', deadline));
   return result as WaitReport;
 }

@@ -7,7 +7,8 @@ const MISS_COST_MS = 1;
 const COARSE_MS = 0.2;
 /** The next sleep may be worse than any so far, by about this share of their spread. */
 const HEADROOM = 0.03;
-const LEAST_HEADROOM_MS = 0.002;
+/** An overshoot ends at the wake, and on cold caches the way from there to the spin takes this long. */
+const LEAST_HEADROOM_MS = 0.01;
 
 /**
  * Picks a margin from sorted overshoots. It is a quantile, and a higher one is taken only while the

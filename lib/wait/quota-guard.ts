@@ -7,7 +7,7 @@ export interface CpuQuota {
   throttles(): number;
 }
 
-const CHECK_EVERY_MS = 100;
+export const CHECK_EVERY_MS = 100;
 /** Spin leaves this share of the quota alone, for a period that is heavier than the last. */
 const RESERVE = 0.2;
 /** The least reserve, in cores: V8's collector and compiler take 10 ms of a period unannounced. */

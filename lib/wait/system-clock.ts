@@ -1,39 +1,21 @@
 import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { rangeError } from '../core/errors';
 import { type Backend, PRIORITIES, type PriorityResult, type ThreadPriority } from './backend';
-import { block } from './blocking-wait';
 import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
 import { Dispatcher } from './dispatcher';
 import type { CpuQuota } from './quota-guard';
-import { SpinPolicy } from './spin-policy';
-import type { Timeline } from './timeline';
-import { WakeModel } from './wake-model';
+import { SpinLimits } from './spin-limits';
 
 /** Real time on one thread: joins a back end to the policy. */
 export class SystemClock implements Clock {
   readonly backend: Backend;
-  readonly policy: SpinPolicy;
-  readonly timeline: Timeline;
-  readonly #dispatcher: Dispatcher;
+  readonly limits: SpinLimits;
+  readonly timeline: Dispatcher;
 
   constructor(backend: Backend, quota?: CpuQuota) {
-    const { resolutionMs } = backend.info();
-    const policy = new SpinPolicy(backend, quota);
-    // The two kinds of wait sleep on different timers, so each has a model of its own.
-    const blockingModel = new WakeModel(resolutionMs);
-    const dispatcher = new Dispatcher(backend, policy, new WakeModel(resolutionMs));
     this.backend = backend;
-    this.policy = policy;
-    this.#dispatcher = dispatcher;
-    this.timeline = {
-      jumps: 0,
-      now: backend.now.bind(backend),
-      add: dispatcher.add.bind(dispatcher),
-      remove: dispatcher.remove.bind(dispatcher),
-      keepAlive: dispatcher.keepAlive.bind(dispatcher),
-      checkBlocking: () => backend.checkBlocking?.(),
-      block: (wait) => block(wait, backend, policy, blockingModel),
-    };
+    this.limits = new SpinLimits(backend, quota);
+    this.timeline = new Dispatcher(backend, this.limits);
     registerTimeline(this, this.timeline);
   }
 
@@ -56,7 +38,7 @@ export class SystemClock implements Clock {
   }
 
   checkSpin(spinMs: SpinMs): void {
-    if (spinMs !== Infinity || !this.policy.realtime) return;
+    if (spinMs !== Infinity || !this.limits.realtime) return;
     throw rangeError('spinMs', 'finite while the thread has "realtime" priority', spinMs);
   }
 
@@ -70,12 +52,12 @@ export class SystemClock implements Clock {
         if (reason) reasons.add(reason);
         return applied;
       }) ?? 'normal';
-    this.policy.realtime = granted === 'realtime';
+    this.limits.realtime = granted === 'realtime';
     return { requested, granted, reason: [...reasons].join('; ') || null };
   }
 
   #tryPriority(level: ThreadPriority): ReturnType<Backend['setPriority']> {
-    if (level === 'realtime' && this.#dispatcher.hasEndlessSpin) {
+    if (level === 'realtime' && this.timeline.hasEndlessSpin) {
       return { applied: false, reason: 'a wait with spinMs: Infinity would starve the core' };
     }
     return this.backend.setPriority(level);

@@ -4,70 +4,64 @@
 import type { SpinMs } from '../core/clock';
 import type { HeapEntry } from '../core/deadline-heap';
 
-let asked = 0;
+/** Counts the waits that have been asked for, on all timelines. */
+export const asked = { count: 0 };
 
-/** The `order` of the wait that was asked for last, on any timeline. */
-export function latestOrder(): number {
-  return asked;
+/** The time by which a wait that shares no wake needs the thread. */
+export interface OwnWake extends HeapEntry {
+  readonly spinMs: SpinMs;
 }
 
-export abstract class Wait implements HeapEntry {
-  // A wait that stands in for another, on the timeline below it, copies these and converts the
-  // deadline. None of them may change while the wait is on a timeline.
-  deadline = NaN;
-  /** How far ahead the deadline was when it was asked for. Negative if it had already passed. */
-  aheadMs = NaN;
-  /** Rises with each `ask`. A turn of the event loop serves no wait that was asked for within it. */
-  order = 0;
+/** `Draft` is what the wait makes before its spin, and is given back after it. */
+export abstract class Wait<Draft = unknown> implements HeapEntry {
   keepsAlive = true;
 
-  /** These belong to the timeline that holds the wait. */
+  // These belong to the timeline that holds the wait.
+  due = NaN;
+  askedAt = NaN;
+  /** Its number in `asked`. A turn of the event loop serves no wait that was asked for within it. */
+  order = 0;
   ticket = 0;
-  handle: unknown;
+  ownWake: OwnWake | undefined;
 
+  /** `spinMs` may not change while the wait is on a timeline. */
   constructor(public spinMs: SpinMs) {}
 
-  /**
-   * Its place among other waits. One that was overdue from the start goes behind those already due,
-   * so a loop that has fallen behind starves no other.
-   */
-  get rank(): number {
-    return this.aheadMs < 0 ? this.deadline - this.aheadMs : this.deadline;
-  }
-
-  /** Sets the deadline, before the wait goes to a timeline. */
-  ask(deadline: number, now: number): this {
-    this.deadline = deadline;
-    this.aheadMs = deadline - now;
-    this.order = ++asked;
-    return this;
-  }
-
   /** The wait has left its timeline, and `fire` is next, with nothing but the spin in between. */
-  prepare(): void {}
+  prepare?(): Draft;
 
   /**
-   * The deadline has come. `blocked` says that any delay came from other work on the thread rather
-   * than from the OS. Returns true if the wait's work is over, and false if it goes on in microtasks.
+   * The wait is due. `blocked` says that any delay came from other work on the thread rather than
+   * from the OS. Returns the time at which its work ended, or nothing if it goes on in microtasks.
    */
-  abstract fire(time: number, spunMs: number, blocked: boolean): boolean;
+  abstract fire(time: number, spunMs: number, blocked: boolean, draft: Draft): number | undefined;
 
-  /** The timeline has jumped with this wait on it. The wait may remove itself and be added again. */
-  jumped(): void {}
+  /** Reads from all the memory that firing will need, and returns a number made of what it read. */
+  touch?(): number;
+
+  /** For a wait whose time a jump changes. It is called while the wait is on the timeline. */
+  jumped?(): void;
 }
 
 export interface Timeline {
   /** How often `now()` has jumped, on this timeline or any below it. */
   readonly jumps: number;
+  /** Whether its time stands still, and so it fires no wait. */
+  readonly paused: boolean;
   now(): number;
-  /** Fires `wait` on a later turn of the event loop. It changes nothing if it throws. */
-  add(wait: Wait): void;
+  /**
+   * Fires `wait` on a later turn of the event loop, once it is `due`. If that had passed at
+   * `askedAt`, it goes behind the waits that were due by then, so a loop that has fallen behind
+   * starves no other. A wait that stands in for another passes on that one's `order`.
+   * It changes nothing if it throws.
+   */
+  add(wait: Wait, due: number, askedAt: number, order?: number): void;
   /** Does nothing to a wait that has already left. */
   remove(wait: Wait): void;
   /** Sets `wait.keepsAlive`, whether or not the wait is on the timeline. */
   keepAlive(wait: Wait, on: boolean): void;
-  /** Throws what `block` would on a thread that may not block, before anything has changed. */
+  /** Throws what `block` would, before anything has changed. */
   checkBlocking?(): void;
-  /** Blocks the thread, then prepares and fires `wait`. */
-  block(wait: Wait): void;
+  /** Blocks the thread, then prepares and fires `wait`. Returns its draft. */
+  block<Draft>(wait: Wait<Draft>, due: number): Draft;
 }

@@ -1,12 +1,12 @@
 import { estimateMargin } from './margin-estimate';
 
-const MOST_SAMPLES = 512;
+export const MOST_SAMPLES = 512;
 /** Samples are kept for this long, which bounds how long a bad spell can matter. */
 const WINDOW_MS = 1500;
 /** A slow loop keeps this many, however old they are. */
 const FEWEST_KEPT = 30;
-const FEWEST_TO_JUDGE = 16;
-const UPDATE_EVERY_MS = 200;
+export const FEWEST_TO_JUDGE = 16;
+export const UPDATE_EVERY_MS = 200;
 /** The margin on top of the tick before anything is known. It covers most wakes of a cloud VM. */
 const INITIAL_MS = 0.25;
 /** A margin longer than the period leaves no sleep to learn from. After this much spin, one is tried. */
@@ -24,22 +24,23 @@ const FLOOR_SLEEPS = 4000;
  * What one timer really does: how far its sleeps overshoot, and so how far ahead of a deadline to
  * wake. The tick that the OS claims is only a first guess.
  */
-export class WakeModel {
-  /** Only the model assigns these two. `tickMs` is 0 unless the timer is coarse. */
-  marginMs = 0;
-  tickMs = 0;
+export abstract class WakeModel {
+  protected learnedMs = NaN;
+  /** 0 unless the timer is coarse. */
+  protected tickMs = NaN;
+
+  /** The subclass stores each sleep in these, and calls `learn` before `overshoots` overflows. */
+  protected readonly overshoots = new Float64Array(MOST_SAMPLES);
+  protected count = 0;
+  protected sleeps = 0;
+  protected spunSinceSleepMs = 0;
 
   private readonly claimedTickMs: number;
   /** The tick to assume while there are too few samples, unless they contradict it. */
   private believedTickMs: number;
-  private readonly overshoots = new Float64Array(MOST_SAMPLES);
   private readonly sorted = new Float64Array(MOST_SAMPLES);
-  private count = 0;
   private countAtUpdate = 0;
   private updatedAt = -Infinity;
-  private spunSinceSleepMs = 0;
-
-  private sleeps = 0;
   private run = { began: -Infinity, wakes: 0, leastMs: 0 };
   private floor = { ms: 0, ends: 0 };
 
@@ -48,27 +49,15 @@ export class WakeModel {
     this.assume(claimedTickMs);
   }
 
-  /** A sleep ended `overshootMs` late. This is on the way to a frame, so it only stores. */
-  slept(overshootMs: number): void {
-    if (this.count < MOST_SAMPLES) this.overshoots[this.count++] = overshootMs;
-    this.sleeps += 1;
-    this.spunSinceSleepMs = 0;
-    if (overshootMs > this.marginMs) this.wokeLate(overshootMs);
-  }
-
-  spun(ms: number): void {
-    this.spunSinceSleepMs += ms;
-  }
-
-  /** Takes in what was stored, if that is due. Call it as a sleep is planned. */
-  update(now: number): void {
+  /** Takes in the sleeps that were stored, if there are enough. */
+  protected learn(now: number): void {
     const fresh = this.count - this.countAtUpdate;
     if (this.spunSinceSleepMs > DOUBT_AFTER_MS) {
-      this.believedTickMs = Math.max(this.tickMs, this.marginMs - INITIAL_MS);
+      this.believedTickMs = Math.max(this.tickMs, this.learnedMs - INITIAL_MS);
       this.count = this.countAtUpdate = this.spunSinceSleepMs = this.floor.ends = 0;
       this.assume(0);
     }
-    const due = now - this.updatedAt >= UPDATE_EVERY_MS || fresh >= MOST_SAMPLES / 4;
+    const due = now >= this.updatedAt + UPDATE_EVERY_MS || fresh >= MOST_SAMPLES / 4;
     if (!due || fresh === 0 || this.count < FEWEST_TO_JUDGE) return;
 
     const inWindow = Math.min((fresh * WINDOW_MS) / (now - this.updatedAt), 0.75 * MOST_SAMPLES);
@@ -82,16 +71,16 @@ export class WakeModel {
     const claimedMs = this.claimedTickMs;
     const confirmedMs = marginMs >= CONFIRMING_SHARE * claimedMs ? claimedMs : 0;
     const floorMs = this.sleeps < this.floor.ends ? this.floor.ms : 0;
-    this.marginMs = Math.max(marginMs, confirmedMs, floorMs);
-    this.tickMs = coarse ? this.marginMs : Math.max(confirmedMs, floorMs);
+    this.learnedMs = Math.max(marginMs, confirmedMs, floorMs);
+    this.tickMs = coarse ? this.learnedMs : Math.max(confirmedMs, floorMs);
   }
 
   private assume(tickMs: number): void {
     this.tickMs = tickMs;
-    this.marginMs = tickMs + INITIAL_MS;
+    this.learnedMs = tickMs + INITIAL_MS;
   }
 
-  private wokeLate(overshootMs: number): void {
+  protected wokeLate(overshootMs: number): void {
     if (this.count < FEWEST_TO_JUDGE) {
       if (overshootMs > this.believedTickMs / 8) this.assume(this.believedTickMs);
       return;
@@ -103,8 +92,8 @@ export class WakeModel {
       run.leastMs = this.claimedTickMs;
     }
     run.leastMs = Math.min(run.leastMs, overshootMs);
-    if (++run.wakes < 3 || run.leastMs <= this.marginMs) return;
+    if (++run.wakes < 3 || run.leastMs <= this.learnedMs) return;
     this.floor = { ms: run.leastMs, ends: this.sleeps + FLOOR_SLEEPS };
-    this.marginMs = this.tickMs = run.leastMs;
+    this.learnedMs = this.tickMs = run.leastMs;
   }
 }

@@ -10,6 +10,7 @@ const LATEST_TIMER_MS = 3;
 export class WebBackend implements Backend {
   readonly now = now;
   readonly isHidden = isHidden;
+  readonly idle = this;
   readonly #cell = openSharedCell();
   readonly #whyNoBlocking = whyNoBlocking(this.#cell);
   readonly #timeout: Alarm;
@@ -38,8 +39,10 @@ export class WebBackend implements Backend {
     Atomics.wait(this.#cell as Int32Array, 0, 0, time - now());
   }
 
-  spinUntil(time: number): void {
-    while (now() < time);
+  spinUntil(time: number): number {
+    let reading = now();
+    while (reading < time) reading = now();
+    return reading;
   }
 
   onWake(listener: () => void): void {
@@ -67,8 +70,8 @@ export class WebBackend implements Backend {
    * A browser does not say how long a thread has worked. So a wake that no timer's error explains
    * counts as held up, by work or by throttling, and the policy does not try to outspin it.
    */
-  busyMs(): number {
-    return this.#heldUpMs;
+  get idleTime(): number {
+    return now() - this.#heldUpMs;
   }
 
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null } {

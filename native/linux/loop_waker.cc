@@ -47,6 +47,12 @@ class TimerfdWaker final : public Waker {
     timerfd_settime(fd_, TFD_TIMER_ABSTIME, &setting, nullptr);
   }
 
+  void WakeAfterDecoy(Nanos deadline, Nanos decoy) override {
+    WakeAt(decoy);
+    state_ = State::kDecoy;
+    after_decoy_ = deadline;
+  }
+
   void KeepAlive(bool on) override { (on ? uv_ref : uv_unref)(poll()); }
 
   void Close() override {
@@ -63,7 +69,7 @@ class TimerfdWaker final : public Waker {
   }
 
  private:
-  enum class State { kOff, kSet, kFired };
+  enum class State { kOff, kDecoy, kSet, kFired };
 
   uv_handle_s* poll() { return reinterpret_cast<uv_handle_s*>(poll_.get()); }
 
@@ -73,6 +79,7 @@ class TimerfdWaker final : public Waker {
 
   static void OnReadable(uv_handle_s* poll, int /*status*/, int /*events*/) {
     TimerfdWaker& waker = Of(poll);
+    if (waker.state_ == State::kDecoy) return waker.WakeAt(waker.after_decoy_);
     waker.state_ = State::kFired;
     waker.CallListener();
     if (waker.state_ == State::kFired) waker.WakeAt(kNever);
@@ -103,6 +110,7 @@ class TimerfdWaker final : public Waker {
   const std::unique_ptr<std::byte[]> poll_ =
       std::make_unique<std::byte[]>(uv_handle_size(kUvPollHandle));
   State state_ = State::kOff;
+  Nanos after_decoy_ = kNever;
   napi_ref listener_ = nullptr;
   napi_async_cleanup_hook_handle cleanup_ = nullptr;
   std::shared_ptr<TimerfdWaker> self_;

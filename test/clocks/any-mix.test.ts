@@ -64,6 +64,10 @@ class Stack {
       .reduce((sum, count) => sum + count);
   }
 
+  isPaused(clock) {
+    return this.clocks.slice(0, this.clocks.indexOf(clock) + 1).some((each) => each.paused);
+  }
+
   change({ level, kind, speed, time, ms }) {
     const clock = this.at(level);
     if (clock instanceof MediaClock) {
@@ -120,6 +124,7 @@ describe.each(Object.keys(BASES))('on %s', (name) => {
         const entry = { clock, deadline: clock.now() + inMs };
         const fire = () => {
           if (clock.now() < entry.deadline) faults.push('early');
+          if (clocks.isPaused(clock)) faults.push('fired while paused');
           if (!pending.delete(entry)) faults.push('fired twice, or after cancel()');
           look();
           if (onFire) clocks.change(onFire);
@@ -138,7 +143,8 @@ describe.each(Object.keys(BASES))('on %s', (name) => {
         } else {
           await base.runFor(step.runMs);
           // Rounding at the size of Date.now() is worth this much at the top of a fast stack.
-          const isOverdue = ({ clock, deadline }) => deadline < clock.now() - 0.02;
+          const isOverdue = ({ clock, deadline }) =>
+            deadline < clock.now() - 0.02 && !clocks.isPaused(clock);
           if ([...pending].some(isOverdue)) faults.push('late');
         }
         look();

@@ -65,13 +65,16 @@ describe('MediaClock', () => {
     expect(frames).toMatchObject(times.map(() => ({ stepMs: 10, miss: null, skipped: 0 })));
   });
 
-  it('fires the waits that were jumped over at once and in order, even while paused', async () => {
+  it('fires the waits that were jumped over in order, as soon as it runs', async () => {
     const { base, clock } = song({ paused: true });
     const fired = [];
     [30, 10, 500, 20, 15, 25].forEach((time, index) => {
       sleepUntil(time, { clock, spinMs: index % 3 }).then(() => fired.push(time));
     });
     clock.seek(100);
+    await base.runFor(50);
+    expect(fired).toEqual([]);
+    clock.resume();
     await base.runFor(0);
     expect(fired).toEqual([10, 15, 20, 25, 30]);
   });

@@ -48,12 +48,12 @@ describe.each(Object.keys(BACK_ENDS))('the %s back end', (name) => {
   test('spins up to a time, counts that as busy, and is not set back by a time past', () => {
     const { backend } = open();
     const began = backend.now();
-    const busyBefore = backend.busyMs(began);
+    const busyBefore = began - backend.idle.idleTime;
     backend.spinUntil(began + 2);
     backend.spinUntil(began - 100);
     backend.sleepUntil(began - 100);
     expect(backend.now()).toBeGreaterThanOrEqual(began + 2);
-    expect(backend.busyMs(backend.now()) - busyBefore).toBeGreaterThan(1.9);
+    expect(backend.now() - backend.idle.idleTime - busyBefore).toBeGreaterThan(1.9);
   });
 
   test('wakes once for a time past, and never from inside the call', async () => {

@@ -8,15 +8,16 @@ const SET_UP = `
   const { cpuUsage } = process;
   const usedMs = () => (cpuUsage().user + cpuUsage().system) / 1000;
   process.cpuUsage = () => ({ user: 0, system: 0 });
-  const { busyMs, processCpuMs } = require('./dist/backend/busy-time');`;
+  const { idleCounter, processCpuMs } = require('./dist/backend/busy-time');
+  const busyMs = () => -idleCounter(() => 0).idleTime;`;
 
 test("CPU time comes from the addon, and another thread's work is not this one's", async () => {
   const { own, others } = await evaluate(
     `${SET_UP}
      const measure = async (work) => {
-       const [busy, total] = [busyMs(0), processCpuMs()];
+       const [busy, total] = [busyMs(), processCpuMs()];
        await work();
-       return { busy: busyMs(0) - busy, total: processCpuMs() - total };
+       return { busy: busyMs() - busy, total: processCpuMs() - total };
      };
      const pbkdf2 = require('node:util').promisify(require('node:crypto').pbkdf2);
      const own = await measure(() => { for (const end = usedMs() + 100; usedMs() < end; ); });
@@ -34,7 +35,7 @@ test.each([{ FRAME_PACER_BACKEND: 'js' }, { FRAME_PACER_ADDON: 'missing.node' }]
   async (env) => {
     const body = `${SET_UP}
       process.cpuUsage = () => ({ user: 5000, system: 2000 });
-      return [busyMs(0), processCpuMs()];`;
+      return [busyMs(), processCpuMs()];`;
     expect(await evaluate(body, { env })).toEqual([7, 7]);
   },
 );

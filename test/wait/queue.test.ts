@@ -129,6 +129,7 @@ test('a frame that is stalled in mid-spin is judged by when it is really release
   const { os, clock } = fakeSystem();
   os.spinUntil = (time) => {
     os.time = time + 45;
+    return os.time;
   };
   const limiter = new FrameLimiter({ fps: 50, clock });
   expect(limiter.waitSync()).toMatchObject({ count: 1, slot: 3, skipped: 2, time: 65 });

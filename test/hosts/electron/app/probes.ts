@@ -13,7 +13,7 @@ import {
   sleep,
   sleepSync,
 } from 'frame-pacer';
-import { busyMs } from '../../../../lib/backend/busy-time';
+import { idleCounter } from '../../../../lib/backend/busy-time';
 
 const HOUR_MS = 3_600_000;
 
@@ -65,9 +65,10 @@ export async function pace() {
 
 /** The share of a sleep that is put down to work. The spin margin learns only from idle waits. */
 export async function busyShareAsleep() {
-  const [busy, began] = [busyMs(now()), now()];
+  const idle = idleCounter(now);
+  const [idled, began] = [idle.idleTime, now()];
   await sleep(400);
-  return (busyMs(now()) - busy) / (now() - began);
+  return 1 - (idle.idleTime - idled) / (now() - began);
 }
 
 /** The smallest gap seen between now() and performance.now(). A stall can only widen a gap. */

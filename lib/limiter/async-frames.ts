@@ -1,5 +1,5 @@
-// Lets `stop()` wait for an async frame, unless that frame is itself waiting for the caller.
-
+import type { ReleasedFrame } from '../core/frame';
+import { type ErrorHandler, guardedCall } from '../core/guarded-call';
 import { host } from '../host';
 import type { ScopedValue } from '../host/types';
 
@@ -10,16 +10,62 @@ const UNTRACKED_WAIT_MS = 500;
 let current: ScopedValue<FrameInFlight> | undefined;
 let trackers = 0;
 
-export function beginTracking(): void {
-  current ??= host.scopedValue();
-  trackers += 1;
+/**
+ * Runs a callback that returns promises, one frame at a time. It lets `stop()` wait for the frame in
+ * flight, unless that frame is itself waiting for the caller.
+ */
+export class AsyncFrames {
+  #tracking = false;
+  #closed = false;
+  #inFlight: FrameInFlight | undefined;
+
+  /** `next` ends a frame, and returns the time. */
+  constructor(
+    private readonly callback: (frame: ReleasedFrame) => unknown,
+    private readonly fail: ErrorHandler<ReleasedFrame>,
+    private readonly next: () => number,
+  ) {}
+
+  /** Returns the time if the frame is over. */
+  run(frame: ReleasedFrame): number | undefined {
+    current ??= host.scopedValue();
+    if (!this.#tracking) trackers += 1;
+    this.#tracking = true;
+    const inFlight = new FrameInFlight();
+    this.#inFlight = inFlight;
+    const pending = guardedCall(() => inFlight.track(this.callback, frame), frame, this.fail);
+    if (!pending) return this.#endFrame();
+    this.await(pending);
+    return undefined;
+  }
+
+  /** Ends the frame when `pending` resolves. */
+  await(pending: Promise<unknown>): void {
+    this.#inFlight ??= new FrameInFlight();
+    this.#inFlight.done = pending.then(() => void this.#endFrame());
+  }
+
+  drain(): Promise<void> | undefined {
+    return this.#inFlight?.drain();
+  }
+
+  /** No frame will follow. */
+  close(): void {
+    this.#closed = true;
+    if (!this.#tracking || this.#inFlight) return;
+    this.#tracking = false;
+    if (--trackers === 0) current?.disable();
+  }
+
+  #endFrame(): number {
+    this.#inFlight?.end();
+    this.#inFlight = undefined;
+    if (this.#closed) this.close();
+    return this.next();
+  }
 }
 
-export function endTracking(): void {
-  if (--trackers === 0) current?.disable();
-}
-
-export class FrameInFlight {
+class FrameInFlight {
   /** Undefined until the callback has returned its promise. */
   done: Promise<void> | undefined;
   #tracked = false;

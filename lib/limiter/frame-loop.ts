@@ -1,0 +1,290 @@
+import type { SpinMs } from '../core/clock';
+import { blankRecord, type FrameRecord, type ReleasedFrame } from '../core/frame';
+import { FrameLog } from '../core/frame-log';
+import { FrameSchedule, OVERRUN_SLACK_MS } from '../core/frame-schedule';
+import { type ErrorHandler, guardPromise, isAsyncFunction } from '../core/guarded-call';
+import { LeadEstimator } from '../core/lead-estimator';
+import { host } from '../host';
+import type { Scope } from '../host/types';
+import type { OwnWake, Timeline, Wait } from '../wait/timeline';
+import { AsyncFrames } from './async-frames';
+import { frameChannel, type LoopEvent, loopChannel, publishFrameEnd } from './frame-channel';
+import type { LimiterSettings } from './limiter-options';
+
+type Callback = (frame: ReleasedFrame) => unknown;
+
+/** Loops take turns with one record, which so stays in the CPU's cache however many they are. */
+let spareRecord: FrameRecord | undefined;
+
+/**
+ * A schedule that waits on a timeline. A frame is `prepare`, `fire`, `run` and `next`. All that
+ * they touch is in this one object, since each further one is a cache miss in every frame.
+ */
+export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
+  readonly spinMs: SpinMs;
+  keepsAlive = true;
+  due = NaN;
+  order = 0;
+  ticket = 0;
+  ownWake: OwnWake | undefined;
+
+  // Only the loop assigns these three.
+  paused = false;
+  closed = false;
+  log: FrameLog;
+
+  private readonly timeline: Timeline;
+  private jumpsSeen: number;
+  /** Gets the next frame. With a `scope`, it is the callback of `start()`, and gets them all. */
+  private callback: Callback | undefined;
+  private scope: Scope | undefined;
+  /** Only for a callback that is known to return promises. */
+  private asyncFrames: AsyncFrames | undefined;
+  private state: 'idle' | 'waiting' | 'in frame' = 'idle';
+  private waitBegan = NaN;
+  /** From `prepare` until the frame is over. After that it may be another loop's. */
+  private record!: FrameRecord;
+  /** False for a frame that began before the log was reset. */
+  private logsFrame = true;
+  private readonly lead: LeadEstimator | 'fixed' | undefined;
+
+  askedAt = NaN;
+  private readonly settings: LimiterSettings;
+  private fail!: ErrorHandler<ReleasedFrame>;
+
+  constructor(settings: LimiterSettings) {
+    const { rate, whenLate, maxCatchUpMs, leadMs, timeline } = settings;
+    super(rate, whenLate, maxCatchUpMs);
+    this.settings = settings;
+    this.spinMs = settings.spinMs;
+    this.timeline = timeline;
+    this.jumpsSeen = timeline.jumps;
+    this.log = new FrameLog(settings.statsWindow);
+    if (leadMs === 'auto') this.lead = new LeadEstimator(settings.missRate);
+    else if (leadMs > 0) this.lead = 'fixed';
+    this.setLead(leadMs === 'auto' ? 0 : leadMs);
+    if (loopChannel.hasSubscribers) loopChannel.publish({ stage: 'made' } satisfies LoopEvent);
+  }
+
+  /** Makes the user's frame before the spin. */
+  prepare(): ReleasedFrame {
+    const record = this.draft(spareRecord ?? blankRecord());
+    spareRecord = undefined;
+    this.record = record;
+    record.workMs = NaN;
+    this.logsFrame = true;
+    if (loopChannel.hasSubscribers) {
+      const event = { loop: this.settings, frame: record, blocking: !this.callback };
+      loopChannel.publish({ stage: 'begin', ...event } satisfies LoopEvent);
+    }
+    return {
+      slot: record.slot,
+      count: record.count,
+      deadline: record.deadline,
+      time: NaN,
+      deltaMs: NaN,
+      stepMs: record.stepMs,
+      latenessMs: NaN,
+      skipped: 0,
+      behind: 0,
+      miss: null,
+      leadMs: record.leadMs,
+    };
+  }
+
+  fire(time: number, spunMs: number, blocked: boolean, frame: ReleasedFrame): number | undefined {
+    const { record, scope } = this;
+    if (!this.release(record, time, this.waitBegan, blocked)) amend(frame, record);
+    frame.time = time;
+    frame.deltaMs = record.deltaMs;
+    frame.latenessMs = record.latenessMs;
+    record.spunMs = spunMs;
+    this.state = 'in frame';
+    if (scope) return scope.runInAsyncScope(this.run, this, frame);
+    this.callback?.(frame);
+    return undefined;
+  }
+
+  /** Runs the callback of `start()`. Returns the time if the frame is over. */
+  private run(frame: ReleasedFrame): number | undefined {
+    if (this.asyncFrames) return this.asyncFrames.run(frame);
+    const callback = this.callback as Callback;
+    try {
+      const result = callback(frame) as PromiseLike<unknown> | undefined;
+      if (typeof result?.then === 'function') {
+        this.expectPromises(callback).await(guardPromise(result, frame, this.fail));
+        return undefined;
+      }
+    } catch (error) {
+      this.fail(error, frame);
+    }
+    return this.next();
+  }
+
+  /** Ends the frame in progress, asks for the next if a callback wants it, and returns the time. */
+  private next(): number {
+    const { timeline, record } = this;
+    let now = timeline.now();
+    if (this.jumpsSeen !== timeline.jumps) this.followJump(now);
+    this.waitBegan = now;
+    if (this.state === 'in frame') {
+      this.state = 'idle';
+      if (Number.isNaN(record.workMs)) record.workMs = now - record.time;
+      if (this.lead) this.judgeLead(record, this.lead);
+      if (this.logsFrame) this.log.add(record);
+      if (loopChannel.hasSubscribers || frameChannel.hasSubscribers) now = this.publish(now);
+      spareRecord = record;
+    }
+    if (this.closed || !this.callback) return now;
+    if (!this.paused) {
+      if (!this.started) this.begin(now);
+      timeline.add(this, this.nextDeadline - this.leadMs, now);
+    }
+    this.state = 'waiting';
+    return now;
+  }
+
+  touch(): number {
+    const objects = (this.scope?.asyncId?.() ?? 0) + Number(typeof this.callback === 'function');
+    return objects + this.anchor + this.due + this.waitBegan + this.log.touch();
+  }
+
+  /** Calls `callback` for every frame, one at a time and in the caller's async context. */
+  runEvery(callback: Callback, fail: ErrorHandler<ReleasedFrame>): void {
+    this.requestOne(callback);
+    this.fail = fail;
+    this.scope = host.captureScope('FrameLimiter');
+    if (isAsyncFunction(callback)) this.expectPromises(callback);
+  }
+
+  /** Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop. */
+  requestOne(callback: Callback): void {
+    this.callback = callback;
+    this.next();
+  }
+
+  /** Ends the last frame, and blocks until the next, unless a subscriber then closes the loop. */
+  takeSync(): ReleasedFrame | undefined {
+    this.timeline.checkBlocking?.();
+    this.callback = undefined;
+    const now = this.next();
+    if (this.closed) return undefined;
+    if (!this.started) this.begin(now);
+    return this.timeline.block(this, this.nextDeadline - this.leadMs);
+  }
+
+  /** The frame in progress, which the log does not have yet. */
+  get running(): Readonly<FrameRecord> | undefined {
+    return this.state === 'in frame' && this.logsFrame ? this.record : undefined;
+  }
+
+  resetLog(): void {
+    this.log = new FrameLog(this.log.capacity);
+    this.logsFrame = false;
+  }
+
+  endWork(): void {
+    if (this.state !== 'in frame') return;
+    const now = this.readClock();
+    if (Number.isNaN(this.record.workMs)) this.record.workMs = now - this.record.time;
+  }
+
+  pause(): void {
+    this.endWork();
+    this.paused = true;
+    this.timeline.remove(this);
+  }
+
+  resume(keepGrid: boolean): void {
+    if (!this.paused) return;
+    this.paused = false;
+    this.replan((now) => {
+      if (!this.started) return;
+      if (keepGrid) this.rejoin(now);
+      else this.restart(now);
+    });
+  }
+
+  jumped(): void {
+    this.replan(() => {});
+  }
+
+  /** Changes the schedule, and moves the wait in progress to match. */
+  replan(change: (now: number) => void): void {
+    const now = this.readClock();
+    this.timeline.remove(this);
+    change(now);
+    if (this.state !== 'waiting' || this.paused) return;
+    if (!this.started) this.begin(now);
+    this.timeline.add(this, this.nextDeadline - this.leadMs, now);
+  }
+
+  /** Final. */
+  close(): void {
+    this.closed = true;
+    this.timeline.remove(this);
+    this.asyncFrames?.close();
+    if (this.state === 'waiting') this.state = 'idle';
+    // A callback's frame ends with the callback. Any other has no next wait to end it.
+    if (this.state === 'in frame' && !this.scope) this.next();
+  }
+
+  /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */
+  drain(): Promise<void> {
+    return this.asyncFrames?.drain() ?? Promise.resolve();
+  }
+
+  private begin(now: number): void {
+    this.start(now, this.settings.immediate, this.settings.origin);
+  }
+
+  private expectPromises(callback: Callback): AsyncFrames {
+    this.asyncFrames = new AsyncFrames(callback, this.fail, () => this.next());
+    if (this.closed) this.asyncFrames.close();
+    return this.asyncFrames;
+  }
+
+  /** The time, once the schedule has been brought past any jump. */
+  private readClock(): number {
+    const now = this.timeline.now();
+    if (this.jumpsSeen !== this.timeline.jumps) this.followJump(now);
+    return now;
+  }
+
+  private followJump(now: number): void {
+    this.jumpsSeen = this.timeline.jumps;
+    this.waitBegan = now;
+    // Across a jump of the clock, no time can be measured.
+    if (this.state === 'in frame') this.record.workMs ||= 0;
+    if (this.started) this.jump(now);
+  }
+
+  /** With a lead, the deadline is for the end of the work. */
+  private judgeLead(frame: FrameRecord, lead: LeadEstimator | 'fixed'): void {
+    if (this.rate.periodMs === 0) return;
+    const pastMs = frame.time - frame.deadline + frame.workMs;
+    if (pastMs > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
+    if (lead === 'fixed') return;
+    lead.record(pastMs + frame.leadMs);
+    // In whole microseconds, which the log stores in two bytes.
+    this.setLead(Math.ceil(lead.leadMs * 1000) / 1000);
+  }
+
+  /** Returns the time after the subscribers, which are users' code. */
+  private publish(now: number): number {
+    const { record } = this;
+    const spanMs = record.workMs > 0 ? now - record.time : 0;
+    publishFrameEnd(this.settings, record, spanMs, this.rate.periodMs);
+    return this.readClock();
+  }
+}
+
+/** Copies what a late policy changes. An overloaded thread does this in every frame. */
+function amend(frame: ReleasedFrame, record: FrameRecord): void {
+  frame.slot = record.slot;
+  frame.deadline = record.deadline;
+  frame.stepMs = record.stepMs;
+  frame.skipped = record.skipped;
+  frame.behind = record.behind;
+  frame.miss = record.miss;
+}

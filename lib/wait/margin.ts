@@ -1,0 +1,81 @@
+import { SAVINGS_MS, type SpinLimits } from './spin-limits';
+import { FEWEST_TO_JUDGE, MOST_SAMPLES, WakeModel } from './wake-model';
+
+const DEFAULT_SHARE = 0.1;
+/** A wait for a core lasts until the scheduler's next tick, and so is often longer than this. */
+const SUSPECT_MS = 0.8;
+
+/** Long enough for the thread to have left its core. A longer nap catches fewer delays. */
+export const DECOY_NAP_MS = 0.12;
+/** Before a shorter sleep, a decoy that is held up would make the frame late all the same. */
+const LEAST_DECOY_SLEEP_MS = 2;
+
+/**
+ * All that a wait knows of policy: plain numbers that it reads, and three that it writes. Each
+ * timer has one, and calls `update` as it plans a sleep.
+ */
+export class Margin extends WakeModel {
+  /** How long before its deadline an `'auto'` wait stops sleeping, and the most for any other. */
+  ms = NaN;
+  mostMs = Infinity;
+  /** No sleep may end before this. */
+  restUntil = -Infinity;
+  /** An `'auto'` sleep that is at least this long begins with a decoy. */
+  decoyFromMs = Infinity;
+
+  /** How late the last sleep ended. NaN if there was none, or if that says nothing of the timer. */
+  overshootMs = NaN;
+  /** The spin since the last update: that for `'auto'`, and that which was asked for by number. */
+  spunMs = 0;
+  fixedSpunMs = 0;
+
+  private readonly limits: SpinLimits;
+  private reviewAt = -Infinity;
+  private sleepsAtReview = 0;
+
+  constructor(claimedTickMs: number, limits: SpinLimits) {
+    super(claimedTickMs);
+    this.limits = limits;
+  }
+
+  /** Takes in what was written, and sets what is read. `woke` says that a wait has been served. */
+  update(now: number, woke: boolean): void {
+    const { limits, overshootMs, spunMs } = this;
+    const allSpunMs = spunMs + this.fixedSpunMs;
+    this.overshootMs = NaN;
+    this.spunMs = this.fixedSpunMs = 0;
+
+    if (overshootMs >= 0) {
+      this.overshoots[this.count++] = overshootMs;
+      this.sleeps += 1;
+      this.spunSinceSleepMs = 0;
+      if (overshootMs > this.learnedMs) this.wokeLate(overshootMs);
+      if (overshootMs > SUSPECT_MS) limits.suspectsBusy = true;
+      if (this.count === FEWEST_TO_JUDGE || this.count === MOST_SAMPLES) this.reviewAt = now;
+    }
+    this.spunSinceSleepMs += allSpunMs;
+    if (now >= this.reviewAt) this.review(now);
+
+    // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
+    const wanted = limits.share ?? Math.max(DEFAULT_SHARE, this.tickMs / 4);
+    const share = Math.min(wanted, limits.quotaShare);
+    const earnedMs = share > 0 ? limits.savedMs + (now - limits.savedAt) * share : 0;
+    limits.savedMs = Math.min(earnedMs, share * SAVINGS_MS) - spunMs;
+    limits.savedAt = now;
+    limits.spentMs += spunMs;
+
+    const mostMs = limits.realtime ? limits.chargeRealtime(now, allSpunMs, woke) : Infinity;
+    this.mostMs = limits.isHidden?.() ? 0 : mostMs;
+    this.ms = Math.max(0, Math.min(this.learnedMs, limits.savedMs, this.mostMs));
+    this.restUntil = limits.realtime ? limits.restUntil : -Infinity;
+    // A decoy costs CPU, as a spin does.
+    this.decoyFromMs = limits.busy && share > 0 ? LEAST_DECOY_SLEEP_MS : Infinity;
+  }
+
+  private review(now: number): void {
+    this.learn(now);
+    this.limits.review(now, this.sleeps - this.sleepsAtReview);
+    this.sleepsAtReview = this.sleeps;
+    this.reviewAt = now + this.limits.reviewEveryMs;
+  }
+}
