@@ -262,10 +262,10 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   /** With a lead, the deadline is for the end of the work. */
   private judgeLead(frame: FrameRecord, lead: LeadEstimator | 'fixed'): void {
     if (this.rate.periodMs === 0) return;
-    const pastMs = frame.time - frame.deadline + frame.workMs;
-    if (pastMs > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
+    const ended = frame.time + frame.workMs;
+    if (ended - frame.deadline > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
     if (lead === 'fixed') return;
-    lead.record(pastMs + frame.leadMs);
+    lead.record(ended - (frame.deadline - frame.leadMs));
     // In whole microseconds, which the log stores in two bytes.
     this.setLead(Math.ceil(lead.leadMs * 1000) / 1000);
   }

@@ -49,7 +49,7 @@ describe.each(Object.keys(BACK_ENDS))('the %s back end', (name) => {
     const { backend } = open();
     const began = backend.now();
     const busyBefore = began - backend.idle.idleTime;
-    backend.spinUntil(began + 2);
+    expect(backend.spinUntil(began + 2)).toBeGreaterThanOrEqual(began + 2);
     backend.spinUntil(began - 100);
     backend.sleepUntil(began - 100);
     expect(backend.now()).toBeGreaterThanOrEqual(began + 2);
@@ -64,6 +64,19 @@ describe.each(Object.keys(BACK_ENDS))('the %s back end', (name) => {
     await nextWake();
     await pass(10);
     expect(wakes).toHaveLength(1);
+  });
+
+  test('says nothing of a decoy, and goes on to the wake after it', async () => {
+    const { backend, wakes, pass, nextWake } = open();
+    backend.wakeAt(backend.now());
+    await nextWake();
+    const time = backend.now() + 30;
+    backend.wakeAt(time, time - 29);
+    await nextWake();
+    await pass(10);
+    expect(wakes).toHaveLength(2);
+    // Node's own timers can end a millisecond or two early.
+    expect(wakes[1]).toBeGreaterThan(time - 5);
   });
 
   test('keeps only the last request, and none once that is cancelled', async () => {
