@@ -125,16 +125,17 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   private next(): number {
     const { timeline, record } = this;
     let now = timeline.now();
-    if (this.jumpsSeen !== timeline.jumps) this.followJump(now);
+    const jumped = this.jumpsSeen !== timeline.jumps;
     this.waitBegan = now;
     if (this.state === 'in frame') {
       this.state = 'idle';
-      if (Number.isNaN(record.workMs)) record.workMs = now - record.time;
+      if (Number.isNaN(record.workMs)) record.workMs = jumped ? 0 : now - record.time;
       if (this.lead) this.judgeLead(record, this.lead);
       if (this.logsFrame) this.log.add(record);
       if (loopChannel.hasSubscribers || frameChannel.hasSubscribers) now = this.publish(now);
       spareRecord = record;
     }
+    if (jumped) now = this.readClock();
     if (this.closed || !this.callback) return now;
     if (!this.paused) {
       if (!this.started) this.begin(now);
@@ -247,16 +248,13 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   /** The time, once the schedule has been brought past any jump. */
   private readClock(): number {
     const now = this.timeline.now();
-    if (this.jumpsSeen !== this.timeline.jumps) this.followJump(now);
-    return now;
-  }
-
-  private followJump(now: number): void {
+    if (this.jumpsSeen === this.timeline.jumps) return now;
     this.jumpsSeen = this.timeline.jumps;
     this.waitBegan = now;
     // Across a jump of the clock, no time can be measured.
     if (this.state === 'in frame') this.record.workMs ||= 0;
     if (this.started) this.jump(now);
+    return now;
   }
 
   /** With a lead, the deadline is for the end of the work. */
