@@ -2,7 +2,7 @@ import type { Evidence, Loop } from '../evidence';
 import { headline, incidentCells, LOOP_HEADINGS, loopCells, summarize } from '../explain/summary';
 import { type SurveyedLoop, survey } from '../explain/survey';
 import { describe } from '../explain/words';
-import type { RecordingPageData } from './page-data';
+import type { Provenance, RecordingPageData } from './page-data';
 import { PAGE_DATA, scriptJson } from './page-json';
 import { Series } from './series';
 
@@ -26,7 +26,10 @@ function* jsonArray<Item>(items: Iterable<Item>, toValue: (item: Item) => unknow
 }
 
 /** One page that needs no network: the chart library and the data are inside it. */
-export function* htmlText(threads: Evidence[]): Generator<string | undefined> {
+export function* htmlText(
+  threads: Evidence[],
+  { recordedAt = new Date().toISOString(), command }: Provenance = {},
+): Generator<string | undefined> {
   const surveyed = yield* survey(threads);
   const share = Math.floor(STRETCHES_IN_ALL / surveyed.loops.size);
   const stretches = Math.max(LEAST_STRETCHES, Math.min(MOST_STRETCHES, share));
@@ -38,6 +41,8 @@ export function* htmlText(threads: Evidence[]): Generator<string | undefined> {
   });
 
   const head: Omit<RecordingPageData, 'loops'> = {
+    recordedAt,
+    command,
     heading: headline(summary, surveyed),
     notes: summary.notes,
     incidents: summary.incidents.map((incident) => ({
