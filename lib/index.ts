@@ -15,7 +15,7 @@ export {
 export type { Present } from './limiter/display-sync';
 export type { FrameMessage } from './limiter/frame-channel';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
-export { GameLoop, type GameLoopOptions } from './limiter/game-loop';
+export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './limiter/game-loop';
 export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-options';
 export {
   type SleepOptions,

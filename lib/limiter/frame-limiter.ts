@@ -58,6 +58,11 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     return this.#loop.started ? 'running' : 'idle';
   }
 
+  /** How long the next frame has been due to start. 0 before that, and unless it is running. */
+  get overdueMs(): number {
+    return this.#loop.overdueMs();
+  }
+
   /** The requested rate. A change applies to the wait in progress. */
   get fps(): number {
     return this.#caps.requested.fps;

@@ -51,6 +51,8 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   askedAt = NaN;
   private readonly settings: LimiterSettings;
   private fail!: ErrorHandler<ReleasedFrame>;
+  /** For an owner that keeps totals of its own beside the log's. */
+  onLogReset: (() => void) | undefined;
 
   constructor(settings: LimiterSettings) {
     const { rate, whenLate, maxCatchUpMs, leadMs, timeline } = settings;
@@ -182,6 +184,14 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   resetLog(): void {
     this.log = new FrameLog(this.log.capacity);
     this.logsFrame = false;
+    this.onLogReset?.();
+  }
+
+  overdueMs(): number {
+    if (!this.started || this.paused || this.closed || this.timeline.paused) return 0;
+    // The clock is read first, since a jump moves the deadline.
+    const now = this.readClock();
+    return Math.max(0, now - (this.nextDeadline - this.leadMs));
   }
 
   endWork(): void {

@@ -41,6 +41,14 @@ export interface GameLoopOptions
   display?: DisplayPacer | undefined;
 }
 
+/** Totals since the last reset. A frame can run several ticks, or none. */
+export interface GameLoopCounts extends Counts {
+  /** Calls of `update`. */
+  ticks: number;
+  /** The time that was never simulated, in ticks. It can have a fraction. */
+  droppedTicks: number;
+}
+
 const KEYS = [
   'fps',
   'tickRate',
@@ -76,6 +84,8 @@ export class GameLoop {
   readonly #display: DisplaySync | undefined;
   readonly #grid: TickGrid | undefined;
   #tick = 0;
+  #ticksSinceReset = 0;
+  #droppedAtReset = 0;
   /** What the frame in progress still has to run. */
   #ticksLeft = 0;
   #lastTime = NaN;
@@ -112,6 +122,10 @@ export class GameLoop {
     this.limiter = limiter;
     this.#account = account;
     this.#frames = limiter.loop;
+    this.#frames.onLogReset = () => {
+      this.#ticksSinceReset = 0;
+      this.#droppedAtReset = account.dropped;
+    };
     this.#display = display && new DisplaySync(display, limiter, logic);
     this.#grid = origin === undefined ? undefined : new TickGrid(account.rate, origin);
   }
@@ -126,6 +140,11 @@ export class GameLoop {
 
   get state(): LimiterState {
     return this.limiter.state;
+  }
+
+  /** How long the next frame has been due to start. 0 before that, and unless it is running. */
+  get overdueMs(): number {
+    return this.limiter.overdueMs;
   }
 
   /** The number of the latest tick that ran. Without `origin`, that is the ticks run so far. */
@@ -168,13 +187,35 @@ export class GameLoop {
     return this.stop();
   }
 
-  stats(): Required<Stats> {
-    return this.limiter.stats();
+  /** Makes the loop keep the process alive, which is the default. */
+  ref(): this {
+    this.limiter.ref();
+    return this;
+  }
+
+  unref(): this {
+    this.limiter.unref();
+    return this;
+  }
+
+  hasRef(): boolean {
+    return this.limiter.hasRef();
+  }
+
+  stats(): Required<Stats> & GameLoopCounts {
+    return { ...this.limiter.stats(), ...this.counts() };
   }
 
   /** The totals of `stats()`, in constant time. */
-  counts(): Counts {
-    return this.limiter.counts();
+  counts(): GameLoopCounts {
+    const { frames, skipped, misses } = this.limiter.counts();
+    const droppedTicks = this.#account.dropped - this.#droppedAtReset;
+    return { frames, skipped, misses, ticks: this.#ticksSinceReset, droppedTicks };
+  }
+
+  /** Clears `stats()` and `counts()`. `tick` and `logic.droppedTicks` go on. */
+  resetStats(): void {
+    this.limiter.resetStats();
   }
 
   readonly #onFrame = (frame: ReleasedFrame): Promise<unknown> | undefined => {
@@ -225,6 +266,7 @@ export class GameLoop {
     const frames = this.#frames;
     while (this.#ticksLeft > 0 && !frames.paused && !frames.closed && !this.#account.halted) {
       this.#tick = endTick - this.#ticksLeft--;
+      this.#ticksSinceReset += 1;
       const pending = guardedCall(this.#runTick, frame, this.#fail);
       if (pending) return this.#finishAfter(pending, frame, endTick);
     }

@@ -51,7 +51,13 @@ test('has the name and the counts of its limiter', async () => {
   const { clock, loop } = setUp({ tickRate: 50, name: 'room-7', render });
   await clock.runFor(200);
   const misses = { overrun: 1, blocked: 0, wake: 0 };
-  expect(loop.counts()).toEqual({ frames: 9, skipped: 1, misses });
+  expect(loop.counts()).toEqual({
+    frames: 9,
+    skipped: 1,
+    misses,
+    ticks: loop.tick,
+    droppedTicks: 0,
+  });
   expect([loop.name, loop.limiter.name]).toEqual(['room-7', 'room-7']);
 });
 
