@@ -15,7 +15,7 @@ export class DerivedTimeline implements Timeline {
   map: TimeMap;
   private readonly autoLane = new Lane('auto', this);
   /** There is one for each power of two of `spinMs`, which keeps them few. */
-  private readonly fixedLanes = new Map<number, Lane>();
+  readonly fixedLanes = new Map<number, Lane>();
   /** The waits that a jump concerns. Any other simply keeps its time. */
   private readonly movedByJumps = new Set<Wait>();
   private ownJumps = 0;
@@ -122,22 +122,15 @@ export class DerivedTimeline implements Timeline {
   }
 
   /**
-   * Takes out the wait to fire, now that the first of `lane` is due. That may be another lane's:
+   * The lane whose wait is to fire, now that the first of `lane` is due. That may be another:
    * a base need not keep the order of stand-ins that are all overdue.
    */
-  takeDue(lane: Lane): Wait {
-    let from = lane;
-    if (this.fixedLanes.size > 0) {
-      for (const other of this.lanes()) if (other.goesBefore(from)) from = other;
-    }
-    const wait = from.waits.first as Wait;
-    this.take(wait);
-    if (from !== lane) from.aim();
-    return wait;
+  firstOfLanes(lane: Lane): Lane {
+    return this.lanes().reduce((first, other) => (other.goesBefore(first) ? other : first), lane);
   }
 
   /** Returns the lane that the wait was in. */
-  private take(wait: Wait): Lane {
+  take(wait: Wait): Lane {
     const lane = wait.spinMs === 'auto' ? this.autoLane : this.fixedLane(wait.spinMs);
     lane.waits.remove(wait);
     if (wait.keepsAlive) lane.keepingAlive -= 1;
@@ -206,8 +199,13 @@ class Lane extends Wait {
 
   override prepare(): unknown {
     this.aimedAt = 0;
-    this.firing = this.timeline.takeDue(this);
-    return this.firing.prepare?.();
+    const { timeline } = this;
+    const lane = timeline.fixedLanes.size > 0 ? timeline.firstOfLanes(this) : this;
+    const wait = lane.waits.first as Wait;
+    this.firing = wait;
+    timeline.take(wait);
+    if (lane !== this) lane.aim();
+    return wait.prepare?.();
   }
 
   fire(time: number, spunMs: number, blocked: boolean, draft: unknown): number | undefined {

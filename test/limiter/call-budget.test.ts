@@ -16,13 +16,23 @@ const countCalls = (start) => `
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: true, detailed: false });
 
-  let native = 0;
+  // The addon's waker is the real one, but its time is scripted, so that every frame is punctual.
+  let [native, time, wakeTime] = [0, 1000, 0];
   const { dlopen } = process;
   process.dlopen = (module, path) => {
     dlopen(module, path);
-    for (const [name, value] of Object.entries(module.exports)) {
-      if (typeof value !== 'function') continue;
-      module.exports[name] = (...args) => (native++, value(...args));
+    const addon = { ...module.exports };
+    const open = (name) => (listener) => addon[name](() => ((time = wakeTime), listener()));
+    const scripted = {
+      now: () => time,
+      sleepUntil: (until) => void (time = until + 0.05),
+      spinUntil: (until) => (time = until),
+      wakeAt: (until) => ((wakeTime = until + 0.05), addon.wakeAt(-1)),
+      openLoopWaker: open('openLoopWaker'),
+      openThreadWaker: open('openThreadWaker'),
+    };
+    for (const [name, call] of Object.entries({ ...addon, ...scripted })) {
+      if (typeof call === 'function') module.exports[name] = (...args) => (native++, call(...args));
     }
   };
   // The coverage of a script is exact only if the script is loaded afterwards.
@@ -31,32 +41,27 @@ const countCalls = (start) => `
 
   const frames = [];
   return new Promise((resolve) => {
-    let lastMissed = true;
-    const onFrame = ({ miss }) => {
+    const onFrame = ({ count }) => {
       const names = ask('Profiler.takePreciseCoverage')
         .result.filter(({ url }) => url.includes('/dist/'))
         .flatMap(({ functions }) => functions)
         .flatMap(({ functionName, ranges }) => Array(ranges[0].count).fill(functionName));
-      if (!miss && !lastMissed) frames.push({ names, native });
-      lastMissed = miss !== null;
+      if (count > 20) frames.push({ names, native });
       native = 0;
-      if (frames.length < 21) return true;
-      frames.sort((a, b) => a.names.length - b.names.length || a.native - b.native);
-      // Policy is refreshed in one frame of every several, so the middle one is a plain frame.
-      resolve(frames[10]);
-      return false;
+      if (frames.length === 60) resolve(frames);
+      return frames.length < 60;
     };
     ${start}
   });`;
 
 const limiter = (options) => `
-  const limiter = new FrameLimiter({ fps: 50, ${options} });
+  const limiter = new FrameLimiter({ fps: 144, ${options} });
   limiter.start((frame) => onFrame(frame) || limiter.stop() && 0);`;
 const gameLoop = (options) => `
   const render = (_, frame) => onFrame(frame) || loop.stop() && 0;
-  const loop = new GameLoop({ tickRate: 50, update() {}, render, ${options} }).start();`;
+  const loop = new GameLoop({ tickRate: 144, update() {}, render, ${options} }).start();`;
 const BLOCKING = `
-  const limiter = new FrameLimiter({ fps: 50 });
+  const limiter = new FrameLimiter({ fps: 144 });
   while (onFrame(limiter.waitSync()));`;
 
 // Other systems wake the loop through a thread, and that hop is two more calls.
@@ -70,15 +75,20 @@ describe('a punctual frame stays within its budget of calls', () => {
     ['waitSync()', BLOCKING, 15, {}],
     ['a GameLoop', gameLoop(''), 30, {}],
     ['a GameLoop with an origin', gameLoop('origin: 0'), 30 + HOP, {}],
-    ['a limiter on a MediaClock', limiter('clock: new MediaClock()'), 30 + HOP, {}],
+    ['a limiter on a MediaClock', limiter('clock: new MediaClock({ speed: 1.01 })'), 30 + HOP, {}],
     ['a limiter on a SyncedClock', limiter('clock: new SyncedClock()'), 30 + HOP, {}],
   ])('%s', async (_, start, budget, env) => {
-    const { names, native } = await evaluate(countCalls(start), {
+    const frames = await evaluate(countCalls(start), {
       env: { FRAME_PACER_BACKEND: 'native', ...env },
     });
-    expect(names).toContain('prepare');
-    expect(names.length, names.join(', ')).toBeLessThanOrEqual(budget);
-    expect(native).toBeGreaterThan(0);
-    expect(native).toBeLessThanOrEqual(5);
+    // Policy is refreshed five times a second, which here is in one frame of 29 or 30.
+    const plain = frames.filter(({ names }) => !names.includes('review'));
+    expect(plain.length).toBeGreaterThanOrEqual(57);
+    for (const { names, native } of plain) {
+      expect(names).toContain('prepare');
+      expect(names.length, names.join(', ')).toBeLessThanOrEqual(budget);
+      expect(native).toBeGreaterThan(0);
+      expect(native).toBeLessThanOrEqual(5);
+    }
   });
 });
