@@ -1,14 +1,9 @@
-import { checkNumber, MAX_TIME_MS } from '../core/check';
+import { checkNumber } from '../core/check';
 import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
 import { resolveClock } from '../thread';
 import { blockOn, registerTimeline, scheduleOn, timelineOf } from '../wait/clock-bridge';
 import { DerivedTimeline } from './derived-timeline';
 import { TimeMap } from './time-map';
-
-/** @internal */
-export function checkTime(name: string, value: unknown): number {
-  return checkNumber(name, value, -MAX_TIME_MS, MAX_TIME_MS);
-}
 
 /** A clock that runs on another clock, its base. A subclass decides how the two times relate. */
 export abstract class DerivedClock implements Clock {

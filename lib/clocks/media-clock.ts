@@ -1,7 +1,7 @@
-import { checkBoolean, checkNumber, checkOptions } from '../core/check';
+import { checkBoolean, checkNumber, checkOptions, checkTime } from '../core/check';
 import type { Clock } from '../core/clock';
 import { rangeError } from '../core/errors';
-import { checkTime, DerivedClock } from './derived-clock';
+import { DerivedClock } from './derived-clock';
 import { TimeMap } from './time-map';
 
 export interface MediaClockOptions {

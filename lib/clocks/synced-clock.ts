@@ -1,7 +1,7 @@
-import { checkNumber, checkOptions } from '../core/check';
+import { checkNumber, checkOptions, checkTime } from '../core/check';
 import type { Clock } from '../core/clock';
 import { rangeError, typeError } from '../core/errors';
-import { checkTime, DerivedClock } from './derived-clock';
+import { DerivedClock } from './derived-clock';
 import { SyncEstimator } from './sync-estimator';
 import { TimeMap } from './time-map';
 

@@ -58,8 +58,13 @@ export function checkOptionalFunction<F>(name: string, value: F | undefined): F 
 /** Wide enough for an epoch time; far beyond it, a double cannot tell two slots apart. */
 export const MAX_TIME_MS = 1e13;
 
+/** A clock can show a time before 0, as a count-in does. */
+export function checkTime(name: string, value: unknown): number {
+  return checkNumber(name, value, -MAX_TIME_MS, MAX_TIME_MS);
+}
+
 export function checkOrigin(origin: unknown): number {
-  return checkNumber('origin', origin, -MAX_TIME_MS, MAX_TIME_MS);
+  return checkTime('origin', origin);
 }
 
 /** Checks by shape, so that an object from another realm or a test double passes. */

@@ -1,4 +1,11 @@
-import { checkInteger, checkNumber, checkOptions, checkOrigin } from '../core/check';
+import {
+  checkInteger,
+  checkNumber,
+  checkOptions,
+  checkOrigin,
+  checkTime,
+  MAX_TIME_MS,
+} from '../core/check';
 import { type Clock, checkClock } from '../core/clock';
 import { Grid } from '../core/grid';
 import { parseFiniteRate, type Rate } from '../core/rate';
@@ -61,9 +68,15 @@ export class SimulatedDisplay {
    * free vblank ahead, but not before the one nearest to `presentAt`. Returns that time, which
    * only a test can know so soon.
    */
-  present({ id, presentAt = 0 }: { id: number; presentAt?: number | undefined }): number {
+  present({
+    id,
+    presentAt = -MAX_TIME_MS,
+  }: {
+    id: number;
+    presentAt?: number | undefined;
+  }): number {
     checkInteger('id', id, 0);
-    checkNumber('presentAt', presentAt, 0);
+    checkTime('presentAt', presentAt);
     const vblanks = this.#vblanks;
     const readyAt = this.#clock.now();
     const slot = Math.max(

@@ -1,11 +1,11 @@
-import { checkInteger, checkNumber, checkOptions } from '../core/check';
+import { checkInteger, checkNumber, checkOptions, checkTime } from '../core/check';
 import { blankRecord } from '../core/frame';
 import { checkWindow, FrameLog } from '../core/frame-log';
 import { Grid } from '../core/grid';
 import { parseFiniteRate, type Rate } from '../core/rate';
 import type { Stats } from '../core/stats';
 import type { Summary } from '../core/summary';
-import { checkTime, MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from './time';
+import { MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from './time';
 
 export interface DisplayPacerOptions {
   /** The default is 60. */

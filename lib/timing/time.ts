@@ -14,10 +14,6 @@ export function roundingAt(time: number): number {
 /** Real timestamps come out of order, as a page's first does. A step back up to this is 0. */
 export const MAX_STEP_BACK_MS = 100;
 
-export function checkTime(name: string, value: unknown): number {
-  return checkNumber(name, value, 0, MAX_TIME_MS);
-}
-
 /** A delta of centuries is cut short, so that dividing it by a period cannot overflow. */
 export function checkDelta(deltaMs: unknown): number {
   return Math.max(0, Math.min(checkNumber('deltaMs', deltaMs, -MAX_STEP_BACK_MS), MAX_TIME_MS));

@@ -184,7 +184,7 @@ test('forgets frames that never had feedback', () => {
 });
 
 test('any valid input gives whole steps, a frame ahead and no NaN', () => {
-  const time = fc.oneof(fc.nat(300), fc.double({ min: 0, max: 1e11, noNaN: true }));
+  const time = fc.oneof(fc.nat(300), fc.double({ min: -1e11, max: 1e11, noNaN: true }));
   fc.assert(
     fc.property(fc.array(fc.tuple(time, fc.nat(10), time, time)), (calls) => {
       const pacer = new DisplayPacer();
@@ -206,9 +206,10 @@ test('bad input is a clear error that changes nothing', () => {
   }
   const { pacer } = setUp();
   const { id } = pacer.schedule(R);
-  expectRefusals('now', (value) => pacer.schedule(value));
-  for (const name of ['id', 'at', 'readyAt']) {
-    expectRefusals(name, (value) => pacer.presented({ id, at: 99, readyAt: 9, [name]: value }));
+  expectRefusals('now', (value) => pacer.schedule(value), -1e14);
+  for (const [name, tooLow] of Object.entries({ id: -1, at: -1e14, readyAt: -1e14 })) {
+    const present = (value) => pacer.presented({ id, at: 99, readyAt: 9, [name]: value });
+    expectRefusals(name, present, tooLow);
   }
   expect([pacer.schedule(R).id, pacer.interval, pacer.stats().frames]).toEqual([3, 1, 1]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { DisplayPacer, GameLoop, sleep } from '../../lib';
+import { DisplayPacer, GameLoop, MediaClock, sleep } from '../../lib';
 import { SimulatedDisplay, VirtualClock } from '../../lib/testing';
 import { runScript } from '../support/run-node';
 import { column, setUp } from './loop-harness';
@@ -333,6 +333,23 @@ describe('with a display', () => {
     expect(Math.abs(frames.length - 2 * fps)).toBeLessThanOrEqual(1);
     expect(Math.abs(loop.tick - 2 * loop.logic.tickRate)).toBeLessThanOrEqual(1);
     expectSmooth(frames.slice(3), loop.logic.stepMs);
+  });
+
+  test('runs on a clock at a negative time, and on through 0', async () => {
+    const base = new VirtualClock();
+    const clock = new MediaClock({ clock: base, time: -1000 });
+    const screen = new SimulatedDisplay({ clock });
+    const display = new DisplayPacer();
+    const render = (_alpha, _frame, present) => {
+      for (const feedback of screen.poll()) display.presented(feedback);
+      screen.present(present);
+    };
+    const { frames } = setUp({ tickRate: 30, clock, display, render });
+    await base.runFor(2000);
+    expect(frames[0].present.presentAt).toBeLessThan(-900);
+    expect(Math.abs(frames.length - 120)).toBeLessThanOrEqual(1);
+    expect([display.stats().late, display.interval]).toEqual([0, 1]);
+    expectSmooth(frames, 1000 / 30);
   });
 
   test('a pause is in no step', async () => {
