@@ -5,8 +5,9 @@ import { realImmediate } from '../host/real-timers';
 import { DEFAULT_MAX_FRAMES, type Evidence, evidenceOf, MOST_FRAMES } from './evidence';
 import { missesOf } from './explain/frames';
 import { Recorder } from './recorder';
-import { formatOf, writeInSlices } from './save';
+import { formatOf } from './save';
 import type { Recording, RecordOptions } from './types';
+import { saveWhole } from './whole-file';
 
 export type { Collection, Culprit, Miss, Recording, RecordOptions, Site } from './types';
 
@@ -47,7 +48,7 @@ export function recordFrames(options: RecordOptions = {}): Recording {
     notes: () => recorder.thread.notes,
     async save(target) {
       const path = pathOf(target);
-      await writeInSlices(path, formatOf('path', path)([evidence()]));
+      await saveWhole(path, formatOf('path', path)([evidence()]));
     },
   };
 }

@@ -1,48 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { root, runCommand } from '../support/run-node';
-import { scratchFolder } from '../support/scratch';
+import { loop, MAIN, OUT, project, REQUIRE } from '../support/record-project';
+import { runCommand } from '../support/run-node';
 
-const MAIN = join(root, 'dist/cli/main.js');
-const REQUIRE = "const { FrameLimiter } = require('frame-pacer');";
-
-/** A loop that runs `last` in its frame number `frames`. */
-const loop = (name, last = 'limiter.stop()', frames = 10) => `
-  const limiter = new FrameLimiter({ fps: 500, name: ${JSON.stringify(name)} });
-  limiter.start(({ count }) => { if (count === ${frames}) { ${last} } });`;
-
-/** A project that has the package installed, with a temporary folder of its own. */
-function project(files = {}) {
-  const cwd = join(scratchFolder(), 'my game');
-  mkdirSync(join(cwd, 'node_modules'), { recursive: true });
-  mkdirSync(join(cwd, 'tmp'));
-  symlinkSync(root, join(cwd, 'node_modules/frame-pacer'), 'junction');
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  const env = { TMPDIR: join(cwd, 'tmp') };
-  return {
-    cwd,
-    record: (...args) => runCommand(process.execPath, [MAIN, 'record', ...args], { cwd, env }),
-    /** The name and count of each saved frame. */
-    saved: () =>
-      readFileSync(join(cwd, 'ticks.csv'), 'utf8')
-        .trimEnd()
-        .split('\n')
-        .slice(1)
-        .map((row) => row.split(',').slice(3, 5).join(' ')),
-  };
-}
-
-const OUT = ['--out', 'ticks.csv', '--'];
 const counted = (name, last, first = 1) =>
   Array.from({ length: last - first + 1 }, (_, index) => `${name} ${first + index}`);
 
@@ -52,7 +15,7 @@ test.each([
   ['npm start', ['npm', 'start', '--silent']],
 ])("it records %s, and passes on the program's output and code", async (_name, command) => {
   const body = loop('room', "limiter.stop(); console.log('bye'); process.exitCode = 7");
-  const { cwd, record, saved } = project({
+  const { litter, record, saved } = project({
     'a.cjs': REQUIRE + body,
     'a.mjs': `import { FrameLimiter } from 'frame-pacer'; ${body}`,
     'package.json': '{ "scripts": { "start": "node a.mjs" } }',
@@ -61,7 +24,7 @@ test.each([
   expect([code, stdout]).toEqual([7, 'bye\n']);
   expect(stderr).toMatch(/P99[^\n]*\nroom +10 +[\d.]+ fps/);
   expect(saved()).toEqual(counted('room', 10));
-  expect(readdirSync(join(cwd, 'tmp')).filter((name) => name.includes('record'))).toEqual([]);
+  expect(litter()).toEqual([]);
 });
 
 test('it covers workers, whether they end or are terminated', async () => {
@@ -143,4 +106,40 @@ test.each([
   });
   expect(result.stderr).toContain(words);
   expect(existsSync(join(cwd, 'ticks.csv'))).toBe(false);
+});
+
+test('a relative TMPDIR works for a program that changes its folder', async () => {
+  const { cwd, saved } = project({ 'a.js': `${REQUIRE} process.chdir('..'); ${loop('room')}` });
+  const args = [MAIN, 'record', ...OUT, 'node', 'a.js'];
+  await runCommand(process.execPath, args, { cwd, env: { TMPDIR: 'tmp' } });
+  expect(saved()).toEqual(counted('room', 10));
+});
+
+test('with nothing recorded, it gives the likely causes and says that the old file stays', async () => {
+  const { cwd, record } = project({ 'a.js': REQUIRE + loop('room'), 'ticks.csv': 'old' });
+  const { stderr } = await record(...OUT, 'env', 'NODE_OPTIONS=', 'node', 'a.js');
+  expect(stderr).toMatch(/none ran.*NODE_OPTIONS.*Electron.*"ticks.csv" is unchanged/);
+  expect(readFileSync(join(cwd, 'ticks.csv'), 'utf8')).toBe('old');
+});
+
+test('the page has the command, and the date on which it began', async () => {
+  const { cwd, record } = project({
+    'a.js': `${REQUIRE} console.log(Date.now()); ${loop('room')}`,
+  });
+  const before = Date.now();
+  const { stdout } = await record('--out', 'ticks.html', 'node', 'a.js', 'two words');
+  const page = readFileSync(join(cwd, 'ticks.html'), 'utf8');
+  expect(page).toContain(`"command":"node a.js 'two words'"`);
+  const recordedAt = Date.parse(/"recordedAt":"(.*?)"/.exec(page)[1]);
+  expect(recordedAt).toBeGreaterThanOrEqual(before);
+  expect(recordedAt).toBeLessThanOrEqual(Number(stdout));
+});
+
+test('a save that fails is one line and exit code 1, after the summary', async () => {
+  const { litter, record } = project({
+    'a.js': `${REQUIRE} require('node:fs').mkdirSync('ticks.csv'); ${loop('room')}`,
+  });
+  const { code, stderr } = await record(...OUT, 'node', 'a.js');
+  expect(stderr).toMatch(/room.*\nframe-pacer: cannot write to "ticks.csv": EISDIR[^\n]*\n$/s);
+  expect([code, litter()]).toEqual([1, []]);
 });

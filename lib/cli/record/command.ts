@@ -1,41 +1,72 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { show } from '../../core/errors';
-import { writeInSlices } from '../../trace/save';
-import { readJournals } from './journal';
+import { resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { draftFor } from '../../trace/whole-file';
 import { HELP, readRecordOptions } from './options';
 import { endLike, runProgram } from './program';
+import type { ReportJob } from './report';
 import { recordingEnvironment } from './settings';
-import { formatRecording } from './text';
+import { ECHO_MS, ENDING, IS_WINDOWS } from './signals';
+import { Witness } from './witness';
 
-/** No loop runs in this process, so a save need not be gentle. */
-const SLICE_MS = 50;
+/** As it would be typed. */
+function quote(word: string): string {
+  if (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word)) return word;
+  return IS_WINDOWS ? `"${word.replaceAll('"', '\\"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+async function report(job: ReportJob): Promise<void> {
+  const worker = new Worker(require.resolve('./report'), { workerData: job });
+  worker.on('message', (text) => console.error(text));
+  await once(worker, 'exit');
+}
+
+/** The signal that ended the program may still be on its way to us, so the first moments are deaf. */
+function endOnNextSignal(cleanUp: () => void): void {
+  const end = (signal: NodeJS.Signals): void => {
+    cleanUp();
+    endLike({ code: null, signal });
+    process.exit();
+  };
+  const deafUntil = performance.now() + ECHO_MS;
+  for (const signal of ENDING) {
+    process.on(signal, () => performance.now() > deafUntil && end(signal));
+  }
+}
 
 /** Everything that it prints goes to stderr, because stdout is the program's. */
 export async function recordCommand(args: string[]): Promise<void> {
   const options = readRecordOptions(args);
   if (!options) return console.log(HELP);
-  const { command, commandArgs, output, maxFrames, profile } = options;
+  const { commandLine, out, maxFrames, profile } = options;
+  const output = out === undefined ? undefined : { path: out, draft: draftFor(out) };
 
-  const folder = mkdtempSync(join(tmpdir(), 'frame-pacer-record-'));
+  // Windows signals every process of the console, and ends a Node's children with it.
+  const witness = IS_WINDOWS ? undefined : new Witness(commandLine);
+  const paths = output ? [output.draft] : [];
+  function cleanUp(): void {
+    witness?.dismiss();
+    for (const path of paths) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
   try {
+    await witness?.ready;
+    // The program may change its folder, so a relative TMPDIR is resolved here.
+    const folder = mkdtempSync(resolve(tmpdir(), 'frame-pacer-record-'));
+    paths.push(folder);
     const env = recordingEnvironment({ folder, maxFrames, profile }, require.resolve('./preload'));
-    const ending = await runProgram(command, commandArgs, env);
-    const threads = readJournals(folder, maxFrames);
-    if (threads.length === 0) {
-      console.error('frame-pacer: nothing to record: no FrameLimiter or GameLoop finished a frame');
-    } else {
-      console.error(`\n${formatRecording(threads)}`);
-      if (output) {
-        await writeInSlices(output.path, output.format(threads), SLICE_MS).catch((error) => {
-          throw new Error(`cannot write to ${show(output.path)}: ${error.message}`);
-        });
-        console.error(`\nSaved ${output.path}`);
-      }
-    }
+    const recordedAt = new Date().toISOString();
+    const program = runProgram(commandLine, env, witness);
+    witness?.guard({ pid: program.pid, paths });
+    const ending = await program.ending;
+    witness?.guard({ pid: undefined, paths });
+
+    endOnNextSignal(cleanUp);
+    const command = commandLine.map(quote).join(' ');
+    await report({ folder, maxFrames, output, recordedAt, command });
     endLike(ending);
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    cleanUp();
   }
 }

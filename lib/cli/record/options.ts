@@ -34,16 +34,16 @@ function split(args: string[]): [flags: string[], command: string[]] {
 
 /** Undefined for `--help`. */
 export function readRecordOptions(args: string[]) {
-  const [flagArgs, [command, ...commandArgs]] = split(args);
+  const [flagArgs, commandLine] = split(args);
   const { out, profile = false, help, 'max-frames': maxFrames } = readFlags(flagArgs, FLAGS);
   if (help) return undefined;
-  if (!command) {
+  if (!commandLine[0]) {
     throw new Error('record needs a command to run, as in: frame-pacer record -- node server.js');
   }
+  if (out !== undefined) formatOf('--out', out);
   return {
-    command,
-    commandArgs,
-    output: out && { format: formatOf('--out', out), path: checkWritable('--out', out) as string },
+    commandLine,
+    out: checkWritable('--out', out),
     profile,
     maxFrames: readCount('--max-frames', maxFrames ?? `${DEFAULT_MAX_FRAMES}`, 1, MOST_FRAMES),
   };

@@ -1,28 +1,31 @@
 // Runs the recorded program so that it, and whoever started us, notice as little as possible.
 
+import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
-import { isatty } from 'node:tty';
 import spawn from 'cross-spawn';
 import { show } from '../../core/errors';
+import { IS_WINDOWS, PASSED_ON } from './signals';
+import type { Witness } from './witness';
 
 export interface Ending {
   code: number | null;
   signal: NodeJS.Signals | null;
 }
 
-/** A terminal sends these to every process of the job, and many programs quit hard on a second. */
-const FROM_TERMINAL: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
-const SIGNALS: NodeJS.Signals[] =
-  process.platform === 'win32'
-    ? ['SIGINT', 'SIGBREAK', 'SIGHUP']
-    : [...FROM_TERMINAL, 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 /** Dying of any other would leave a core dump of the wrong process, or be ignored by Node. */
 const RAISED_AGAIN: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGUSR2', 'SIGKILL'];
 
-function hasItAlready(signal: NodeJS.Signals): boolean {
-  // Windows tells every process of the console, and has no way to send a signal short of killing.
-  if (process.platform === 'win32') return true;
-  return FROM_TERMINAL.includes(signal) && [0, 1, 2].some((descriptor) => isatty(descriptor));
+/** Many programs quit hard on a second signal, so one that reached the program is not sent again. */
+async function passOn(signal: NodeJS.Signals, child: ChildProcess, witness: Witness) {
+  const wentToAll = await witness.saw(signal);
+  if (!child.pid || child.exitCode !== null || child.signalCode !== null) return;
+  if (!wentToAll) return void child.kill(signal);
+  try {
+    // A program that has made a group of its own, as `timeout` does, has missed a signal to ours.
+    process.kill(-child.pid, signal);
+  } catch {
+    // There is no such group, so it is still in ours.
+  }
 }
 
 function startError(command: string, { code, message }: NodeJS.ErrnoException): Error {
@@ -35,27 +38,29 @@ function startError(command: string, { code, message }: NodeJS.ErrnoException): 
   return new Error(`cannot run ${show(command)}: ${cause}${hint}`);
 }
 
-/** From now until `endLike()`, signals go to the program, and do not cut its recording short. */
+/** From now on, signals go to the program, and do not cut its recording short. */
 export function runProgram(
-  command: string,
-  args: string[],
+  [command = '', ...args]: string[],
   env: NodeJS.ProcessEnv,
-): Promise<Ending> {
-  return new Promise((resolve, reject) => {
-    // Our handlers run on a later turn, so no signal falls between these two steps.
-    for (const signal of SIGNALS) {
-      process.on(signal, () => hasItAlready(signal) || child.kill(signal));
-    }
-    const child = spawn(command, args, { env, stdio: 'inherit' });
+  witness: Witness | undefined,
+): { pid: number | undefined; ending: Promise<Ending> } {
+  // Our handlers run on a later turn, so no signal falls between these two steps.
+  for (const signal of PASSED_ON) {
+    process.on(signal, () => witness && passOn(signal, child, witness));
+  }
+  // It stays in our process group, so the terminal and job control treat it as they would alone.
+  const child = spawn(command, args, { env, stdio: 'inherit' });
+  const ending = new Promise<Ending>((resolve, reject) => {
     child.on('error', (error) => reject(startError(command, error)));
     child.on('exit', (code, signal) => resolve({ code, signal }));
   });
+  return { pid: child.pid, ending };
 }
 
 /** Ends this process as the program ended. */
 export function endLike({ code, signal }: Ending): void {
   process.exitCode = signal ? 128 + constants.signals[signal] : (code as number);
-  if (!signal || !RAISED_AGAIN.includes(signal)) return;
+  if (!signal || IS_WINDOWS || !RAISED_AGAIN.includes(signal)) return;
   process.removeAllListeners(signal);
   process.once('exit', () => process.kill(process.pid, signal));
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type * as Inspector from 'node:inspector';
 import { realNow } from '../../host/real-now';
 import { realTimeout } from '../../host/real-timers';
@@ -12,6 +13,7 @@ const COLLECT_WHEN_IDLE_MS = 1000;
 const KEPT_PROFILES = 10;
 /** A collection this long could make a frame late, so it is recorded as a pause. */
 const NOTABLE_PAUSE_MS = 0.5;
+const FINISHED = 'Profiler.consoleProfileFinished';
 
 interface Collected {
   profile: Inspector.Profiler.Profile;
@@ -20,7 +22,24 @@ interface Collected {
 }
 
 type Stretch = [from: number, to: number];
+type Finished = { params: Inspector.Profiler.ConsoleProfileFinishedEventDataType };
 type Marks = Pick<Console, 'profile' | 'profileEnd'>;
+
+/**
+ * One for the thread, and never disconnected: that would make V8 drop the counts of any coverage
+ * tool in the process, such as Vitest's.
+ */
+let session: Inspector.Session | undefined;
+
+/** V8 sends each profile to every tool that is listening, and these cannot cope with ours. */
+function checkAlone(inspector: typeof Inspector): void {
+  const { NODE_OPTIONS = '', NODE_V8_COVERAGE } = process.env;
+  const flags = [...process.execArgv, ...NODE_OPTIONS.split(' ')];
+  const disturbs = (tool: string): Error => new Error(`it would disturb ${tool}`);
+  if (NODE_V8_COVERAGE) throw disturbs('the coverage that NODE_V8_COVERAGE asks for');
+  if (flags.some((flag) => /^"?--cpu[-_]prof"?(=|$)/.test(flag))) throw disturbs('--cpu-prof');
+  if (inspector.url()) throw disturbs('a debugger on the open inspector port');
+}
 
 /**
  * Runs V8's sampling profiler for any length of time, and keeps the samples around misses.
@@ -32,7 +51,7 @@ export class Sampler {
   readonly #tables: Tables;
   readonly #session: Inspector.Session;
   readonly #marks: Marks;
-  readonly #titlePrefix = `frame-pacer ${Math.random().toString(36).slice(2)} `;
+  readonly #titlePrefix = `frame-pacer ${randomUUID()} `;
   readonly #recent: Collected[] = [];
   #wanted: Stretch[] = [];
   #keptUntil = 0;
@@ -41,22 +60,22 @@ export class Sampler {
   #finished: Inspector.Profiler.Profile | undefined;
   #cancelTimer: () => void;
 
-  /** Throws where the runtime has no profiler. */
+  /** Throws where the runtime has no profiler, or another tool needs it. */
   constructor(tables: Tables) {
     // Loading it throws in a build of Node that has no inspector.
     const inspector = require('node:inspector') as typeof Inspector & { console: Marks };
     this.#tables = tables;
     this.#marks = inspector.console;
-    this.#session = new inspector.Session();
-    this.#session.connect();
-    this.#session.on('Profiler.consoleProfileFinished', ({ params }) => {
-      if (params.title?.startsWith(this.#titlePrefix)) this.#finished = params.profile;
-    });
+    checkAlone(inspector);
+    this.#session = session ?? new inspector.Session();
+    if (!session) this.#session.setMaxListeners(0).connect();
+    session = this.#session;
+    this.#session.on(FINISHED, this.#receive);
     this.#session.post('Profiler.enable');
     this.#marks.profile(this.#title);
     this.collect();
     if (this.#recent.length === 0) {
-      this.#session.disconnect();
+      this.#session.off(FINISHED, this.#receive);
       throw new Error('its inspector gives no profiles');
     }
     this.#cancelTimer = this.#setTimer();
@@ -90,9 +109,13 @@ export class Sampler {
     this.#cancelTimer();
     this.collect();
     this.#marks.profileEnd(this.#title);
-    this.#session.disconnect();
+    this.#session.off(FINISHED, this.#receive);
     this.#recent.length = 0;
   }
+
+  readonly #receive = ({ params }: Finished): void => {
+    if (params.title?.startsWith(this.#titlePrefix)) this.#finished = params.profile;
+  };
 
   get #title(): string {
     return this.#titlePrefix + this.#count;

@@ -1,0 +1,55 @@
+// A signal to `frame-pacer record` may have reached the program too, as Ctrl+C and a signal to the
+// process group do, or not. Node does not say which. So an idle process stands beside the program,
+// and whatever reaches that one has reached the program.
+
+import { type ChildProcess, spawn } from 'node:child_process';
+
+/** What the witness ends and removes if the command is killed. */
+export interface Leftovers {
+  pid: number | undefined;
+  paths: string[];
+}
+
+export type ToWitness = { question: NodeJS.Signals } | { leftovers: Leftovers };
+
+export class Witness {
+  readonly #process: ChildProcess;
+  /** It answers in order, and first of all says that it is listening. */
+  readonly #waiting: ((answer: boolean) => void)[] = [];
+  readonly ready = new Promise<unknown>((resolve) => this.#waiting.push(resolve));
+
+  /** Its command line holds the program's and not ours, so `pkill -f` matches both or neither. */
+  constructor(commandLine: string[]) {
+    const script = 'require(process.env.WITNESS)';
+    const WITNESS = require.resolve('./witness-process');
+    this.#process = spawn(process.execPath, ['-e', script, '--', ...commandLine], {
+      env: { ...process.env, NODE_OPTIONS: '', NODE_V8_COVERAGE: '', WITNESS },
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    const giveUp = (): void => {
+      for (const answer of this.#waiting.splice(0)) answer(false);
+    };
+    this.#process.on('message', (answer) => this.#waiting.shift()?.(answer === true));
+    this.#process.on('error', giveUp).on('exit', giveUp);
+  }
+
+  /** Whether it too has just had this signal. One that has died has seen nothing. */
+  saw(signal: NodeJS.Signals): Promise<boolean> {
+    return new Promise((resolve) => {
+      this.#waiting.push(resolve);
+      this.#send({ question: signal });
+    });
+  }
+
+  guard(leftovers: Leftovers): void {
+    this.#send({ leftovers });
+  }
+
+  dismiss(): void {
+    this.#process.kill('SIGKILL');
+  }
+
+  #send(message: ToWitness): void {
+    this.#process.send(message);
+  }
+}
