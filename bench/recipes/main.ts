@@ -20,7 +20,7 @@ async function main(args: string[]): Promise<void> {
     const { compare } = await load();
     for (const { title, table, verdicts } of await compare()) {
       console.log(`${title}\n\n${markdownTable(table)}\n\n${bullets(verdicts.map(verdictLine))}\n`);
-      if (verdicts.some(({ met }) => !met)) process.exitCode = 1;
+      if (verdicts.some(({ met }) => met === false)) process.exitCode = 1;
     }
   }
 }

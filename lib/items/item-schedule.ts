@@ -1,27 +1,21 @@
 // When each item is due, and what becomes of a late one. It reads no clock.
 
-import { checkChoice, checkFunction, checkNumber, checkOrigin, MAX_TIME_MS } from '../core/check';
-import { withCode } from '../core/errors';
+import { checkChoice, checkNumber, checkOrigin, MAX_TIME_MS } from '../core/check';
+import { type Span, type SpanOf, spansFrom, type TimeOptions } from './item-times';
+import { LateRun } from './late-run';
+import { Playhead } from './playhead';
 
-type Measure<T> = (item: T, index: number) => number;
-
-export type ScheduleOptions<T> = (
-  | {
-      /** An item is due at `origin` plus this many ms. */
-      timeOf: Measure<T>;
-      durationOf?: undefined;
-    }
-  | {
-      /** An item is due when those before it have lasted this many ms each. */
-      durationOf: Measure<T>;
-      timeOf?: undefined;
-    }
-) & {
+export type ScheduleOptions<T> = TimeOptions<T> & {
   /** A time on the clock. By default, such that the first item is due as it arrives. */
   origin?: number | undefined;
+  /** Yields each item this long before it is due, which fills a receiver's buffer. The default is 0. */
+  leadMs?: number | undefined;
   /** For an item later than `maxCatchUpMs`: `'catch-up'` moves the schedule, `'skip'` drops it. */
   whenLate?: 'catch-up' | 'skip' | undefined;
-  /** An item up to this late goes at once, and the schedule stays. The default is 250. */
+  /**
+   * An item up to this late goes at once, and the schedule stays. The default is 250, or 0 with a
+   * lead and `'catch-up'`.
+   */
   maxCatchUpMs?: number | undefined;
 };
 
@@ -29,62 +23,63 @@ export type ScheduleOptions<T> = (
 const ON_TIME_MS = 1;
 
 export class ItemSchedule<T> {
+  readonly leadMs: number;
+  readonly playhead = new Playhead();
   /** Whether the item that was placed last has the same time as the one before it. */
   inChord = false;
-  readonly #timeOf: Measure<T>;
+  readonly #spanOf: SpanOf<T>;
   readonly #skips: boolean;
   readonly #maxLateMs: number;
+  /** Only under `'skip'` with no origin, where the schedule rests on nothing but the first arrival. */
+  readonly #lateRun: LateRun | undefined;
   /** An item's time and the clock's time at which it is due. Every other follows from these. */
   #anchor: { time: number; due: number } | undefined;
   #index = 0;
-  #time = Number.NaN;
+  #firstTime = 0;
+  #span: Span = { start: Number.NaN, end: Number.NaN, afterBreak: false };
   #due = 0;
 
   constructor(options: ScheduleOptions<T>) {
-    const { origin, whenLate = 'catch-up', maxCatchUpMs = 250 } = options;
-    this.#timeOf = timesFrom(options);
+    const { origin, leadMs = 0, whenLate = 'catch-up' } = options;
+    this.#spanOf = spansFrom(options);
+    this.leadMs = checkNumber('leadMs', leadMs, 0, MAX_TIME_MS);
     this.#skips = checkChoice('whenLate', whenLate, ['catch-up', 'skip']) === 'skip';
+    // An item that is late despite a lead was missed by the listener, so there is no debt to repay.
+    const { maxCatchUpMs = leadMs > 0 && !this.#skips ? 0 : 250 } = options;
     this.#maxLateMs = Math.max(checkNumber('maxCatchUpMs', maxCatchUpMs, 0, Infinity), ON_TIME_MS);
     if (origin !== undefined) this.#anchor = { time: 0, due: checkOrigin(origin) };
+    else if (this.#skips) this.#lateRun = new LateRun();
   }
 
-  /** Takes the next item, which arrived at `now`, and returns when it is due. */
+  /** Takes the next item, which arrived at `now`, and returns when to yield it. */
   place(item: T, now: number): number {
-    const time = this.#timeOf(item, this.#index++);
-    this.inChord = time === this.#time;
-    this.#time = time;
-    this.#anchor ??= { time: this.#time, due: now };
-    this.#due = this.#anchor.due + (this.#time - this.#anchor.time);
-    return this.#due;
+    const span = this.#spanOf(item, this.#index);
+    if (this.#index++ === 0) this.#firstTime = span.start;
+    this.inChord = span.start === this.#span.start;
+    this.#span = span;
+    this.#anchor ??= { time: span.start, due: now };
+    this.#due = this.#anchor.due + (span.start - this.#anchor.time);
+    if (span.afterBreak && this.#due < now) this.#moveTo(now);
+    if (now - this.#due > this.#maxLateMs) this.#lateRun?.add(now, now - this.#due);
+    else this.#lateRun?.end();
+    return this.#due - this.leadMs;
   }
 
   /** Whether the item that was placed last still goes out, at `now`. */
   admit(now: number): boolean {
-    if (now - this.#due <= this.#maxLateMs) return true;
-    if (this.#skips) return false;
-    this.#anchor = { time: this.#time, due: now };
+    const { start, end } = this.#span;
+    if (now - this.#due > this.#maxLateMs) {
+      if (this.#skips && !this.#lateRun?.sourceSlipped) return false;
+      this.#moveTo(now);
+    }
+    this.#lateRun?.end();
+    this.playhead.add(start - this.#firstTime, end - this.#firstTime, this.#due, now);
     return true;
   }
-}
 
-/** Gives each item's checked time, from whichever of the two functions was passed. */
-function timesFrom<T>({ timeOf, durationOf }: ScheduleOptions<T>): Measure<T> {
-  if ((timeOf === undefined) === (durationOf === undefined)) {
-    const message = `pace() needs one of timeOf and durationOf; got ${timeOf ? 'both' : 'neither'}`;
-    throw withCode(new TypeError(message), 'ERR_INVALID_ARG_TYPE');
+  /** Moves the schedule, so that the item that was placed last is `due` then. */
+  #moveTo(due: number): void {
+    this.#anchor = { time: this.#span.start, due };
+    this.#due = due;
   }
-  if (timeOf !== undefined) return checked('timeOf', timeOf, -MAX_TIME_MS);
-  const duration = checked('durationOf', durationOf as Measure<T>, 0);
-  let end = 0;
-  return (item, index) => {
-    const start = end;
-    end += duration(item, index);
-    return start;
-  };
-}
-
-function checked<T>(name: string, measure: Measure<T>, min: number): Measure<T> {
-  checkFunction(name, measure);
-  return (item, index) =>
-    checkNumber(`The result of ${name} for item ${index}`, measure(item, index), min, MAX_TIME_MS);
 }

@@ -13,7 +13,9 @@ export type PaceOptions<T> = ScheduleOptions<T> & Omit<SleepOptions, 'ref'>;
 const KEYS = [
   'timeOf',
   'durationOf',
+  'maxGapMs',
   'origin',
+  'leadMs',
   'whenLate',
   'maxCatchUpMs',
   'clock',
@@ -25,7 +27,16 @@ const KEYS = [
  * Yields each item at its time, in order and never early. It reads one item at a time. An abort,
  * an error or leaving the loop closes the source.
  */
-export function pace<T>(items: Items<T>, options: PaceOptions<T>): AsyncIterableIterator<T> {
+export function pace<T>(
+  items: Items<T>,
+  options: PaceOptions<T>,
+): AsyncIterableIterator<T> & {
+  /**
+   * How much has been played, in the items' own time from the first. It runs with the clock, never
+   * passes what has been yielded, and no longer moves once the loop has ended.
+   */
+  readonly playedMs: number;
+} {
   return new PacedItems(items, checkOptions(options, KEYS));
 }
 
@@ -33,6 +44,12 @@ export function pace<T>(items: Items<T>, options: PaceOptions<T>): AsyncIterable
 const BURST_MS = 2;
 /** This ends a burst too, because a chord may be endless and a clock may stand still. */
 const BURST_ITEMS = 1024;
+
+/** Takes the place of a source that has ended by itself, and so must not be closed. */
+const ENDED: ItemSource<never> = {
+  next: async () => ({ done: true, value: undefined }),
+  close: async () => {},
+};
 
 class ItemWait extends Wait {
   resume = (): void => {};
@@ -58,6 +75,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   #lastAnswer: Promise<unknown> = Promise.resolve();
   #burstItems = 0;
   #burstStart = 0;
+  #playedAtEndMs = 0;
 
   constructor(items: Items<T>, options: PaceOptions<T>) {
     const { clock, timeline, spinMs } = resolveWait(options);
@@ -74,6 +92,11 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     return 'PacedItems';
   }
 
+  get playedMs(): number {
+    if (!this.#source) return this.#playedAtEndMs;
+    return this.#schedule.playhead.playedMs(this.#timeline.now());
+  }
+
   [Symbol.asyncIterator](): this {
     return this;
   }
@@ -87,7 +110,10 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   }
 
   async return(value?: unknown): Promise<IteratorResult<T>> {
-    await this.#end()?.close();
+    const source = this.#end();
+    // The caller may be the source itself, and a generator cannot be closed while it runs.
+    await undefined;
+    await source?.close();
     return { done: true, value };
   }
 
@@ -95,13 +121,20 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     try {
       while (this.#source) {
         const result = await this.#read(this.#source);
-        if (!this.#source || !result || result.done) break;
+        if (!this.#source || !result) break;
+        if (result.done) {
+          this.#source = ENDED;
+          if (this.#schedule.leadMs > 0) await this.#playOut();
+          break;
+        }
         let now = this.#timeline.now();
         const due = warnOfEpochTime(this.#schedule.place(result.value, now), this.#clock);
-        // The clock can jump back between the end of a wait and this function's turn to run.
-        for (let waits = this.#mustWait(due, now); waits && this.#source; waits = now < due) {
+        let waits = this.#mustWait(due, now);
+        while (waits && this.#source) {
           await this.#until(due, now);
           now = this.#timeline.now();
+          // The clock can jump back or pause between the end of a wait and this function's turn.
+          waits = now < due || this.#timeline.paused;
         }
         if (this.#source && this.#schedule.admit(now)) return result;
       }
@@ -125,10 +158,21 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     });
   }
 
+  /**
+   * Waits while the receiver plays what it was given ahead. Otherwise `playedMs` would stop short,
+   * and a loop that follows would add its lead to this one's.
+   */
+  async #playOut(): Promise<void> {
+    const { endsAt } = this.#schedule.playhead;
+    for (let now = this.#timeline.now(); now < endsAt && this.#source; now = this.#timeline.now()) {
+      await this.#until(endsAt, now);
+    }
+  }
+
   /** A wait for a time that has passed is one turn of the event loop. */
   #mustWait(due: number, now: number): boolean {
     if (this.#burstItems++ === 0) this.#burstStart = now;
-    if (due > now || this.#burstItems > BURST_ITEMS) return true;
+    if (due > now || this.#timeline.paused || this.#burstItems > BURST_ITEMS) return true;
     return !this.#schedule.inChord && now - this.#burstStart > BURST_MS;
   }
 
@@ -153,6 +197,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   /** Ends the read or wait in progress. Returns the source to the first caller alone. */
   #end(): ItemSource<T> | undefined {
     const source = this.#source;
+    this.#playedAtEndMs = this.playedMs;
     this.#source = undefined;
     unwatchAbort(this.#signal, this.#abort);
     this.#timeline.remove(this.#wait);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MediaClock } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
-import { play } from './play';
+import { play, playLive } from './play';
 
 const ms = (max) => fc.nat(max * 4).map((quarters) => quarters / 4);
 const sometimes = (max) => fc.oneof({ arbitrary: fc.constant(0), weight: 2 }, ms(max));
@@ -48,7 +48,12 @@ async function perform(items, policy, script = []) {
     }
   }
   const options = { ...policy, timeOf: (item) => item.time, origin: 0, clock: song };
-  const { log, ended } = play(source(), options, (item) => base.advance(item.workMs));
+  const played = [];
+  const { log, paced, ended } = play(source(), options, (item) => {
+    base.advance(item.workMs);
+    played.push(paced.playedMs);
+    expect(song.paused).toBe(false);
+  });
   for (const [afterMs, control] of script) {
     await base.runFor(afterMs);
     control(song);
@@ -56,7 +61,7 @@ async function perform(items, policy, script = []) {
   song.resume();
   await base.runFor(1e6);
   expect([await ended, base.pending, readAt.length]).toEqual([undefined, 0, items.length]);
-  return { log, readAt };
+  return { log, readAt, played };
 }
 
 test('on a steady clock, each item goes at the first moment that its policy allows', () =>
@@ -108,4 +113,86 @@ test('under the same, skipping releases only items that are on time, in order', 
         expect(Math.max(readAt[index], readAt[index + 1]) - time).toBeGreaterThan(30);
       }
     }),
+  ));
+
+test('with no origin, the first arrival sets the schedule, and no backlog moves it under skip', () =>
+  fc.assert(
+    fc.asyncProperty(songs, policies, async (items, policy) => {
+      let arrival = 0;
+      const arrivals = items.map((item) => {
+        arrival += item.readMs;
+        return [item, arrival];
+      });
+      // Under a second of arrivals, so that no source has been late for long enough to be followed.
+      fc.pre(arrival < 1000);
+      const expected = [];
+      let [now, shiftMs] = [0, undefined];
+      for (const [item, at] of arrivals) {
+        now = Math.max(now, at);
+        shiftMs ??= now - item.time;
+        now = Math.max(now, item.time + shiftMs);
+        if (now - item.time - shiftMs > policy.maxCatchUpMs) {
+          if (policy.whenLate === 'skip') continue;
+          shiftMs = now - item.time;
+        }
+        expected.push([item, now]);
+        now += item.workMs * 10;
+      }
+      const work = (item, clock) => clock.advance(item.workMs * 10);
+      const { clock, log } = playLive(arrivals, { ...policy, timeOf: (item) => item.time }, work);
+      await clock.runFor(1e6);
+      expect(log).toEqual(expected);
+    }),
+  ));
+
+test('with a lead, playedMs is what a receiver has played, whenever items arrive', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.nat(20), fc.oneof(fc.constant(0), fc.nat(100)))),
+      fc.integer({ min: 1, max: 200 }),
+      fc.array(fc.nat(100)),
+      async (items, leadMs, pollGaps) => {
+        // Even times, because an item that is 1 ms late counts as on time.
+        let arrival = 0;
+        const arrivals = items.map(([length, gap]) => {
+          arrival += 2 * gap;
+          return [2 * length, arrival];
+        });
+        const { clock, paced, log } = playLive(arrivals, { durationOf: (ms) => ms, leadMs });
+        for (const gapMs of [...pollGaps, 1e6]) {
+          await clock.runFor(gapMs);
+          let [end, heardMs] = [0, 0];
+          for (const [length, at] of log) {
+            const start = Math.max(end, at);
+            expect(start - at).toBeLessThanOrEqual(leadMs);
+            heardMs += Math.min(length, Math.max(0, clock.now() - start));
+            end = start + length;
+          }
+          expect(paced.playedMs).toBe(heardMs);
+        }
+        expect(log).toHaveLength(items.length);
+      },
+    ),
+  ));
+
+test('with leads, breaks, pauses and seeks together, order holds and playedMs only rises', () =>
+  fc.assert(
+    fc.asyncProperty(
+      songs,
+      policies,
+      fc.record({ leadMs: sometimes(100), maxGapMs: fc.constantFrom(30, Infinity) }),
+      fc.array(fc.constantFrom(0, 0, -20, 7000, -7000), { minLength: 1 }),
+      controls,
+      async (song, policy, live, wild, script) => {
+        const items = song.map((item, n) => ({ ...item, time: item.time + wild[n % wild.length] }));
+        const { log, played } = await perform(items, { ...policy, ...live }, script);
+        const released = log.map(([{ index }]) => index);
+        expect(released).toEqual([...new Set(released)].sort((a, b) => a - b));
+        if (policy.whenLate === 'catch-up') expect(released).toHaveLength(items.length);
+        for (const [n, playedMs] of played.entries()) {
+          expect(playedMs).toBeGreaterThanOrEqual(played[n - 1] ?? 0);
+          expect(playedMs).toBeLessThanOrEqual(released[n] * live.maxGapMs || Infinity);
+        }
+      },
+    ),
   ));

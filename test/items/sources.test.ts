@@ -1,7 +1,7 @@
 import { getEventListeners } from 'node:events';
-import { PassThrough, Readable, Writable } from 'node:stream';
+import { addAbortSignal, PassThrough, Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { pace } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 import { itself, play } from './play';
@@ -101,6 +101,69 @@ test('an abort in the loop’s body closes a generator, and no item follows', as
   const options = { timeOf: itself, signal: controller.signal };
   const { log, ended } = play(chord(), options, () => controller.abort());
   expect([(await ended).code, log.length, closed]).toEqual(['ABORT_ERR', 1, true]);
+});
+
+test.each([
+  ['a generator', itself],
+  [
+    'an async generator',
+    async function* (items) {
+      yield* items;
+    },
+  ],
+  ['a Node stream', (items) => Readable.from(items)],
+  ['a web stream', (items) => ReadableStream.from(items)],
+])('an abort from inside %s closes it', async (_name, wrap) => {
+  let closed = false;
+  const controller = new AbortController();
+  function* source() {
+    try {
+      yield 0;
+      controller.abort();
+      for (;;) yield 10;
+    } finally {
+      closed = true;
+    }
+  }
+  const { clock, log, ended } = play(wrap(source()), { timeOf: itself, signal: controller.signal });
+  await clock.runFor(100);
+  expect([(await ended).name, closed]).toEqual(['AbortError', true]);
+  expect(log.flat()).not.toContain(10);
+});
+
+test.each([
+  ['before the first read', null],
+  ['while it is silent', 5],
+])('a stream behind a generator is closed by addAbortSignal %s', async (_name, abortAt) => {
+  async function* between(chunks) {
+    yield* chunks;
+  }
+  const { source, closed } = OPEN_SOURCES['a Node stream']([0]);
+  const controller = new AbortController();
+  const { signal } = controller;
+  const items = between(
+    addAbortSignal(
+      signal,
+      source.on('error', () => {}),
+    ),
+  );
+  if (abortAt === null) controller.abort();
+  const { clock, ended } = play(items, { timeOf: itself, signal });
+  await clock.runFor(abortAt ?? 0);
+  controller.abort();
+  expect([(await ended).name, closed()]).toEqual(['AbortError', true]);
+});
+
+test('a source that has ended is not closed by an abort while its last items play', async () => {
+  const source = [20][Symbol.iterator]();
+  source.return = vi.fn();
+  const controller = new AbortController();
+  const options = { durationOf: itself, leadMs: 60, signal: controller.signal };
+  const { clock, paced, ended } = play(source, options);
+  await clock.runFor(15);
+  controller.abort();
+  expect([(await ended).name, paced.playedMs, clock.pending]).toEqual(['AbortError', 15, 0]);
+  expect(source.return).not.toHaveBeenCalled();
 });
 
 test('a source’s own error reaches the loop', async () => {

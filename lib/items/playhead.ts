@@ -1,0 +1,20 @@
+/** How far a receiver has got that plays each item when it is due. It reads no clock. */
+export class Playhead {
+  /** The clock's time at which all that was yielded has been played. */
+  endsAt = -Infinity;
+  #yieldedMs = 0;
+  #playedMs = 0;
+
+  /** It never goes back, though the clock or the timestamps may. */
+  playedMs(now: number): number {
+    this.#playedMs = Math.max(this.#playedMs, this.#yieldedMs - Math.max(0, this.endsAt - now));
+    return this.#playedMs;
+  }
+
+  /** Takes an item that is yielded at `now`. Its start and end count from the first item. */
+  add(startMs: number, endMs: number, due: number, now: number): void {
+    this.playedMs(now);
+    this.#yieldedMs = Math.max(this.#yieldedMs, endMs);
+    this.endsAt = due + (this.#yieldedMs - startMs);
+  }
+}
