@@ -20,6 +20,8 @@ const EXPECTED = {
   resolutionMs: 1,
 };
 
+const CLI = 'node_modules/frame-pacer/dist/cli/main.js';
+
 const folder = freshFolder('windows');
 const addon = join(folder, ADDON_FILE);
 const faults = join(folder, 'faults.exe');
@@ -59,9 +61,21 @@ function checkRequests(app: string): void {
 }
 
 function checkBench(app: string): void {
-  const cli = 'node_modules/frame-pacer/dist/cli/main.js';
-  const { stdout } = runIn(app, inWine(node), cli, 'bench', '--duration', '200ms', '--json');
+  const { stdout } = runIn(app, inWine(node), CLI, 'bench', '--duration', '200ms', '--json');
   assert.match(JSON.stringify(JSON.parse(stdout)), /QueryPerformanceCounter/);
+}
+
+/** A .cmd file, as npm installs for every command, runs only through cmd.exe and its quoting. */
+function checkRecord(app: string): void {
+  const game = `const limiter = new (require('frame-pacer').FrameLimiter)({ fps: 200, name: process.argv[2] });
+    limiter.start(({ count }) => { if (count === 10) limiter.stop(); });`;
+  writeFileSync(join(app, 'game.js'), game);
+  writeFileSync(join(app, 'play.cmd'), `@"Z:${node.replaceAll('/', '\\')}" game.js %*\r\n`);
+  writeFileSync(join(app, 'ticks.csv'), 'old');
+  const args = ['record', '--out', 'ticks.csv', '--', 'play', 'room one'];
+  const { stderr } = runIn(app, inWine(node), CLI, ...args);
+  assert.match(stderr, /Saved ticks\.csv/);
+  assert.equal(readFileSync(join(app, 'ticks.csv'), 'utf8').match(/,room one,/g)?.length, 10);
 }
 
 function checkTruncated(app: string): void {
@@ -89,6 +103,7 @@ async function main(): Promise<void> {
   await step('the resolution is taken once for each loop, and released', () => checkRequests(app));
   await step('a truncated addon', () => checkTruncated(app));
   await step('frame-pacer bench', () => checkBench(app));
+  await step('frame-pacer record, of a .cmd file', () => checkRecord(app));
   for (const name of runIn(app, inWine(faults)).stdout.trim().split(/\r?\n/)) {
     await step(name, () => runIn(app, inWine(faults), name));
   }
