@@ -9,7 +9,11 @@ import { verdictLine } from '../compare/outcome';
 import type { Comparison } from './comparison';
 
 /** Each is loaded only once the recipes' packages are installed. */
-const COMPARISONS: Record<string, () => Promise<{ compare: Comparison }>> = {};
+const COMPARISONS: Record<string, () => Promise<{ compare: Comparison }>> = {
+  'voice-simulated': async () => ({ compare: (await import('./voice-agent')).simulate }),
+  voice: () => import('./voice-agent'),
+  lights: () => import('./lights'),
+};
 
 async function main(args: string[]): Promise<void> {
   const names = Object.keys(COMPARISONS);

@@ -52,18 +52,23 @@ export async function* cutIntoFrames(bursts: AsyncIterable<Buffer>): AsyncIterab
   if (rest.length >= 2) yield rest.subarray(0, rest.length - (rest.length % 2));
 }
 
-/** Speaks for up to a minute to a listener in this process, who interrupts after 20 frames. */
-async function demonstrate(): Promise<void> {
+export async function connectOnLoopback() {
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
   const listener = new WebSocket(`ws://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  const [socket] = (await once(server, 'connection')) as [WebSocket];
+  return { server, socket, listener };
+}
+
+/** Speaks for up to a minute to a listener in this process, who interrupts after 20 frames. */
+async function demonstrate(): Promise<void> {
+  const { server, socket, listener } = await connectOnLoopback();
   let frames = 0;
   listener.on('message', (data, isBinary) => {
     if (!isBinary) console.log(`The listener got ${frames} frames, and then "${data}"`);
     else if (++frames === 20) listener.send('wait');
   });
 
-  const [socket] = (await once(server, 'connection')) as [WebSocket];
   const bargeIn = new AbortController();
   socket.on('message', () => bargeIn.abort()).on('close', () => bargeIn.abort());
   const speech = new PassThrough();
