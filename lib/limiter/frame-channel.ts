@@ -15,7 +15,7 @@ export interface FrameMessage {
 
 /**
  * @internal The recorder's channel. The recorder may belong to another copy of the package, so the
- * number must rise whenever `LoopEvent` changes.
+ * number must rise whenever `LoopEvent` changes by more than a new optional member.
  */
 export const LOOP_CHANNEL = 'frame-pacer:internal:1';
 
@@ -23,6 +23,8 @@ export const LOOP_CHANNEL = 'frame-pacer:internal:1';
 export interface LoopIdentity {
   readonly name: string | undefined;
   readonly timeline: Timeline;
+  /** The `GameLoop` that these are the frames of. */
+  game?: { readonly tick: number; readonly ticksRun: number };
 }
 
 /** @internal `begin` comes before the spin. `frame` is filled in at the release, and reused after `end`. */

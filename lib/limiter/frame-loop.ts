@@ -8,7 +8,13 @@ import { host } from '../host';
 import type { Scope } from '../host/types';
 import type { OwnWake, Timeline, Wait } from '../wait/timeline';
 import { AsyncFrames } from './async-frames';
-import { frameChannel, type LoopEvent, loopChannel, publishFrameEnd } from './frame-channel';
+import {
+  frameChannel,
+  type LoopEvent,
+  type LoopIdentity,
+  loopChannel,
+  publishFrameEnd,
+} from './frame-channel';
 import type { LimiterSettings } from './limiter-options';
 
 type Callback = (frame: ReleasedFrame) => unknown;
@@ -76,8 +82,9 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     record.workMs = NaN;
     this.logsFrame = true;
     if (loopChannel.hasSubscribers) {
-      const event = { loop: this.settings, frame: record, blocking: !this.callback };
-      loopChannel.publish({ stage: 'begin', ...event } satisfies LoopEvent);
+      const loop = this.settings;
+      const blocking = !this.callback;
+      loopChannel.publish({ stage: 'begin', loop, frame: record, blocking } satisfies LoopEvent);
     }
     return {
       slot: record.slot,
@@ -174,6 +181,11 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     if (this.closed) return undefined;
     if (!this.started) this.begin(now);
     return this.timeline.block(this, this.nextDeadline - this.leadMs);
+  }
+
+  /** What a recorder knows this loop by. */
+  get identity(): LoopIdentity {
+    return this.settings;
   }
 
   /** The frame in progress, which the log does not have yet. */

@@ -84,7 +84,8 @@ export class GameLoop {
   readonly #display: DisplaySync | undefined;
   readonly #grid: TickGrid | undefined;
   #tick = 0;
-  #ticksSinceReset = 0;
+  #ticksRun = 0;
+  #ticksAtReset = 0;
   #droppedAtReset = 0;
   /** What the frame in progress still has to run. */
   #ticksLeft = 0;
@@ -122,8 +123,9 @@ export class GameLoop {
     this.limiter = limiter;
     this.#account = account;
     this.#frames = limiter.loop;
+    this.#frames.identity.game = this;
     this.#frames.onLogReset = () => {
-      this.#ticksSinceReset = 0;
+      this.#ticksAtReset = this.#ticksRun;
       this.#droppedAtReset = account.dropped;
     };
     this.#display = display && new DisplaySync(display, limiter, logic);
@@ -150,6 +152,11 @@ export class GameLoop {
   /** The number of the latest tick that ran. Without `origin`, that is the ticks run so far. */
   get tick(): number {
     return this.#tick;
+  }
+
+  /** @internal For the recorder. No reset clears it. */
+  get ticksRun(): number {
+    return this.#ticksRun;
   }
 
   start(): this {
@@ -210,7 +217,7 @@ export class GameLoop {
   counts(): GameLoopCounts {
     const { frames, skipped, misses } = this.limiter.counts();
     const droppedTicks = this.#account.dropped - this.#droppedAtReset;
-    return { frames, skipped, misses, ticks: this.#ticksSinceReset, droppedTicks };
+    return { frames, skipped, misses, ticks: this.#ticksRun - this.#ticksAtReset, droppedTicks };
   }
 
   /** Clears `stats()` and `counts()`. `tick` and `logic.droppedTicks` go on. */
@@ -266,7 +273,7 @@ export class GameLoop {
     const frames = this.#frames;
     while (this.#ticksLeft > 0 && !frames.paused && !frames.closed && !this.#account.halted) {
       this.#tick = endTick - this.#ticksLeft--;
-      this.#ticksSinceReset += 1;
+      this.#ticksRun += 1;
       const pending = guardedCall(this.#runTick, frame, this.#fail);
       if (pending) return this.#finishAfter(pending, frame, endTick);
     }

@@ -1,10 +1,12 @@
-// What is kept about one thread. It holds facts only: blame is worked out when it is read.
+// What is kept about one thread. The tables hold facts only: blame is worked out when they are
+// read, or before their rows are dropped.
 //
 // A loop's *base* is the clock at the bottom of its stack of clocks. `start` and `end` are in the
 // base's time, so that loops on different clocks can be compared if they share a base.
 
+import type { Ledger } from './explain/ledger';
 import { Ring, type Rows } from './ring';
-import type { Collection, Site } from './types';
+import type { Collection, Site, Ticks } from './types';
 
 export interface Loop {
   /** Counts a thread's loops from 1, in the order of their first frames. */
@@ -12,6 +14,7 @@ export interface Loop {
   name: string | undefined;
   /** `REAL_TIME`, or a number for another base, such as a virtual clock. */
   base: number;
+  isGame?: boolean;
 }
 
 export const REAL_TIME = 0;
@@ -34,11 +37,21 @@ export const FRAME = {
   skipped: 10,
   leadMs: 11,
   workMs: 12,
+  periodMs: 13,
+  /** The last two columns of `holds` too. See `ticksAt`. */
+  lastTick: 14,
+  ticks: 15,
 } as const;
 export const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
 
 /** 1 if the thread was idle until the OS woke it, late, for this frame. */
 export const HOLD_WOKE_LATE = 2;
+
+/** The ticks of a row of `frames` or `holds`, if it ran any. */
+export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
+  const ticks = rows.get(row, rows.width - 1);
+  return ticks > 0 ? { tick: rows.get(row, rows.width - 2) - ticks + 1, ticks } : undefined;
+}
 
 /** Running totals. Each is NaN where it is not known. */
 export const READING = { time: 0, coreWaitMs: 1, throttles: 2 } as const;
@@ -62,17 +75,29 @@ interface Tags {
 export type TableName = keyof Tags;
 export type Tables = { [Name in TableName]: Ring<Tags[Name]> };
 
+/** A time that all processes share. */
+export const hrtimeMs = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
+
 export interface ThreadInfo {
   pid: number;
   /** 0 for the main thread. */
   threadId: number;
-  /** `process.hrtime()`, in ms, when this thread's `now()` was 0. */
+  /** `hrtimeMs()` when this thread's `now()` was 0. */
   originMs: number;
   /** Which evidence is missing, in sentences. */
   notes: string[];
 }
 
-export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> };
+export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> } & {
+  /** The frames that `past` has not counted, and some before them. It ends with `frames`. */
+  stored: Rows<Loop>;
+  /** How many frames came before `stored`. */
+  dropped: number;
+  /** What is known of the run's first frames. It never changes. */
+  past: Ledger | undefined;
+  /** When the recording ended or was read, in the thread's `now()` time. */
+  endMs: number;
+};
 
 export const DEFAULT_MAX_FRAMES = 100_000;
 export const MOST_FRAMES = 10_000_000;
@@ -82,8 +107,8 @@ const LEAST_ROWS = 4096;
 export function makeTables(maxFrames: number): Tables {
   const rows = Math.max(maxFrames, LEAST_ROWS);
   return {
-    frames: new Ring(13, maxFrames),
-    holds: new Ring(3, rows),
+    frames: new Ring(16, maxFrames),
+    holds: new Ring(5, rows),
     pauses: new Ring(2, rows),
     samples: new Ring(2, rows),
     readings: new Ring(3, rows),
@@ -92,9 +117,14 @@ export function makeTables(maxFrames: number): Tables {
 }
 
 export function evidenceOf(thread: ThreadInfo, tables: Tables): Evidence {
+  const frames = tables.frames.rows();
   return {
     ...thread,
-    frames: tables.frames.rows(),
+    frames,
+    stored: frames,
+    dropped: tables.frames.added - frames.length,
+    past: undefined,
+    endMs: NaN,
     holds: tables.holds.rows(),
     pauses: tables.pauses.rows(),
     samples: tables.samples.rows(),

@@ -1,15 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import { checkBoolean, checkInteger, checkOptions } from '../core/check';
 import { typeError } from '../core/errors';
+import { realNow } from '../host/real-now';
 import { realImmediate } from '../host/real-timers';
-import { DEFAULT_MAX_FRAMES, type Evidence, evidenceOf, MOST_FRAMES } from './evidence';
-import { missesOf } from './explain/frames';
+import { DEFAULT_MAX_FRAMES, type Evidence, MOST_FRAMES } from './evidence';
+import { missesOf } from './explain/misses';
+import { silenceOf } from './explain/silence';
 import { Recorder } from './recorder';
 import { formatOf } from './save';
+import { Store } from './store';
 import type { Recording, RecordOptions } from './types';
 import { saveWhole } from './whole-file';
 
-export type { Collection, Culprit, Miss, Recording, RecordOptions, Site } from './types';
+export type { Collection, Culprit, Miss, Recording, RecordOptions, Site, Ticks } from './types';
 
 function pathOf(path: string | { href: string }): string {
   if (typeof path === 'string') return path.startsWith('file:') ? fileURLToPath(path) : path;
@@ -23,19 +26,24 @@ export function recordFrames(options: RecordOptions = {}): Recording {
     'maxFrames',
     'profile',
   ]);
-  const recorder = new Recorder(
-    checkInteger('maxFrames', maxFrames, 1, MOST_FRAMES),
-    checkBoolean('profile', profile),
-  );
+  const store = new Store(checkInteger('maxFrames', maxFrames, 1, MOST_FRAMES));
+  const recorder = new Recorder(store.tables, checkBoolean('profile', profile), () => store.step());
+  let stoppedAt: number | undefined;
   let stopped: Promise<void> | undefined;
 
   function evidence(): Evidence {
     recorder.collect();
-    return evidenceOf(recorder.thread, recorder.tables);
+    return store.evidence(recorder.thread, stoppedAt ?? realNow());
+  }
+
+  function notes(): string[] {
+    const thread = store.evidence(recorder.thread, stoppedAt ?? realNow());
+    return [...silenceOf(thread, ''), ...thread.notes];
   }
 
   function stop(): Promise<void> {
     recorder.stopListening();
+    stoppedAt ??= realNow();
     // Node reports a garbage collection on the next turn of the event loop.
     stopped ??= new Promise<void>((next) => realImmediate(next)).then(() => recorder.close());
     return stopped;
@@ -45,7 +53,7 @@ export function recordFrames(options: RecordOptions = {}): Recording {
     stop,
     [Symbol.asyncDispose]: stop,
     misses: () => missesOf(evidence()),
-    notes: () => recorder.thread.notes,
+    notes,
     async save(target) {
       const path = pathOf(target);
       await saveWhole(path, formatOf('path', path)([evidence()]));

@@ -1,11 +1,22 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { performance } from 'node:perf_hooks';
-import { threadId } from 'node:worker_threads';
+import { isMainThread, threadId } from 'node:worker_threads';
 import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
 import type { ReleasedFrame } from '../core/frame';
 import { realNow } from '../host/real-now';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
-import { type Loop, MISSES, makeTables, REAL_TIME, type Tables, type ThreadInfo } from './evidence';
+import {
+  END,
+  FRAME,
+  HOLD_WOKE_LATE,
+  hrtimeMs,
+  type Loop,
+  MISSES,
+  REAL_TIME,
+  START,
+  type Tables,
+  type ThreadInfo,
+} from './evidence';
 import { canWatchGc, GcWatch } from './watch/gc-watch';
 import { LoopClock } from './watch/loop-clock';
 import { OsWatch } from './watch/os-watch';
@@ -18,29 +29,44 @@ const NOTES = {
     'This OS does not report how long a thread waits for a core, so a wait in the middle of some work counts as that work.',
   clock:
     'A loop runs on a virtual or custom clock. Its times are not real, so only loops on the same clock are compared with it.',
+  worker:
+    'A worker is not told when its process is stopped, as by SIGSTOP, so that time can count as its code.',
   blocking:
     'A loop blocks its thread. Only the collections that made its frames run long are recorded, each placed at the end of its frame.',
 };
 
 interface Watched {
+  readonly identity: LoopIdentity;
   readonly loop: Loop;
   readonly clock: LoopClock;
   blocking: boolean;
   /** When its last frame began, in the base's time. */
   lastStart: number;
+  /** A `GameLoop`'s `ticksRun` when its latest frame began. */
+  ticksBefore: number;
 }
 
 const { nodeTiming } = performance;
 const idleMs = waitsInLibuv ? (): number => nodeTiming.idleTime : (): number => 0;
 
+/** Fills the last two columns of the row that ends at `rowEnd`. */
+function writeTicks(
+  { identity: { game }, ticksBefore }: Watched,
+  values: Float64Array,
+  rowEnd: number,
+): void {
+  values[rowEnd - 2] = game ? game.tick : 0;
+  values[rowEnd - 1] = game ? game.ticksRun - ticksBefore || 0 : 0;
+}
+
 /** Listens to every loop on this thread, and fills the tables of evidence. */
 export class Recorder {
   readonly tables: Tables;
-  readonly #originMs = Number(process.hrtime.bigint() / 1000n) / 1000 - realNow();
+  readonly #originMs = hrtimeMs() - realNow();
   readonly #notes = new Set<string>();
   readonly #watched = new WeakMap<LoopIdentity, Watched>();
   readonly #bases = new WeakMap<object, number>();
-  readonly #afterFrame: (() => void) | undefined;
+  readonly #afterFrame: () => void;
   readonly #gc: GcWatch | undefined;
   readonly #os: OsWatch;
   #sampler: Sampler | undefined;
@@ -52,8 +78,8 @@ export class Recorder {
   #holdBegan = 0;
   #idleAtHold = 0;
 
-  constructor(maxFrames: number, profile: boolean, afterFrame?: () => void) {
-    this.tables = makeTables(maxFrames);
+  constructor(tables: Tables, profile: boolean, afterFrame: () => void) {
+    this.tables = tables;
     this.#afterFrame = afterFrame;
     try {
       if (profile) this.#sampler = new Sampler(this.tables);
@@ -67,6 +93,7 @@ export class Recorder {
     this.#os = new OsWatch(this.tables);
     if (!this.#os.knowsCoreWaits) this.#notes.add(NOTES.cores);
     if (!waitsInLibuv) this.#notes.add(NOTES.idle);
+    if (!isMainThread && process.platform !== 'win32') this.#notes.add(NOTES.worker);
     subscribe(LOOP_CHANNEL, this.#hear);
   }
 
@@ -83,6 +110,16 @@ export class Recorder {
   /** Hears no more frames. The evidence about those so far goes on arriving until `close()`. */
   stopListening(): void {
     unsubscribe(LOOP_CHANNEL, this.#hear);
+  }
+
+  /** For a thread that is ending. Records the frame that it ends in, if that has run long. */
+  endLastFrame(): void {
+    const [holder, frame] = [this.#holder, this.#heldFrame];
+    if (!holder || !frame || idleMs() !== this.#idleAtHold) return;
+    const spanMs = holder.identity.timeline.now() - frame.time;
+    const periodMs = frame.stepMs / (frame.skipped + 1);
+    if (!(periodMs > 0 && spanMs > periodMs)) return;
+    this.#end({ stage: 'end', loop: holder.identity, frame, workMs: spanMs, spanMs, periodMs });
   }
 
   close(): void {
@@ -109,8 +146,8 @@ export class Recorder {
     if (!clock.isReal) this.#notes.add(NOTES.clock);
     // It loads the addon, so it waits until the program has had its chance to say where that is.
     else if (this.#sampler) keepIdleTimeWhileProfiling();
-    const loop = { id, name: identity.name, base };
-    watched = { loop, clock, blocking: false, lastStart: Infinity };
+    const loop = { id, name: identity.name, base, isGame: identity.game !== undefined };
+    watched = { identity, loop, clock, blocking: false, lastStart: Infinity, ticksBefore: NaN };
     this.#watched.set(identity, watched);
     return watched;
   }
@@ -121,6 +158,7 @@ export class Recorder {
     const holder = this.#holder;
     if (holder) this.#endHold(holder, this.#holdBegan, holder.clock.baseNow(), idle);
     watched.blocking = blocking;
+    if (loop.game) watched.ticksBefore = loop.game.ticksRun;
     this.#holder = watched;
     this.#heldFrame = frame;
     this.#holdBegan = watched.clock.baseNow();
@@ -128,52 +166,64 @@ export class Recorder {
   }
 
   /** Once the thread has been idle, there is no telling which parts of the time were the frame's. */
-  #endHold({ loop }: Watched, start: number, end: number, idle: number): void {
-    const wokeLate = Number(this.#heldFrame?.miss === 'wake');
-    this.tables.holds.add(loop, [start, idle === this.#idleAtHold ? end : start, wokeLate]);
+  #endHold(watched: Watched, start: number, end: number, idle: number): void {
+    const { holds } = this.tables;
+    const at = holds.open(watched.loop);
+    const { values } = holds;
+    values[at + START] = start;
+    values[at + END] = idle === this.#idleAtHold ? end : start;
+    values[at + HOLD_WOKE_LATE] = Number(this.#heldFrame?.miss === 'wake');
+    writeTicks(watched, values, at + holds.width);
     this.#holder = undefined;
   }
 
   #end(event: Extract<LoopEvent, { stage: 'end' }>): void {
     const { frame, workMs, spanMs, periodMs } = event;
-    const watched = this.#watch(event.loop);
+    const holder = this.#holder;
+    const watched = holder?.identity === event.loop ? holder : this.#watch(event.loop);
     const { loop, clock } = watched;
     const { scale } = clock;
     const end = clock.baseNowAt(frame.time + spanMs);
     const start = end - spanMs * scale;
-    if (this.#holder === watched) this.#endHold(watched, start, end, idleMs());
-    // In the order of the columns in FRAME.
-    this.tables.frames.add(loop, [
-      start,
-      end,
-      scale,
-      MISSES.indexOf(frame.miss),
-      frame.slot,
-      frame.count,
-      frame.deadline,
-      frame.time,
-      frame.deltaMs,
-      frame.latenessMs,
-      frame.skipped,
-      frame.leadMs,
-      workMs,
-    ]);
+    if (holder === watched) this.#endHold(watched, start, end, idleMs());
+    const { frames } = this.tables;
+    const at = frames.open(loop);
+    const { values } = frames;
+    values[at + START] = start;
+    values[at + END] = end;
+    values[at + FRAME.scale] = scale;
+    values[at + FRAME.miss] = frame.miss ? MISSES.indexOf(frame.miss) : 0;
+    values[at + FRAME.slot] = frame.slot;
+    values[at + FRAME.count] = frame.count;
+    values[at + FRAME.deadline] = frame.deadline;
+    values[at + FRAME.time] = frame.time;
+    values[at + FRAME.deltaMs] = frame.deltaMs;
+    values[at + FRAME.latenessMs] = frame.latenessMs;
+    values[at + FRAME.skipped] = frame.skipped;
+    values[at + FRAME.leadMs] = frame.leadMs;
+    values[at + FRAME.workMs] = workMs;
+    values[at + FRAME.periodMs] = periodMs;
+    writeTicks(watched, values, at + frames.width);
 
     if (clock.isReal) {
-      this.#os.afterFrame(end, frame.miss !== null);
+      const ranLong = periodMs > 0 && spanMs > (frame.leadMs || periodMs);
+      const needsCulprit = ranLong || frame.miss !== null;
+      this.#os.afterFrame(end, needsCulprit);
       if (watched.blocking) {
         this.#notes.add(NOTES.blocking);
-        const ranLong = periodMs > 0 && spanMs > (frame.leadMs || periodMs);
         this.#gc?.afterBlockingFrame(start, end, ranLong);
       } else {
         this.#gc?.afterAsyncFrame();
       }
-      if (frame.miss) {
-        this.#sampler?.keep(Math.min(watched.lastStart, start - frame.latenessMs * scale), end);
+      if (needsCulprit) {
+        this.#sampler?.keep(
+          Math.min(watched.lastStart, start - (frame.latenessMs || 0) * scale),
+          end,
+        );
       }
       this.#sampler?.afterFrame(end);
     }
     watched.lastStart = start;
-    this.#afterFrame?.();
+    this.#afterFrame();
   }
 }

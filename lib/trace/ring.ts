@@ -26,6 +26,12 @@ export class Rows<Tag> {
     return this.#chunkOf(at).tags[at % CHUNK_ROWS] as Tag;
   }
 
+  /** The last `count` of them. */
+  latest(count: number): Rows<Tag> {
+    const length = Math.min(count, this.length);
+    return new Rows(this.chunks, this.skip + this.length - length, this.width, length);
+  }
+
   /** How many rows have at most `value` in a column that never falls. */
   countUpTo(column: number, value: number): number {
     let low = 0;
@@ -51,6 +57,7 @@ export class Ring<Tag> {
   /** The rows in all the chunks, of which the oldest few may be beyond the capacity. */
   #stored = 0;
   #added = 0;
+  #newest: Chunk<Tag> = { values: new Float64Array(0), tags: [], lent: false };
 
   constructor(
     readonly width: number,
@@ -62,17 +69,25 @@ export class Ring<Tag> {
     return this.#added;
   }
 
-  add(tag: Tag, row: ArrayLike<number>): void {
-    const { width } = this;
+  /** Where the numbers of the row that `open` began are to be written. */
+  get values(): Float64Array {
+    return this.#newest.values;
+  }
+
+  /** Adds a row with no array to copy from, and gives its first index in `values`. */
+  open(tag: Tag): number {
     const at = this.#stored % CHUNK_ROWS;
     if (at === 0) this.#addChunk();
-    const { values, tags } = this.#chunks[this.#chunks.length - 1] as Chunk<Tag>;
-    for (let column = 0; column < width; column++) {
-      values[at * width + column] = row[column] as number;
-    }
-    tags[at] = tag;
+    this.#newest.tags[at] = tag;
     this.#stored += 1;
     this.#added += 1;
+    return at * this.width;
+  }
+
+  add(tag: Tag, row: ArrayLike<number>): void {
+    const at = this.open(tag);
+    const { values, width } = this;
+    for (let column = 0; column < width; column++) values[at + column] = row[column] as number;
   }
 
   rows(): Rows<Tag> {
@@ -93,10 +108,10 @@ export class Ring<Tag> {
   #addChunk(): void {
     const oldest = this.#stored - CHUNK_ROWS >= this.capacity ? this.#chunks.shift() : undefined;
     if (oldest) this.#stored -= CHUNK_ROWS;
-    this.#chunks.push(
+    this.#newest =
       oldest?.lent === false
         ? oldest
-        : { values: new Float64Array(CHUNK_ROWS * this.width), tags: [], lent: false },
-    );
+        : { values: new Float64Array(CHUNK_ROWS * this.width), tags: [], lent: false };
+    this.#chunks.push(this.#newest);
   }
 }

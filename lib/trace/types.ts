@@ -19,12 +19,19 @@ export interface Site {
 /** A kind of garbage collection, as in Node's performance entries. */
 export type Collection = 'minor' | 'major' | 'incremental' | 'weak';
 
+/** The ticks that a `GameLoop` ran in one frame. */
+export interface Ticks {
+  /** The number that `update` was given for the first of them. */
+  tick: number;
+  ticks: number;
+}
+
 /** The one thing that took most of a delay. With `profile`, it has the hottest function too. */
 export type Culprit =
   /** The loop's own work. */
-  | ({ kind: 'work' } & Partial<Site>)
+  | ({ kind: 'work' } & Partial<Site> & Partial<Ticks>)
   /** Other loops' frames. It names the loop whose frame was longest. */
-  | ({ kind: 'loop'; name: string | undefined; loop: number } & Partial<Site>)
+  | ({ kind: 'loop'; name: string | undefined; loop: number } & Partial<Site> & Partial<Ticks>)
   | { kind: 'gc'; collection: Collection }
   /** Any other JavaScript, or a blocking call. */
   | ({ kind: 'code' } & Partial<Site>)
@@ -38,20 +45,27 @@ export interface Miss {
   /** `count` and `time` are the frame's. */
   count: number;
   time: number;
+  /** The first tick that the late frame ran, if it is a `GameLoop`'s and ran any. */
+  tick?: number;
   /** How late the frame began, or, if its own work outlasted `leadMs`, how late it ended. */
   latenessMs: number;
   cause: MissCause;
   culprit: Culprit;
   /** How long the culprit took, which may include time before the frame was due. */
   culpritMs: number;
+  /** The part of `culpritMs` that the thread spent waiting for a core, if that is notable. */
+  coreWaitMs?: number;
 }
 
 export interface Recording {
   /** Final and idempotent. What was recorded can still be read and saved. */
   stop(): Promise<void>;
-  /** Worst first. It holds the thread while it reads the whole recording. */
+  /**
+   * Those of the latest frames and the worst from before them, worst first. It holds the thread
+   * while it reads the whole recording.
+   */
   misses(): Miss[];
-  /** Which evidence the recording lacks, and why. */
+  /** What the recording lacks or has left out, and whether frames have stopped coming. */
   notes(): string[];
   /** Saves what has been recorded so far, in short slices, as .html, .json or .csv. */
   save(path: string | { href: string }): Promise<void>;

@@ -84,7 +84,7 @@ test("it says why a frame was late, and a loop's name cannot steer the terminal"
       clock.runFor(100);`,
   });
   const { stderr } = await record('node', 'a.js');
-  expect(stderr).toContain('a\\u001b[2J  tick 4  34.0 ms late  its own work took 44 ms');
+  expect(stderr).toContain('a\\u001b[2J  frame 4  34.0 ms late  its own work took 44 ms');
 });
 
 test.each([

@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { evidenceOf, FRAME, MISSES, makeTables, REAL_TIME } from '../../lib/trace/evidence';
-import { missesOf } from '../../lib/trace/explain/frames';
+import { missesOf } from '../../lib/trace/explain/misses';
 
 const site = (name) => ({ function: name, file: 'db.js', line: 88 });
 
@@ -16,6 +16,7 @@ function lateFrame({ workEnd = 11, cause = 'blocked', lateMs = 40, ...rows }) {
   ]) {
     const row = Object.assign(Array(tables.frames.width).fill(0), [start, end], {
       [FRAME.scale]: 1,
+      [FRAME.deltaMs]: 50,
       [FRAME.miss]: MISSES.indexOf(miss),
       [FRAME.latenessMs]: miss ? lateMs : 0,
     });

@@ -24,14 +24,14 @@ test('the CSV has a row for each frame, and a name stays text', async () => {
   const [head, ...rows] = readFileSync(path, 'utf8').trimEnd().split('\n');
   expect(head).toBe(
     'pid,thread,loop,name,count,slot,deadline_ms,time_ms,delta_ms,lateness_ms,lead_ms,work_ms,' +
-      'skipped,miss,culprit,culprit_ms,culprit_detail,function,file,line',
+      'skipped,miss,culprit,culprit_ms,culprit_detail,function,file,line,tick,ticks',
   );
   expect(rows).toHaveLength(34);
   expect(
-    rows.filter((row) => !row.endsWith(',,,,,,,')).map((row) => row.replace(/^(\d+,){3}/, '')),
+    rows.filter((row) => !row.endsWith(',,,,,,,,,')).map((row) => row.replace(/^(\d+,){3}/, '')),
   ).toEqual([
-    `"a,""b""",4,7,65.0000,74.0000,49.0000,39.0000,0.0000,0.0000,3,blocked,loop,44.0000,'=1+1,,,`,
-    `'=1+1,4,7,70.0000,74.0000,44.0000,34.0000,0.0000,0.0000,3,overrun,work,44.0000,,,,`,
+    `"a,""b""",4,7,65.0000,74.0000,49.0000,39.0000,0.0000,0.0000,3,blocked,loop,44.0000,'=1+1,,,,,`,
+    `'=1+1,4,7,70.0000,74.0000,44.0000,34.0000,0.0000,0.0000,3,overrun,work,44.0000,,,,,,`,
   ]);
 });
 
@@ -107,8 +107,7 @@ test('the page draws 0, 1 or 100 loops with no network, and a name stays text', 
     expect(await hasMarks()).toBe(loops > 0);
   }
   expect(await page.locator('#incidents td:last-child').allTextContents()).toEqual([
-    `${name} held the thread for 44 ms, and delayed 99 frames`,
-    'its own work took 44 ms',
+    `${name} held the thread for 44 ms, and delayed 100 frames`,
   ]);
   await page.locator('#loops').getByText('room-7', { exact: true }).click();
   expect(await page.locator('#shown option:checked').textContent()).toBe('room-7');

@@ -92,14 +92,16 @@ test('a GameLoop is recorded under its name', async () => {
   expect(recording.misses()[0]).toMatchObject({ name: 'world', culprit: { kind: 'work' } });
 });
 
-test('it keeps the latest maxFrames, and hears nothing after stop()', async () => {
+test('it keeps the latest maxFrames beside the worst 100 stalls, and hears nothing after stop()', async () => {
   const { recording, clock, start } = virtualRecording({ maxFrames: 20 });
   start({}, ({ count }) => (count % 10 === 0 ? 15 : 0));
   await clock.runFor(20_055);
   await recording.stop();
   await recording.stop();
   await clock.runFor(500);
-  expect(recording.misses().map(({ count }) => count)).toEqual([1991, 2001]);
+  const counts = recording.misses().map(({ count }) => count);
+  expect(counts.slice(100)).toEqual([1991, 2001]);
+  expect(recording.notes()[0]).toMatch(/^Of 2005 frames, the first 1985 are no longer kept/);
 });
 
 test("under any mix of loops and stalls, it has the loops' own misses", async () => {

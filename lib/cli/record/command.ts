@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { hrtimeMs } from '../../trace/evidence';
 import { draftFor } from '../../trace/whole-file';
 import { HELP, readRecordOptions } from './options';
 import { endLike, runProgram } from './program';
@@ -17,10 +18,18 @@ function quote(word: string): string {
   return IS_WINDOWS ? `"${word.replaceAll('"', '\\"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-async function report(job: ReportJob): Promise<void> {
+/** Begins to read the journals. The function that it gives is for when the program has ended. */
+function startReport(job: ReportJob): () => Promise<void> {
   const worker = new Worker(require.resolve('./report'), { workerData: job });
-  worker.on('message', (text) => console.error(text));
-  await once(worker, 'exit');
+  worker.on('message', (text) => console.error(text)).unref();
+  const exited = once(worker, 'exit');
+  // A failure waits until the program has ended.
+  exited.catch(() => {});
+  return async () => {
+    worker.ref();
+    worker.postMessage(hrtimeMs());
+    await exited;
+  };
 }
 
 /** The signal that ended the program may still be on its way to us, so the first moments are deaf. */
@@ -59,12 +68,13 @@ export async function recordCommand(args: string[]): Promise<void> {
     const recordedAt = new Date().toISOString();
     const program = runProgram(commandLine, env, witness);
     witness?.guard({ pid: program.pid, paths });
+    const command = commandLine.map(quote).join(' ');
+    const report = startReport({ folder, maxFrames, output, recordedAt, command });
     const ending = await program.ending;
     witness?.guard({ pid: undefined, paths });
 
     endOnNextSignal(cleanUp);
-    const command = commandLine.map(quote).join(' ');
-    await report({ folder, maxFrames, output, recordedAt, command });
+    await report();
     endLike(ending);
   } finally {
     cleanUp();

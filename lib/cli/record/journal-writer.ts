@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { realNow } from '../../host/real-now';
 import { realTimeout } from '../../host/real-timers';
-import type { TableName } from '../../trace/evidence';
+import { makeTables, type TableName } from '../../trace/evidence';
 import { Recorder } from '../../trace/recorder';
 import type { Ring, Rows } from '../../trace/ring';
 import { encodeBatch, partName } from './journal';
@@ -13,28 +13,31 @@ import type { Settings } from './settings';
 const WRITE_EVERY_MS = 50;
 /** Keeps each write far shorter than a miss, however many frames come. */
 const FRAMES_PER_BATCH = 128;
+/** The command reads a part, and deletes it, once the next one has begun. */
+const PART_BYTES = 1_000_000;
+/** Bounds the journal even if the command is stopped, or cannot keep up. */
+const MOST_PARTS = 64;
 
 /** Records this thread until it ends, into a journal of bounded size. */
 export class JournalWriter {
   readonly #recorder: Recorder;
   readonly #path: string;
-  readonly #maxFrames: number;
   readonly #written = new Map<TableName, number>();
   #file: number | undefined;
   #part = 0;
-  #framesAtPart = 0;
+  #partBytes = 0;
   #lastWrite = -Infinity;
   #timerSet = false;
   #failed = false;
 
-  constructor({ folder, maxFrames, profile }: Settings) {
+  constructor({ folder, profile }: Settings) {
     // A process id can be used again within one recording.
     this.#path = join(folder, `${process.pid}-${threadId}-${Date.now()}`);
-    this.#maxFrames = maxFrames;
-    this.#recorder = new Recorder(FRAMES_PER_BATCH, profile, this.#afterFrame);
+    this.#recorder = new Recorder(makeTables(FRAMES_PER_BATCH), profile, this.#afterFrame);
     process.on('exit', () => {
+      this.#recorder.endLastFrame();
       this.#recorder.close();
-      this.#write();
+      this.#write(realNow());
     });
   }
 
@@ -59,10 +62,11 @@ export class JournalWriter {
   };
 
   /** The program goes on whatever becomes of its recording. */
-  #write(): void {
+  #write(endMs?: number): void {
     if (this.#failed) return;
     try {
-      this.#append(encodeBatch(this.#recorder.thread, this.#takeRows()));
+      const { thread, tables } = this.#recorder;
+      this.#append(encodeBatch({ thread, frames: tables.frames.added, endMs }, this.#takeRows()));
       this.#lastWrite = realNow();
     } catch (error) {
       this.#failed = true;
@@ -82,17 +86,16 @@ export class JournalWriter {
     });
   }
 
-  /** A full part and the one being written hold the latest `maxFrames` between them. */
   #append(batch: Uint8Array): void {
     this.#file ??= openSync(partName(this.#path, this.#part), 'w');
     writeFileSync(this.#file, batch);
-    const { added } = this.#recorder.tables.frames;
-    if (added - this.#framesAtPart < this.#maxFrames) return;
+    this.#partBytes += batch.length;
+    if (this.#partBytes < PART_BYTES) return;
     closeSync(this.#file);
     this.#file = undefined;
     // Deleting takes milliseconds, so it is left to another thread.
-    if (this.#part > 0) unlink(partName(this.#path, this.#part - 1), () => {});
+    if (this.#part >= MOST_PARTS) unlink(partName(this.#path, this.#part - MOST_PARTS), () => {});
     this.#part += 1;
-    this.#framesAtPart = added;
+    this.#partBytes = 0;
   }
 }

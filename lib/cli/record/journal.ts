@@ -1,36 +1,39 @@
 // A journal is how a thread's evidence leaves its process. A process that is killed, or a worker that
-// is terminated, runs no code as it ends, so the journal is written as the program runs.
+// is terminated, runs no code as it ends, so the journal is written as the program runs. The
+// command reads it meanwhile, so the work of summing up a long run is none of the program's.
 //
 // It is a series of batches. Each has two 32-bit lengths, a `BatchHead` as JSON, and then the
 // numbers of its rows as doubles.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  type Evidence,
-  evidenceOf,
-  makeTables,
-  type TableName,
-  type Tables,
-  type ThreadInfo,
-} from '../../trace/evidence';
+import type { Evidence, TableName, ThreadInfo } from '../../trace/evidence';
 import type { Ring, Rows } from '../../trace/ring';
+import { Store } from '../../trace/store';
 
-interface BatchHead {
+export interface Progress {
   thread: ThreadInfo;
+  /** The thread's frames so far, this batch's included. */
+  frames: number;
+  /** When the thread ended, in its `now()` time. Only its last batch can have this. */
+  endMs?: number | undefined;
+}
+
+interface BatchHead extends Progress {
   tags: unknown[];
   /** For each row, an index into `tags`. */
   tables: [TableName, number[]][];
 }
 
 const LENGTHS_BYTES = 8;
+const READ_EVERY_MS = 200;
 
-/** A long journal is in numbered parts, so that the old ones can be deleted. */
+/** A long journal is in numbered parts, so that those that have been read can be deleted. */
 export function partName(journal: string, part: number): string {
   return `${journal}.${String(part).padStart(9, '0')}`;
 }
 
-export function encodeBatch(thread: ThreadInfo, tables: [TableName, Rows<unknown>][]): Uint8Array {
+export function encodeBatch(progress: Progress, tables: [TableName, Rows<unknown>][]): Uint8Array {
   const values = new Float64Array(
     tables.reduce((sum, [, rows]) => sum + rows.length * rows.width, 0),
   );
@@ -46,7 +49,7 @@ export function encodeBatch(thread: ThreadInfo, tables: [TableName, Rows<unknown
     }
     return [name, tags];
   });
-  const head: BatchHead = { thread, tags: [...indices.keys()], tables: tagged };
+  const head: BatchHead = { ...progress, tags: [...indices.keys()], tables: tagged };
   const json = Buffer.from(JSON.stringify(head));
   const lengths = Buffer.alloc(LENGTHS_BYTES);
   lengths.writeUInt32LE(json.length, 0);
@@ -66,41 +69,105 @@ function* decodeBatches(file: Buffer): Generator<[BatchHead, Float64Array]> {
   }
 }
 
-function readJournal(parts: string[], maxFrames: number): Evidence[] {
-  const tables: Tables = makeTables(maxFrames);
-  // Rows that name one loop or one function must share one object again.
-  const known = new Map<string, unknown>();
-  let thread: ThreadInfo | undefined;
-  for (const part of parts) {
-    for (const [head, values] of decodeBatches(readFileSync(part))) {
-      thread = head.thread;
-      const tags = head.tags.map((tag) => {
-        const key = JSON.stringify(tag);
-        if (!known.has(key)) known.set(key, tag);
-        return known.get(key);
-      });
+/** Makes rows that name one loop or one function share one object again, while any row does. */
+class KnownTags {
+  readonly #known = new Map<string, WeakRef<object>>();
+  readonly #forget = new FinalizationRegistry<string>((key) => {
+    if (!this.#known.get(key)?.deref()) this.#known.delete(key);
+  });
+
+  share(tag: unknown): unknown {
+    if (typeof tag !== 'object' || tag === null) return tag;
+    const key = JSON.stringify(tag);
+    const known = this.#known.get(key)?.deref();
+    if (known) return known;
+    this.#known.set(key, new WeakRef(tag));
+    this.#forget.register(tag, key);
+    return tag;
+  }
+}
+
+/** What has been read of one thread's journal. */
+class Journal {
+  readonly #store: Store;
+  readonly #tags = new KnownTags();
+  #progress: Progress | undefined;
+
+  constructor(maxFrames: number) {
+    this.#store = new Store(maxFrames);
+  }
+
+  read(part: Buffer): void {
+    for (const [head, values] of decodeBatches(part)) {
+      this.#progress = head;
+      const tags = head.tags.map((tag) => this.#tags.share(tag));
       let at = 0;
       for (const [name, indices] of head.tables) {
-        const ring: Ring<unknown> = tables[name];
+        const ring: Ring<unknown> = this.#store.tables[name];
         for (const index of indices) {
           ring.add(tags[index], values.subarray(at, at + ring.width));
           at += ring.width;
         }
       }
+      this.#store.catchUp();
     }
   }
-  return thread ? [evidenceOf(thread, tables)] : [];
+
+  /** `endedAt` is the `hrtimeMs()` at which the program ended. */
+  evidence(endedAt: number): Evidence[] {
+    const { added } = this.#store.tables.frames;
+    if (!this.#progress || added === 0) return [];
+    const { thread, frames, endMs = endedAt - thread.originMs } = this.#progress;
+    const evidence = this.#store.evidence(thread, endMs);
+    if (frames > added) {
+      evidence.notes.push(
+        `${frames - added} frames came faster than they could be read, and are in no figure.`,
+      );
+    }
+    return [evidence];
+  }
 }
 
-/** The latest `maxFrames` of each thread that ran a frame. */
-export function readJournals(folder: string, maxFrames: number): Evidence[] {
-  const journals = new Map<string, string[]>();
-  for (const file of readdirSync(folder).sort()) {
-    const journal = file.slice(0, file.lastIndexOf('.'));
-    journals.set(journal, [...(journals.get(journal) ?? []), join(folder, file)]);
+/** Reads the journals in a folder as they grow. `finish()` gives each thread that ran a frame. */
+export function followJournals(
+  folder: string,
+  maxFrames: number,
+): { finish(endedAt: number): Evidence[] } {
+  const journals = new Map<string, Journal>();
+  const journalOf = (part = ''): string => part.slice(0, part.lastIndexOf('.'));
+
+  function read(lastPartsToo: boolean): void {
+    const parts = readdirSync(folder).sort();
+    for (const [index, part] of parts.entries()) {
+      const name = journalOf(part);
+      if (!lastPartsToo && name !== journalOf(parts[index + 1])) continue;
+      if (!journals.has(name)) journals.set(name, new Journal(maxFrames));
+      try {
+        journals.get(name)?.read(readFileSync(join(folder, part)));
+      } catch (error) {
+        // A thread that is far ahead deletes its own oldest parts.
+        if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      }
+      if (!lastPartsToo) rmSync(join(folder, part), { force: true });
+    }
   }
-  return [...journals.values()]
-    .flatMap((parts) => readJournal(parts, maxFrames))
-    .filter(({ frames }) => frames.length > 0)
-    .sort((a, b) => a.pid - b.pid || a.threadId - b.threadId);
+
+  const timer = setInterval(() => {
+    try {
+      read(false);
+    } catch {
+      // `finish()` meets the same fault, and reports it.
+      clearInterval(timer);
+    }
+  }, READ_EVERY_MS).unref();
+
+  return {
+    finish(endedAt) {
+      clearInterval(timer);
+      read(true);
+      return [...journals.values()]
+        .flatMap((journal) => journal.evidence(endedAt))
+        .sort((a, b) => a.pid - b.pid || a.threadId - b.threadId);
+    },
+  };
 }

@@ -1,12 +1,13 @@
 // Reads the journals, and makes the summary and the file. It runs as a worker, so that the command
 // still hears signals however long that takes.
 
-import { parentPort, workerData } from 'node:worker_threads';
+import { once } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { show } from '../../core/errors';
 import type { Provenance } from '../../trace/formats/page-data';
 import { formatOf } from '../../trace/save';
 import { saveWhole } from '../../trace/whole-file';
-import { readJournals } from './journal';
+import { followJournals } from './journal';
 import { formatRecording } from './text';
 
 export interface ReportJob extends Provenance {
@@ -30,7 +31,9 @@ function nothingRecorded({ output }: ReportJob): string {
 }
 
 async function report(job: ReportJob): Promise<void> {
-  const threads = readJournals(job.folder, job.maxFrames);
+  const journals = followJournals(job.folder, job.maxFrames);
+  const [endedAt] = await once(parentPort as MessagePort, 'message');
+  const threads = journals.finish(endedAt);
   if (threads.length === 0) return print(nothingRecorded(job));
   print(`\n${formatRecording(threads)}`);
   if (!job.output) return;

@@ -1,7 +1,7 @@
 // Finds the one thing that took most of a delay.
 
 import { END, type Evidence, type Loop, READING, START } from '../evidence';
-import type { Culprit, Site } from '../types';
+import type { Culprit, Site, Ticks } from '../types';
 import type { ThreadTime } from './thread-time';
 
 export interface Stretch {
@@ -16,12 +16,14 @@ export interface Verdict {
   other?: Loop;
   /** The frame or function that the culprit names took under half of `culpritMs`. */
   partly?: boolean;
+  /** See `Miss`. */
+  coreWaitMs?: number;
 }
 
 export interface Delay extends Stretch {
   loop: Loop;
   /** The loop's own frame that may be to blame. */
-  work: Stretch | undefined;
+  work: (Stretch & { tick?: number | undefined; ticks?: number }) | undefined;
   /** When the late frame ended, which is when the OS was asked about it. */
   frameEnd: number;
 }
@@ -31,6 +33,9 @@ const SIGNAL_LAG_MS = 5;
 /** Samples are 1 ms apart, and the first and last of a run may each be lost. */
 const SAMPLING_ERROR_MS = 2;
 const AN_INSTANT_MS = 0.001;
+/** A smaller part of a delay than either of these is not worth telling. */
+const NOTABLE_MS = 2;
+const NOTABLE_SHARE = 0.05;
 
 export const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace', line: 1 };
 
@@ -52,10 +57,15 @@ export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined
   // A full collection runs helper threads, so with few cores it is itself the cause of the wait.
   const isFull = verdict.culprit.kind === 'gc' && verdict.culprit.collection === 'major';
   if (isFull && !(throttles > 0)) return verdict;
-  // Whatever seemed to hold the thread spent most of that time waiting for a core.
   const tookMs = delay.end - began;
-  if (coreWaitMs > tookMs / 2) return { culprit: os, culpritMs: Math.min(coreWaitMs, tookMs) };
-  return verdict;
+  const waitedMs = Math.min(coreWaitMs, tookMs);
+  const notableMs = Math.max(NOTABLE_MS, NOTABLE_SHARE * tookMs);
+  // Whatever seemed to hold the thread spent most of that time waiting for a core. It keeps the
+  // blame only if it would have made the frame late with a core to itself.
+  const isLateAlone = lateMs - waitedMs > notableMs && !(throttles > 0);
+  if (waitedMs > tookMs / 2 && !isLateAlone) return { culprit: os, culpritMs: waitedMs };
+  if (!(waitedMs > notableMs)) return verdict;
+  return { ...verdict, coreWaitMs: Math.min(waitedMs, verdict.culpritMs) };
 }
 
 /** `began` is when the culprit did, which can be before the frame was due. */
@@ -68,7 +78,7 @@ function largestShare(
   const { collections, profiler, holds, lateSleeps } = time;
   // The loop's own frame holds the thread at first. Other loops may run once it awaits.
   const own = work && holds.heaviest(work.start, work.start + AN_INSTANT_MS);
-  const othersBegin = own?.tag === delay.loop ? Math.max(start, own.end) : start;
+  const othersBegin = own?.tag.loop === delay.loop ? Math.max(start, own.end) : start;
   const workEnd = Math.max(start, Math.min(end, work?.end ?? start));
 
   const gcMs = collections.total(start, end);
@@ -82,7 +92,8 @@ function largestShare(
   if (work && most === workMs) {
     const culpritMs = work.end - work.start;
     const { site, partly } = hottest(real, work, culpritMs);
-    return { culprit: { kind: 'work', ...site }, culpritMs, partly, began: work.start };
+    const ticks = work.ticks ? ({ tick: work.tick, ticks: work.ticks } as Ticks) : undefined;
+    return { culprit: { kind: 'work', ...site, ...ticks }, culpritMs, partly, began: work.start };
   }
   const collection = most === gcMs && collections.heaviest(start, end);
   if (collection) {
@@ -95,12 +106,12 @@ function largestShare(
     const began = Math.min(start, holds.startAround(othersBegin));
     const culpritMs = holds.total(holds.startAround(othersBegin), end);
     const { site } = hottest(real, hold, culpritMs);
-    const { name, id } = hold.tag;
+    const { loop, ticks } = hold.tag;
     const partly = hold.end - hold.start < culpritMs / 2;
     return {
-      culprit: { kind: 'loop', name, loop: id, ...site },
+      culprit: { kind: 'loop', name: loop.name, loop: loop.id, ...site, ...ticks },
       culpritMs,
-      other: hold.tag,
+      other: loop,
       partly,
       began,
     };

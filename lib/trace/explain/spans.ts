@@ -1,8 +1,5 @@
 type Weigh = (start: number, end: number) => number;
 
-/** `heaviest` looks at one span of each block that lies wholly inside the stretch. */
-const BLOCK = 32;
-
 /**
  * Stretches of time that do not overlap. It answers quickly however many lie in a stretch, as when
  * thousands of loops are all late, each waiting for all the others.
@@ -12,7 +9,8 @@ export class Spans<Tag> {
   readonly #ends: Float64Array;
   /** The weight of all the spans before each. */
   readonly #before: Float64Array;
-  readonly #heaviestOfBlock: Uint32Array;
+  /** For each level n from 1, the heaviest span of each aligned block of 2 ** n. */
+  readonly #heaviestOfBlock: number[][] = [];
   readonly #tags: Tag[] = [];
   readonly #weigh: Weigh;
 
@@ -21,7 +19,6 @@ export class Spans<Tag> {
     this.#starts = new Float64Array(capacity);
     this.#ends = new Float64Array(capacity);
     this.#before = new Float64Array(capacity + 1);
-    this.#heaviestOfBlock = new Uint32Array(Math.ceil(capacity / BLOCK));
     this.#weigh = weigh;
   }
 
@@ -33,10 +30,11 @@ export class Spans<Tag> {
     this.#starts[index] = start;
     this.#ends[index] = end;
     this.#before[index + 1] = this.#sum(0, index) + this.#weigh(start, end);
-    const block = Math.floor(index / BLOCK);
-    const rival = this.#heaviestOfBlock[block] as number;
-    if (index % BLOCK === 0 || this.#sum(index, index + 1) > this.#sum(rival, rival + 1)) {
-      this.#heaviestOfBlock[block] = index;
+    for (let level = 1; (index + 1) % (1 << level) === 0; level++) {
+      const left = this.#heaviestOf(index + 1 - (1 << level), level - 1);
+      const right = this.#heaviestOf(index, level - 1);
+      this.#heaviestOfBlock[level] ??= [];
+      this.#heaviestOfBlock[level]?.push(this.#weight(right) > this.#weight(left) ? right : left);
     }
   }
 
@@ -56,12 +54,14 @@ export class Spans<Tag> {
     let best = first;
     let bestWeight = -1;
     for (let at = first; at <= last; ) {
-      const isBlock = at > first && at % BLOCK === 0 && at + BLOCK <= last;
-      const index = isBlock ? (this.#heaviestOfBlock[at / BLOCK] as number) : at;
+      // The largest block that begins here, and has neither of the two spans that may be cut.
+      let level = 0;
+      while (at > first && at % (2 << level) === 0 && at + (2 << level) <= last) level++;
+      const index = this.#heaviestOf(at, level);
       const isEdge = index === first || index === last;
-      const weight = isEdge ? this.#within(index, from, to) : this.#sum(index, index + 1);
+      const weight = isEdge ? this.#within(index, from, to) : this.#weight(index);
       if (weight > bestWeight) [best, bestWeight] = [index, weight];
-      at += isBlock ? BLOCK : 1;
+      at += 1 << level;
     }
     return { tag: this.#tags[best] as Tag, start: this.#start(best), end: this.#end(best) };
   }
@@ -70,6 +70,14 @@ export class Spans<Tag> {
   startAround(time: number): number {
     const index = this.#count(this.#ends, time);
     return index < this.#tags.length ? Math.min(time, this.#start(index)) : time;
+  }
+
+  #heaviestOf(index: number, level: number): number {
+    return level === 0 ? index : (this.#heaviestOfBlock[level]?.[index >> level] as number);
+  }
+
+  #weight(index: number): number {
+    return this.#sum(index, index + 1);
   }
 
   #start(index: number): number {

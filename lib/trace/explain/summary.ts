@@ -1,153 +1,224 @@
-// What the terminal and the page say of a recording: a row for each loop, and the worst frames.
+// What the terminal and the page say of a whole run: its culprits, its worst stalls and its loops.
 
-import type { Loop } from '../evidence';
-import type { Culprit } from '../types';
-import { type ExplainedFrame, type Explanation, explainFrames } from './frames';
+import { type Evidence, FRAME, type Loop, START } from '../evidence';
+import type { Culprit, Site } from '../types';
+import { type ExplainedFrame, explainFrames } from './frames';
+import { type Ledger, wholeLedger } from './ledger';
 import { P99 } from './p99';
-import type { Survey, SurveyedLoop } from './survey';
-import type { Steps } from './thread-time';
-import { describe } from './words';
+import { silenceOf } from './silence';
+import { MOST_STALLS, type NearFrame } from './stalls';
+import { type Survey, type SurveyedLoop, threadLabel } from './survey';
+import { ROWS_PER_STEP, type Steps } from './thread-time';
+import { counted, culpritName, describe, frameName, milliseconds, seconds } from './words';
 
+export interface Totals {
+  loops: number;
+  frames: number;
+  misses: number;
+  durationMs: number;
+  /** The latest frames, which are kept one by one, and when the first of them began. */
+  keptFrames: number;
+  keptFromMs: number;
+}
+
+/** The P99s are of the kept frames, and NaN for a loop that has none. */
 export interface LoopSummary {
   loop: Loop;
   label: string;
   frames: number;
   misses: number;
   missesByKind: Record<Culprit['kind'], number>;
+  /** For how long its work kept some frame waiting. */
+  causedMs: number;
   fps: number;
+  /** Only a `GameLoop` has these two. */
+  ticks: number | undefined;
+  tickRate: number | undefined;
   frameTimeP99Ms: number;
   latenessP99Ms: number;
   workP99Ms: number;
 }
 
+/** All the stalls of one function, or else of one loop's work, or else of one kind. */
+export interface CulpritGroup {
+  kind: Culprit['kind'];
+  words: string;
+  site: Site | undefined;
+  stalls: number;
+  misses: number;
+  /** For how long it kept some frame waiting. */
+  totalMs: number;
+  worstMs: number;
+  worstAtMs: number;
+}
+
 /** The worst of some frames that were late together, for one reason. */
 export interface Incident {
+  loop: Loop;
   label: string;
   count: number;
-  /** Since the recording's first frame. */
+  tick: number | undefined;
+  /** Since the run's first frame, like every time here. */
   atMs: number;
   latenessMs: number;
   kind: Culprit['kind'];
+  culprit: Culprit;
+  culpritMs: number;
   words: string;
   frames: number;
+  /** Whether it is among the latest frames. */
+  kept: boolean;
+  around: ({ atMs: number } & Omit<NearFrame, 'start'>)[];
 }
 
 export interface Summary {
-  loops: LoopSummary[];
-  /** Worst first. */
+  totals: Totals;
+  /** A sentence for each thread whose frames stopped coming. */
+  silences: string[];
+  /** Each of these three has the worst first. */
+  culprits: CulpritGroup[];
   incidents: Incident[];
+  loops: LoopSummary[];
   notes: string[];
 }
 
-const MOST_INCIDENTS = 20;
+const P99_COLUMNS = [FRAME.deltaMs, FRAME.latenessMs, FRAME.workMs];
 
-class Tally {
-  readonly missesByKind = { work: 0, loop: 0, gc: 0, code: 0, os: 0 };
-  elapsedMs = 0;
-  readonly frameTime: P99;
-  readonly lateness: P99;
-  readonly work: P99;
+const placeOf = ({ loops }: Survey, loop: Loop): SurveyedLoop => loops.get(loop) as SurveyedLoop;
 
-  constructor(frames: number) {
-    this.frameTime = new P99(frames);
-    this.lateness = new P99(frames);
-    this.work = new P99(frames);
+function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Evidence, survey: Survey) {
+  const p99s = new Map<Loop, P99[]>();
+  for (let row = 0; row < frames.length; row++) {
+    const loop = frames.tag(row);
+    const own = p99s.get(loop) ?? P99_COLUMNS.map(() => new P99(placeOf(survey, loop).frames));
+    p99s.set(loop, own);
+    P99_COLUMNS.forEach((column, index) => void own[index]?.add(frames.get(row, column)));
+    if (row % (ROWS_PER_STEP / 4) === 0) yield;
   }
-
-  add(frame: ExplainedFrame): void {
-    if (frame.miss) this.missesByKind[frame.miss.culprit.kind] += 1;
-    this.elapsedMs += frame.deltaMs;
-    this.frameTime.add(frame.deltaMs);
-    this.lateness.add(frame.latenessMs);
-    this.work.add(frame.workMs);
-  }
-}
-
-interface Group {
-  frame: ExplainedFrame;
-  miss: Explanation;
-  frames: number;
-  /** When the last of its delays ended. */
-  end: number;
-}
-
-/** One stall makes every loop late, and a loop that catches up is late many times over. */
-class WorstGroups {
-  readonly worst: Group[] = [];
-  readonly #open = new Map<string, Group>();
-
-  beginThread(): void {
-    this.#open.clear();
-  }
-
-  add(frame: ExplainedFrame, miss: Explanation): void {
-    const { kind } = miss.culprit;
-    const key = `${frame.loop.base} ${kind} ${kind === 'work' ? frame.loop.id : ''}`;
-    let group = this.#open.get(key);
-    if (!group || miss.delay.start > group.end) {
-      group = { frame, miss, frames: 0, end: miss.delay.end };
-      this.#open.set(key, group);
-    }
-    group.frames += 1;
-    group.end = Math.max(group.end, miss.delay.end);
-    if (miss.latenessMs < group.miss.latenessMs) return;
-    group.frame = frame;
-    group.miss = miss;
-
-    const { worst } = this;
-    if (miss.latenessMs < (worst[MOST_INCIDENTS - 1]?.miss.latenessMs ?? 0)) return;
-    if (!worst.includes(group)) worst.push(group);
-    worst.sort((a, b) => b.miss.latenessMs - a.miss.latenessMs).splice(MOST_INCIDENTS);
+  for (const [loop, totals] of ledger.loops) {
+    const { missesByKind, causedMs } = totals;
+    const [frameTime, lateness, work] = p99s.get(loop) ?? [];
+    into.push({
+      loop,
+      label: placeOf(survey, loop).label,
+      frames: totals.frames,
+      misses: Object.values(missesByKind).reduce((sum, count) => sum + count),
+      missesByKind,
+      causedMs,
+      fps: (1000 * totals.frames) / totals.elapsedMs,
+      ticks: loop.isGame ? totals.ticks : undefined,
+      // With an `origin`, the first frame comes after only a part of a step.
+      tickRate: loop.isGame
+        ? (1000 * (totals.ticks - totals.firstTicks)) / (totals.elapsedMs - totals.firstDeltaMs)
+        : undefined,
+      frameTimeP99Ms: frameTime?.value ?? NaN,
+      latenessP99Ms: lateness?.value ?? NaN,
+      workP99Ms: work?.value ?? NaN,
+    });
+    yield;
   }
 }
 
+/** Threads that run one function share its group. */
+function* addCulprits(into: Map<unknown, CulpritGroup>, { stalls }: Ledger, survey: Survey) {
+  for (const [key, group] of stalls.groups) {
+    const { frame, miss } = group.worst;
+    const other = into.get(key);
+    const worst = {
+      kind: miss.culprit.kind,
+      worstMs: miss.latenessMs,
+      worstAtMs: frame.start + placeOf(survey, frame.loop).offsetMs,
+    };
+    into.set(key, {
+      ...(other && other.worstMs > worst.worstMs ? other : worst),
+      words: culpritName(miss.culprit, group, survey),
+      site: group.site,
+      stalls: group.stalls + (other?.stalls ?? 0),
+      misses: group.misses + (other?.misses ?? 0),
+      totalMs: group.totalMs + (other?.totalMs ?? 0),
+    });
+    yield;
+  }
+}
+
+function* addIncidents(
+  into: Incident[],
+  { stalls, frames }: Ledger,
+  thread: Evidence,
+  survey: Survey,
+) {
+  for (const { worst, misses, around = [] } of stalls.worst) {
+    const { frame, miss, index } = worst;
+    const { label, offsetMs } = placeOf(survey, frame.loop);
+    into.push({
+      loop: frame.loop,
+      label,
+      count: frame.count,
+      tick: frame.tick,
+      atMs: frame.start + offsetMs,
+      latenessMs: miss.latenessMs,
+      kind: miss.culprit.kind,
+      culprit: miss.culprit,
+      culpritMs: miss.culpritMs,
+      words: describe(miss, survey),
+      frames: misses,
+      kept: index >= frames - thread.frames.length,
+      around: around.map(({ start, ...near }) => ({ atMs: start + offsetMs, ...near })),
+    });
+    yield;
+  }
+}
+
+/** `onFrame` gets each of the kept frames. */
 export function* summarize(
   survey: Survey,
   onFrame?: (frame: ExplainedFrame) => void,
 ): Steps<Summary> {
-  const surveyed = (loop: Loop): SurveyedLoop => survey.loops.get(loop) as SurveyedLoop;
-  const tallies = new Map<Loop, Tally>();
-  const groups = new WorstGroups();
-  for (const thread of survey.threads) {
-    groups.beginThread();
-    for (const frame of explainFrames(thread)) {
+  const { threads, durationMs } = survey;
+  const totals = {
+    loops: 0,
+    frames: 0,
+    misses: 0,
+    durationMs,
+    keptFrames: 0,
+    keptFromMs: durationMs,
+  };
+  const culprits = new Map<unknown, CulpritGroup>();
+  const incidents: Incident[] = [];
+  const loops: LoopSummary[] = [];
+  for (const thread of threads) {
+    const { frames } = thread;
+    if (frames.length === 0) continue;
+    const ledger = yield* wholeLedger(thread);
+    totals.loops += ledger.loopCount;
+    totals.frames += ledger.frames;
+    totals.misses += ledger.misses;
+    totals.keptFrames += frames.length;
+    const fromMs = frames.get(0, START) + placeOf(survey, frames.tag(0)).offsetMs;
+    totals.keptFromMs = Math.min(totals.keptFromMs, fromMs);
+    yield* addLoops(loops, ledger, thread, survey);
+    yield* addCulprits(culprits, ledger, survey);
+    yield* addIncidents(incidents, ledger, thread, survey);
+    incidents.sort((a, b) => b.latenessMs - a.latenessMs).splice(MOST_STALLS);
+    for (const frame of onFrame ? explainFrames(thread) : []) {
+      if (frame) onFrame?.(frame);
       yield;
-      if (!frame) continue;
-      const tally = tallies.get(frame.loop) ?? new Tally(surveyed(frame.loop).frames);
-      tallies.set(frame.loop, tally);
-      tally.add(frame);
-      onFrame?.(frame);
-      if (frame.miss) groups.add(frame, frame.miss);
     }
   }
+  return {
+    totals,
+    silences: threads.flatMap((thread) => silenceOf(thread, threadLabel(thread, threads))),
+    culprits: [...culprits.values()].sort((a, b) => b.totalMs - a.totalMs),
+    incidents,
+    loops: loops.sort((a, b) => b.causedMs - a.causedMs || b.misses - a.misses),
+    notes: [...new Set(threads.flatMap((thread) => thread.notes))],
+  };
+}
 
-  const loops: LoopSummary[] = [];
-  for (const [loop, { missesByKind, elapsedMs, frameTime, lateness, work }] of tallies) {
-    const { label, frames } = surveyed(loop);
-    loops.push({
-      loop,
-      label,
-      frames,
-      misses: Object.values(missesByKind).reduce((sum, count) => sum + count),
-      missesByKind,
-      fps: (1000 * frames) / elapsedMs,
-      frameTimeP99Ms: frameTime.value,
-      latenessP99Ms: lateness.value,
-      workP99Ms: work.value,
-    });
-    yield;
-  }
-  const incidents = groups.worst.map(({ frame, miss, frames }) => ({
-    label: surveyed(frame.loop).label,
-    count: frame.count,
-    atMs: frame.start + surveyed(frame.loop).offsetMs,
-    latenessMs: miss.latenessMs,
-    kind: miss.culprit.kind,
-    words: describe(miss, survey),
-    frames,
-  }));
-  const notes = [...new Set(survey.threads.flatMap((thread) => thread.notes))];
-  return { loops, incidents, notes };
+export const CULPRIT_HEADINGS = ['Culprit', 'Stalls', 'Late frames', 'Total delay', 'Worst'];
+
+export function culpritCells({ words, stalls, misses, totalMs, worstMs }: CulpritGroup): string[] {
+  return [words, String(stalls), String(misses), milliseconds(totalMs), milliseconds(worstMs)];
 }
 
 export const LOOP_HEADINGS = [
@@ -158,30 +229,33 @@ export const LOOP_HEADINGS = [
   'Late P99',
   'Work P99',
   'Misses',
+  'Delay caused',
 ];
 
+const figure = (value: number, unit: string): string =>
+  Number.isFinite(value) ? `${value.toFixed(2)} ${unit}` : '-';
+
 export function loopCells(loop: LoopSummary): string[] {
-  const times = [loop.frameTimeP99Ms, loop.latenessP99Ms, loop.workP99Ms];
   return [
     loop.label,
     String(loop.frames),
-    Number.isFinite(loop.fps) ? `${loop.fps.toFixed(2)} fps` : '-',
-    ...times.map((ms) => `${ms.toFixed(2)} ms`),
+    loop.tickRate === undefined ? figure(loop.fps, 'fps') : figure(loop.tickRate, 'ticks/s'),
+    ...[loop.frameTimeP99Ms, loop.latenessP99Ms, loop.workP99Ms].map((ms) => figure(ms, 'ms')),
     String(loop.misses),
+    milliseconds(loop.causedMs),
   ];
 }
 
-export function incidentCells({ label, count, latenessMs, words, frames }: Incident): string[] {
+export function incidentCells(incident: Incident): string[] {
+  const { label, latenessMs, words, frames } = incident;
   const more = frames > 1 ? `, and delayed ${frames} frames` : '';
-  return [label, `tick ${count}`, `${latenessMs.toFixed(1)} ms late`, words + more];
+  return [label, frameName(incident), `${latenessMs.toFixed(1)} ms late`, words + more];
 }
 
 /** As in "2 loops, 1200 frames in 10.0 s, 3 of them late". */
-export function headline({ loops }: Summary, { durationMs }: Survey): string {
-  const counted = (count: number, noun: string): string =>
-    `${count} ${noun}${count === 1 ? '' : 's'}`;
-  const frames = loops.reduce((sum, loop) => sum + loop.frames, 0);
-  const misses = loops.reduce((sum, loop) => sum + loop.misses, 0);
-  const seconds = (durationMs / 1000).toFixed(1);
-  return `${counted(loops.length, 'loop')}, ${counted(frames, 'frame')} in ${seconds} s, ${misses || 'none'} of them late`;
+export function headline({ totals, incidents }: Summary, { durationMs }: Survey): string {
+  const { loops, frames, misses } = totals;
+  const onlyLast = misses === 0 && incidents.length > 0;
+  const late = onlyLast ? 'but the last ran long' : `${misses || 'none'} of them late`;
+  return `${counted(loops, 'loop')}, ${counted(frames, 'frame')} in ${seconds(durationMs)}, ${late}`;
 }

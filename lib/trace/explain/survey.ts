@@ -1,11 +1,12 @@
 // A first look at a recording: which loops it has, what to call them, and when they ran.
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
-import type { Steps } from './thread-time';
+import { ROWS_PER_STEP, type Steps } from './thread-time';
 
 export interface SurveyedLoop {
   /** Its name, with as much added as tells it from the others. */
   label: string;
+  /** Those that are kept. */
   frames: number;
   /** Add this to a time of its base, for the time since the recording's first frame. */
   offsetMs: number;
@@ -14,6 +15,7 @@ export interface SurveyedLoop {
 export interface Survey {
   threads: Evidence[];
   loops: Map<Loop, SurveyedLoop>;
+  /** Of the whole run. */
   durationMs: number;
 }
 
@@ -30,34 +32,38 @@ export function* survey(threads: Evidence[]): Steps<Survey> {
   const placed: [loop: SurveyedLoop, line: typeof real, originMs: number][] = [];
 
   for (const thread of threads) {
-    const { frames, holds } = thread;
+    const { frames, stored, holds, past } = thread;
     const lines = new Map([[REAL_TIME, real]]);
     const own = new Map<Loop, (typeof placed)[number]>();
     const nameCounts = new Map<string | undefined, number>();
-    // A loop whose only frame has not ended is in `holds` alone, and may be a culprit.
-    for (const rows of [frames, holds]) {
-      for (let row = 0; row < rows.length; row++) {
-        const loop = rows.tag(row);
-        let entry = own.get(loop);
-        if (!entry) {
-          const line = lines.get(loop.base) ?? { first: Infinity, last: -Infinity };
-          lines.set(loop.base, line);
-          entry = [
-            { label: '', frames: 0, offsetMs: 0 },
-            line,
-            line === real ? thread.originMs : 0,
-          ];
-          own.set(loop, entry);
-          nameCounts.set(loop.name, (nameCounts.get(loop.name) ?? 0) + 1);
-        }
-        const [surveyed, line, originMs] = entry;
-        if (rows === frames) {
-          surveyed.frames += 1;
-          line.first = Math.min(line.first, originMs + rows.get(row, START));
-          line.last = Math.max(line.last, originMs + rows.get(row, END));
-        }
-        yield;
+    const meet = (loop: Loop, start = Infinity, end = -Infinity): SurveyedLoop => {
+      let entry = own.get(loop);
+      if (!entry) {
+        const line = lines.get(loop.base) ?? { first: Infinity, last: -Infinity };
+        lines.set(loop.base, line);
+        entry = [{ label: '', frames: 0, offsetMs: 0 }, line, line === real ? thread.originMs : 0];
+        own.set(loop, entry);
+        nameCounts.set(loop.name, (nameCounts.get(loop.name) ?? 0) + 1);
       }
+      const [surveyed, line, originMs] = entry;
+      line.first = Math.min(line.first, originMs + start);
+      line.last = Math.max(line.last, originMs + end);
+      return surveyed;
+    };
+
+    for (const [loop, start, end] of past?.mentions() ?? []) {
+      meet(loop, start, end);
+      yield;
+    }
+    for (let row = 0; row < stored.length; row++) {
+      const surveyed = meet(stored.tag(row), stored.get(row, START), stored.get(row, END));
+      if (row >= stored.length - frames.length) surveyed.frames += 1;
+      if (row % ROWS_PER_STEP === 0) yield;
+    }
+    // A loop whose only frame has not ended is in `holds` alone, and may be a culprit.
+    for (let row = 0; row < holds.length; row++) {
+      meet(holds.tag(row));
+      if (row % ROWS_PER_STEP === 0) yield;
     }
     const where = threadLabel(thread, threads);
     for (const [loop, entry] of own) {

@@ -6,12 +6,43 @@ import {
   type Pause,
   REAL_TIME,
   START,
+  ticksAt,
 } from '../evidence';
-import type { Collection } from '../types';
+import type { Collection, Ticks } from '../types';
 import { Spans } from './spans';
 
 /** A long job that yields often, so that its caller can give the event loop a turn. */
 export type Steps<Result> = Generator<undefined, Result>;
+
+/** A walk over rows that does little with each yields after this many. */
+export const ROWS_PER_STEP = 64;
+
+export function finish<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** The stretches of one base's time that some delay needs. Most of a recording is in none. */
+export class Wanted {
+  readonly #stretches: [from: number, to: number][] = [];
+  #next = 0;
+
+  /** In the order of their ends. */
+  add(from: number, to: number): void {
+    while ((this.#stretches.at(-1)?.[1] ?? -Infinity) >= from) {
+      from = Math.min(from, this.#stretches.pop()?.[0] as number);
+    }
+    this.#stretches.push([from, to]);
+  }
+
+  /** To be asked in the order of time. */
+  touches(start: number, end: number): boolean {
+    while ((this.#stretches[this.#next]?.[1] ?? Infinity) < start) this.#next += 1;
+    return (this.#stretches[this.#next]?.[0] ?? Infinity) <= end;
+  }
+}
 
 /** Nothing marks where the gap before the first frame began, and its weight must be finite. */
 const LONGEST_FIRST_GAP_MS = 3_600_000;
@@ -21,7 +52,7 @@ export class ThreadTime {
   readonly collections: Spans<Collection>;
   readonly profiler: Spans<Pause>;
   /** Frames, less the pauses inside them. */
-  readonly holds: Spans<Loop>;
+  readonly holds: Spans<{ loop: Loop; ticks: Ticks | undefined }>;
   /** The gaps before frames for which the OS woke the thread late. */
   readonly lateSleeps: Spans<null>;
 
@@ -43,36 +74,40 @@ export class ThreadTime {
   }
 }
 
-export function* threadTimes({ holds, pauses }: Evidence): Steps<Map<number, ThreadTime>> {
-  const counts = new Map([[REAL_TIME, 0]]);
-  for (let row = 0; row < holds.length; row++) {
-    const { base } = holds.tag(row);
-    counts.set(base, (counts.get(base) ?? 0) + 1);
-    yield;
-  }
+export function* threadTimes(
+  { holds, pauses }: Evidence,
+  wanted: Map<number, Wanted>,
+): Steps<Map<number, ThreadTime>> {
   const times = new Map<number, ThreadTime>();
-  for (const [base, count] of counts) {
-    times.set(base, new ThreadTime(count, base === REAL_TIME ? pauses.length : 0));
-    yield;
-  }
-
-  const real = times.get(REAL_TIME) as ThreadTime;
-  for (let row = 0; row < pauses.length; row++) {
-    const [pause, start, end] = [pauses.tag(row), pauses.get(row, START), pauses.get(row, END)];
-    if (pause === 'profiler') real.profiler.add(pause, start, end);
-    else real.collections.add(pause, start, end);
-    yield;
-  }
-
-  const lastEnds = new Map<number, number>();
+  if (wanted.size === 0) return times;
+  const rowsByBase = new Map<number, number[]>();
   for (let row = 0; row < holds.length; row++) {
-    const [loop, start, end] = [holds.tag(row), holds.get(row, START), holds.get(row, END)];
-    const time = times.get(loop.base) as ThreadTime;
-    const gapBegan = lastEnds.get(loop.base) ?? start - LONGEST_FIRST_GAP_MS;
-    if (holds.get(row, HOLD_WOKE_LATE)) time.lateSleeps.add(null, gapBegan, start);
-    time.holds.add(loop, start, end);
-    lastEnds.set(loop.base, end);
-    yield;
+    if (row % ROWS_PER_STEP === 0) yield;
+    const { base } = holds.tag(row);
+    if (!wanted.get(base)?.touches(holds.get(row, START), holds.get(row, END))) continue;
+    if (!rowsByBase.has(base)) rowsByBase.set(base, []);
+    rowsByBase.get(base)?.push(row);
+  }
+
+  for (const [base, rows] of rowsByBase) {
+    const pauseCount = base === REAL_TIME ? pauses.length : 0;
+    const time = new ThreadTime(rows.length, pauseCount);
+    times.set(base, time);
+    for (let row = 0; row < pauseCount; row++) {
+      if (row % ROWS_PER_STEP === 0) yield;
+      const [pause, start, end] = [pauses.tag(row), pauses.get(row, START), pauses.get(row, END)];
+      if (pause === 'profiler') time.profiler.add(pause, start, end);
+      else time.collections.add(pause, start, end);
+    }
+    let lastEnd: number | undefined;
+    for (const row of rows) {
+      const [start, end] = [holds.get(row, START), holds.get(row, END)];
+      const gapBegan = lastEnd ?? start - LONGEST_FIRST_GAP_MS;
+      if (holds.get(row, HOLD_WOKE_LATE)) time.lateSleeps.add(null, gapBegan, start);
+      time.holds.add({ loop: holds.tag(row), ticks: ticksAt(holds, row) }, start, end);
+      lastEnd = end;
+      yield;
+    }
   }
   return times;
 }

@@ -1,4 +1,5 @@
-import type { Site } from '../types';
+import type { Loop } from '../evidence';
+import type { Culprit, Site, Ticks } from '../types';
 import { PROFILER, type Verdict } from './blame';
 import type { Survey } from './survey';
 
@@ -13,17 +14,51 @@ export function milliseconds(ms: number): string {
   return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 }
 
+export function seconds(ms: number): string {
+  return `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A `GameLoop`'s frame goes by the number that its `update` was given. */
+export function frameName({ count, tick }: { count: number; tick?: number | undefined }): string {
+  return tick === undefined ? `frame ${count}` : `tick ${tick}`;
+}
+
+function during({ tick, ticks = 1 }: Partial<Ticks>): string {
+  if (tick === undefined) return '';
+  return ticks > 1 ? ` in ticks ${tick} to ${tick + ticks - 1}` : ` in tick ${tick}`;
+}
+
 function nameOf(site: Partial<Site>): string | undefined {
   if (site.file === PROFILER.file) return "the recording's profiler";
   return site.file && `${site.function} (${site.file.split(/[\\/]/).at(-1)}:${site.line})`;
 }
 
-/** Says who is to blame, as in "saveWorld (db.js:88) held the thread for 44 ms". */
-export function describe(
-  { culprit, culpritMs, other, partly }: Verdict,
+/** Names what some stalls have in common: a function, or else a loop, or else a kind. */
+export function culpritName(
+  culprit: Culprit,
+  { site, loop }: { site: Site | undefined; loop: Loop | undefined },
   { loops }: Survey,
 ): string {
-  const ms = milliseconds(culpritMs);
+  if (site) return nameOf(site) as string;
+  if (loop) return `the work of ${loops.get(loop)?.label}`;
+  if (culprit.kind === 'gc') return COLLECTIONS[culprit.collection];
+  if (culprit.kind !== 'os')
+    return culprit.kind === 'code' ? 'code outside the loops' : 'many loops at once';
+  if (culprit.stopped) return 'the process being stopped';
+  return culprit.throttled ? 'the CPU quota' : 'the OS';
+}
+
+/** Says who is to blame, as in "saveWorld (db.js:88) held the thread for 44 ms". */
+export function describe(
+  { culprit, culpritMs, other, partly, coreWaitMs }: Verdict,
+  { loops }: Survey,
+): string {
+  const waited = coreWaitMs ? ` (${milliseconds(coreWaitMs)} of it waiting for a core)` : '';
+  const ms = milliseconds(culpritMs) + waited;
   const held = `held the thread for ${ms}`;
   if (culprit.kind === 'gc') return `${COLLECTIONS[culprit.collection]} ${held}`;
   if (culprit.kind === 'os') {
@@ -34,10 +69,12 @@ export function describe(
 
   const site = nameOf(culprit);
   const within = site ? `, ${partly ? 'partly' : 'mostly'} in ${site}` : '';
-  if (culprit.kind === 'work') return `its own work took ${ms}${within}`;
+  if (culprit.kind === 'work') return `its own work took ${ms}${during(culprit)}${within}`;
   if (culprit.kind === 'code') {
     return site && !partly ? `${site} ${held}` : `code outside the loops ${held}${within}`;
   }
   const label = other && loops.get(other)?.label;
-  return partly ? `other loops ${held}, ${label} for longest` : `${label} ${held}${within}`;
+  return partly
+    ? `other loops ${held}, ${label} for longest`
+    : `${label} ${held}${during(culprit)}${within}`;
 }

@@ -4,7 +4,7 @@ import type { Site } from '../types';
 
 const HEAD =
   'pid,thread,loop,name,count,slot,deadline_ms,time_ms,delta_ms,lateness_ms,lead_ms,work_ms,' +
-  'skipped,miss,culprit,culprit_ms,culprit_detail,function,file,line\n';
+  'skipped,miss,culprit,culprit_ms,culprit_detail,function,file,line,tick,ticks\n';
 
 /** A spreadsheet would run a cell that begins like a formula, even in quotes. */
 function textCell(text = ''): string {
@@ -40,7 +40,8 @@ export function* csvText(threads: Evidence[]): Generator<string | undefined> {
       );
       const who = `${thread.pid},${thread.threadId},${loop.id},${textCell(loop.name)}`;
       const why = miss ? missCells(miss) : ',,,,,,';
-      yield `${who},${frame.count},${frame.slot},${times.join(',')},${frame.skipped},${why}\n`;
+      const ticks = loop.isGame ? `${frame.tick ?? ''},${frame.ticks}` : ',';
+      yield `${who},${frame.count},${frame.slot},${times.join(',')},${frame.skipped},${why},${ticks}\n`;
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
 import { explainFrames } from '../explain/frames';
+import { summarize } from '../explain/summary';
 import { type Survey, survey, threadLabel } from '../explain/survey';
 import { describe } from '../explain/words';
 
@@ -33,7 +34,7 @@ function* eventsOf(
   for (const frame of explainFrames(thread)) {
     yield;
     if (!frame) continue;
-    const { loop, count, miss } = frame;
+    const { loop, count, tick, miss } = frame;
     const isReal = loop.base === REAL_TIME;
     const tid = tracks.get(loop) ?? newTrack();
     if (!tracks.has(loop)) {
@@ -42,16 +43,25 @@ function* eventsOf(
     }
     if (isReal) firstMs = Math.min(firstMs, frame.start - frame.deltaMs * frame.scale);
     const { ts, dur } = spanOf(originMs + frame.start, originMs + frame.end);
-    const args = { count, latenessMs: rounded(frame.latenessMs), skipped: frame.skipped };
+    const ticks = loop.isGame ? frame.ticks : undefined;
+    const args = {
+      count,
+      tick,
+      ticks,
+      latenessMs: rounded(frame.latenessMs),
+      skipped: frame.skipped,
+    };
     yield { ph: 'X', cat, name: miss ? 'late frame' : 'frame', pid, tid, ts, dur, args };
     if (!miss) continue;
     const { cause, culprit } = miss;
     const why = {
       count,
+      tick,
       latenessMs: rounded(miss.latenessMs),
       cause,
       culprit,
       culpritMs: rounded(miss.culpritMs),
+      coreWaitMs: miss.coreWaitMs && rounded(miss.coreWaitMs),
       summary: describe(miss, surveyed),
     };
     yield { ph: 'I', s: 't', cat, name: `miss: ${culprit.kind}`, pid, tid, ts, args: why };
@@ -70,7 +80,6 @@ function* eventsOf(
 
 export function* traceEventText(threads: Evidence[]): Generator<string | undefined> {
   const surveyed = yield* survey(threads);
-  const notes = [...new Set(threads.flatMap((thread) => thread.notes))];
   let track = FIRST_TRACK;
   let separator = '';
   yield '{"traceEvents":[\n';
@@ -80,5 +89,14 @@ export function* traceEventText(threads: Evidence[]): Generator<string | undefin
       if (event) separator = ',\n';
     }
   }
-  yield `\n],\n"displayTimeUnit":"ms",\n"framePacer":${JSON.stringify({ version: VERSION, notes })}}\n`;
+  const { totals, silences, notes, culprits, incidents } = yield* summarize(surveyed);
+  const head = JSON.stringify({ version: VERSION, notes: [...silences, ...notes], totals });
+  yield `\n],\n"displayTimeUnit":"ms",\n"framePacer":${head.slice(0, -1)},\n"culprits":[`;
+  for (const [index, group] of culprits.entries())
+    yield `${index ? ',' : ''}\n${JSON.stringify(group)}`;
+  yield '],\n"incidents":[';
+  for (const [index, { loop, ...incident }] of incidents.entries()) {
+    yield `${index ? ',' : ''}\n${JSON.stringify({ name: loop.name, loop: loop.id, ...incident })}`;
+  }
+  yield ']}}\n';
 }

@@ -1,0 +1,98 @@
+import {
+  END,
+  type Evidence,
+  evidenceOf,
+  makeTables,
+  type Tables,
+  type ThreadInfo,
+} from './evidence';
+import { type Ledger, MOST_ENDED_LOOPS, pastLedger } from './explain/ledger';
+import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
+import { finish, type Steps } from './explain/thread-time';
+
+/** However few frames are asked for, a miss needs the frames around it to find its culprit. */
+const LEAST_CAPACITY = 32_768;
+/** The collections and samples that explain a frame arrive within this time. */
+const SETTLE_MS = 1500;
+/** Enough to keep up when every frame is late. Each takes a few microseconds. */
+const STEPS_PER_FRAME = 8;
+const NO_THREAD: ThreadInfo = { pid: 0, threadId: 0, originMs: 0, notes: [] };
+
+/**
+ * One thread's recording, of any length. Whenever half of a table is new, the new frames are summed
+ * up into a ledger, so that it is done before they or their evidence are dropped.
+ */
+export class Store {
+  readonly tables: Tables;
+  readonly #maxFrames: number;
+  #past: Ledger | undefined;
+  #job: Steps<void> | undefined;
+  /** The rows that these tables had had when `#past` was begun. */
+  #pausesSeen = 0;
+  #samplesSeen = 0;
+
+  constructor(maxFrames: number) {
+    this.#maxFrames = maxFrames;
+    this.tables = makeTables(Math.max(maxFrames, LEAST_CAPACITY));
+  }
+
+  /** To be called after each frame. It does so little at a time that it delays no other. */
+  step(): void {
+    const newRows = this.#newRows();
+    const { capacity } = this.tables.frames;
+    if (2 * newRows < capacity) return;
+    this.#job ??= this.#sumUp();
+    if (newRows >= capacity) finish(this.#job);
+    for (let step = 0; step < STEPS_PER_FRAME; step++) this.#job?.next();
+  }
+
+  /** In place of `step`, where no loop is waiting. To be called every few thousand rows. */
+  catchUp(): void {
+    if (2 * this.#newRows() >= this.tables.frames.capacity) finish(this.#job ?? this.#sumUp());
+  }
+
+  evidence(thread: ThreadInfo, endMs: number): Evidence {
+    const evidence = evidenceOf(thread, this.tables);
+    const frames = evidence.stored.latest(this.#maxFrames);
+    const notes = [...this.#leftOut(), ...thread.notes];
+    return { ...evidence, frames, notes, past: this.#past, endMs };
+  }
+
+  #newRows(): number {
+    const { frames, pauses, samples } = this.tables;
+    return Math.max(
+      frames.added - (this.#past?.frames ?? 0),
+      pauses.added - this.#pausesSeen,
+      samples.added - this.#samplesSeen,
+    );
+  }
+
+  *#sumUp(): Steps<void> {
+    const { frames, pauses, samples } = this.tables;
+    const seen = [pauses.added, samples.added] as const;
+    const evidence = this.evidence(NO_THREAD, NaN);
+    const { stored, dropped, past } = evidence;
+    const latestEnd = stored.length > 0 ? stored.get(stored.length - 1, END) : 0;
+    const upTo = Math.max(
+      dropped + stored.countUpTo(END, latestEnd - SETTLE_MS),
+      frames.added - Math.floor(frames.capacity / 8),
+      past?.frames ?? 0,
+    );
+    this.#past = yield* pastLedger(evidence, upTo);
+    [this.#pausesSeen, this.#samplesSeen] = seen;
+    this.#job = undefined;
+  }
+
+  *#leftOut(): Generator<string> {
+    const { added } = this.tables.frames;
+    if (added > this.#maxFrames) {
+      yield `Of ${added} frames, the first ${added - this.#maxFrames} are no longer kept, and are in no P99. Totals, culprits and the ${MOST_STALLS} worst stalls are of the whole run.`;
+    }
+    if (this.#past?.forgotLoops) {
+      yield `Of the loops that ended long ago, only the ${MOST_ENDED_LOOPS} that caused most delay are listed.`;
+    }
+    if (this.#past?.forgotCulprits) {
+      yield `Of the culprits from long ago, only the ${MOST_GROUPS} that caused most delay are listed.`;
+    }
+  }
+}
