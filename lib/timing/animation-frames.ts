@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { unwatchAbort, watchAbort } from '../core/abort';
 import {
   checkChoice,
@@ -6,13 +8,14 @@ import {
   checkOptions,
   checkSignal,
 } from '../core/check';
+import { typeError } from '../core/errors';
 import { blankRecord, copyFrame, type Frame } from '../core/frame';
 import { checkWindow, FrameLog } from '../core/frame-log';
 import { FrameSchedule } from '../core/frame-schedule';
 import { type ErrorHandler, guardedCall, handleOrStop } from '../core/guarded-call';
 import { type ExactRate, parseRate, type Rate } from '../core/rate';
 import { RateCaps } from '../core/rate-caps';
-import type { Stats } from '../core/stats';
+import type { Counts, Stats } from '../core/stats';
 import { type AnimationFrameSource, type FrameRequests, requestsOf } from './animation-source';
 import { maxDriftMs, nearestRefreshes, RefreshEstimator } from './refresh-estimator';
 import { settlingStepMs } from './time';
@@ -25,6 +28,8 @@ export interface AnimationFrameOptions<Detail = unknown> {
   snap?: (typeof SNAPS)[number] | undefined;
   /** A WebXR session, a video element or another window. The default is the global scope. */
   source?: AnimationFrameSource<Detail> | undefined;
+  /** A label of your own, to tell loops apart. */
+  name?: string | undefined;
   /** Frames kept for percentiles. The default is 4096. */
   statsWindow?: number | undefined;
   signal?: AbortSignal | undefined;
@@ -57,6 +62,7 @@ export function limitAnimationFrames<Detail = undefined>(
 }
 
 export class AnimationFrameLimiter {
+  readonly #name: string | undefined;
   readonly #requests: FrameRequests;
   readonly #callback: Callback;
   readonly #fail: ErrorHandler<Frame>;
@@ -80,8 +86,10 @@ export class AnimationFrameLimiter {
 
   /** @internal */
   constructor(options: AnimationFrameOptions, callback: Callback) {
-    const known = ['fps', 'snap', 'source', 'statsWindow', 'signal', 'onError'] as const;
-    const { fps, snap = 'none', onError } = checkOptions(options, known);
+    const known = ['fps', 'snap', 'source', 'name', 'statsWindow', 'signal', 'onError'] as const;
+    const { fps, snap = 'none', name, onError } = checkOptions(options, known);
+    if (name !== undefined && typeof name !== 'string') throw typeError('name', 'a string', name);
+    this.#name = name;
     this.#caps = new RateCaps(parseRate('fps', fps));
     this.#snap = checkChoice('snap', snap, SNAPS);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
@@ -96,6 +104,10 @@ export class AnimationFrameLimiter {
 
   get [Symbol.toStringTag](): string {
     return 'AnimationFrameLimiter';
+  }
+
+  get name(): string | undefined {
+    return this.#name;
   }
 
   get state(): 'running' | 'paused' | 'stopped' {
@@ -146,8 +158,17 @@ export class AnimationFrameLimiter {
     unwatchAbort(this.#signal, this.#halt);
   }
 
+  [Symbol.dispose](): void {
+    this.stop();
+  }
+
   stats(): Stats {
     return this.#log.stats();
+  }
+
+  /** The totals of `stats()`, in constant time. */
+  counts(): Counts {
+    return this.#log.counts();
   }
 
   readonly #halt = (): void => this.stop();

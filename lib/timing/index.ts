@@ -1,7 +1,7 @@
 export type { Frame } from '../core/frame';
 export { FrameStats, type FrameStatsOptions } from '../core/frame-stats';
 export type { Rate } from '../core/rate';
-export type { Stats } from '../core/stats';
+export type { Counts, Stats } from '../core/stats';
 export type { Summary } from '../core/summary';
 export {
   type AnimationFrameLimiter,

@@ -236,3 +236,29 @@ test('bad input is a clear error that changes nothing', () => {
   expectRefusals('fps', (fps) => Object.assign(handle, { fps }));
   expect(handle.effectiveFps).toBe(60);
 });
+
+test('the handle has a name, which must be a string', () => {
+  expect(setUp({ fps: 30, name: 'preview' }).handle.name).toBe('preview');
+  expect(setUp({ fps: 30 }).handle.name).toBeUndefined();
+  expect(() => setUp({ fps: 30, name: 7 })).toThrow('name must be a string; got 7');
+});
+
+test('counts() has the totals of stats(), beyond its window', () => {
+  const { handle, run } = setUp({ fps: 60, statsWindow: 4 });
+  const frames = run(1).length + run(0.1, { hidden: true }).length + run(1).length;
+  expect(handle.counts()).toEqual({
+    frames,
+    skipped: 6,
+    misses: { overrun: 0, blocked: 1, wake: 0 },
+  });
+  expect(handle.stats()).toMatchObject(handle.counts());
+});
+
+test('using stops it at the end of the block', () => {
+  const { handle, run, requests } = setUp({ fps: 30 });
+  {
+    using _handle = handle;
+    expect(run(1)).not.toEqual([]);
+  }
+  expect([handle.state, requests.size, run(1)]).toEqual(['stopped', 0, []]);
+});
