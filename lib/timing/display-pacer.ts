@@ -12,6 +12,8 @@ export interface DisplayPacerOptions {
   refreshRate?: Rate | undefined;
   /** The most refreshes that a frame is scheduled to stay on screen. The default is 4. */
   maxInterval?: number | undefined;
+  /** How many late frames within `recoverAfterMs` raise `interval`. The default is 1. */
+  slowAfter?: number | undefined;
   /** How long frames must have had time to spare before `interval` drops. The default is 2000. */
   recoverAfterMs?: number | undefined;
   /** The time to spare, on top of the refresh that a shorter interval costs. The default is 2. */
@@ -58,16 +60,29 @@ interface Sent extends ScheduledFrame {
 
 /** Feedback for a frame older than this many is ignored. */
 const REMEMBERED = 256;
-const KEYS = ['refreshRate', 'maxInterval', 'recoverAfterMs', 'marginMs', 'statsWindow'] as const;
+/** The vblanks follow feedback by at most this share of the time that has passed. */
+const MAX_SLEW = 0.03;
+const MAX_SLOW_AFTER = 1000;
+const KEYS = [
+  'refreshRate',
+  'maxInterval',
+  'slowAfter',
+  'recoverAfterMs',
+  'marginMs',
+  'statsWindow',
+] as const;
 
 /** Decides when each frame is to be shown, so that its step is the time it really is on screen. */
 export class DisplayPacer {
   readonly #maxInterval: number;
+  readonly #slowAfter: number;
   readonly #recoverAfterMs: number;
   readonly #marginMs: number;
   readonly #log: FrameLog;
   readonly #logged = blankRecord();
   readonly #sent: Sent[] = [];
+  /** When the latest late frames that left the interval as it was were shown, oldest first. */
+  readonly #forgiven: number[] = [];
   /** The vblanks. Their phase is a guess until feedback reveals it. */
   #grid: Grid;
   #revealed = false;
@@ -76,11 +91,14 @@ export class DisplayPacer {
   /** The frame that opens the sequence, and so has no frame before it. */
   #firstId = 1;
   #lastSlot = 0;
+  /** The first vblank after the frames that may be queued behind a forgiven one. */
+  #freeSlot = -Infinity;
   #lastNow = 0;
   #newestShownId = 0;
   #newestLatenessMs = 0;
-  /** Every frame known to be shown after this had time to spare. */
+  /** Every frame known to be shown after this had time to spare, except for `#tightFrames`. */
   #spareSince = 0;
+  #tightFrames = 0;
   /** The longest interval that one of those frames needed, or 0 if none has shown it. */
   #neededInterval = 0;
   /** When the latest late frame was shown. */
@@ -91,11 +109,13 @@ export class DisplayPacer {
     const {
       refreshRate = 60,
       maxInterval = 4,
+      slowAfter = 1,
       recoverAfterMs = 2000,
       marginMs = 2,
     } = checkOptions(options, KEYS);
     this.#grid = new Grid(parseFiniteRate('refreshRate', refreshRate), 0);
     this.#maxInterval = checkInteger('maxInterval', maxInterval, 1);
+    this.#slowAfter = checkInteger('slowAfter', slowAfter, 1, MAX_SLOW_AFTER);
     this.#recoverAfterMs = checkNumber('recoverAfterMs', recoverAfterMs, 0, Infinity);
     this.#marginMs = checkNumber('marginMs', marginMs, 0);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
@@ -139,10 +159,11 @@ export class DisplayPacer {
       const jumpedBack = now < this.#lastNow - MAX_STEP_BACK_MS;
       if (jumpedBack) this.#lateAt = -Infinity;
       this.#lastSlot = jumpedBack ? slotNow : Math.max(this.#lastSlot, slotNow);
-      this.#spareSince = now;
-      this.#neededInterval = 0;
+      this.#freeSlot = this.#spareSince = -Infinity;
+      this.#forgiven.length = 0;
+      this.#restartRecovery(now);
     }
-    const slot = Math.max(this.#lastSlot + interval, slotNow + 1);
+    const slot = Math.max(this.#lastSlot + interval, slotNow + 1, this.#freeSlot);
     const presentAt = this.#grid.deadline(slot);
     const stepMs = (slot - this.#lastSlot) * this.#grid.rate.periodMs;
     this.#lastSlot = slot;
@@ -165,6 +186,7 @@ export class DisplayPacer {
     // Real feedback can put a frame a little before the one that it followed.
     this.#record(frame, Math.max(0, at - beforeAt));
     if (at - frame.presentAt > this.#grid.rate.periodMs / 2) this.#slowDown(frame, at - beforeAt);
+    else if (id > this.#newestShownId) this.#freeSlot = -Infinity;
     this.#recover(frame, at - readyAt);
     if (id > this.#newestShownId) this.#follow(frame);
   }
@@ -193,11 +215,26 @@ export class DisplayPacer {
     // A frame that was in flight at the last rise is late for the same cause.
     if (frame.id === this.#firstId || frame.interval < this.#interval) return;
     const likelyMs = frame.stepMs + frame.shownAt - frame.presentAt - this.#newestLatenessMs;
-    const stayed = (Number.isNaN(stayedMs) ? likelyMs : stayedMs) / this.#grid.rate.periodMs;
-    const interval = Math.min(Math.round(stayed), this.#maxInterval);
+    const { periodMs } = this.#grid.rate;
+    const stayed = Math.round((Number.isNaN(stayedMs) ? likelyMs : stayedMs) / periodMs);
+    const interval = Math.min(stayed, this.#maxInterval);
     if (interval <= this.#interval) return;
+    if (this.#forgive(frame.shownAt)) {
+      // A display that shows every frame in turn would keep all later ones late, unless the
+      // schedule leaves out the vblanks that this one lost.
+      const lost = stayed - Math.round(frame.stepMs / periodMs);
+      this.#freeSlot = frame.slot + lost + this.#nextId - frame.id;
+      return;
+    }
     this.#interval = interval;
+    this.#forgiven.length = 0;
     this.#restartRecovery(frame.shownAt);
+  }
+
+  /** Counts a late frame. True if fewer than `slowAfter` lie within `recoverAfterMs`. */
+  #forgive(at: number): boolean {
+    if (this.#forgiven.push(at) < this.#slowAfter) return true;
+    return at - (this.#forgiven.shift() as number) > this.#recoverAfterMs;
   }
 
   /** Goes by time, not by a count of frames, so that lost feedback cannot hold it up. */
@@ -207,7 +244,8 @@ export class DisplayPacer {
       this.#grid.rate.periodMs,
     );
     if (spareRefreshes === 0) {
-      this.#restartRecovery(shownAt);
+      // Frames too few to lower the rate do not keep it low either.
+      if (++this.#tightFrames >= this.#slowAfter) this.#restartRecovery(shownAt);
       return;
     }
     // A frame that was due to begin before a late one was shown did not get its whole interval.
@@ -224,16 +262,26 @@ export class DisplayPacer {
   #restartRecovery(at: number): void {
     if (at < this.#spareSince) return;
     this.#spareSince = at;
+    this.#tightFrames = 0;
     this.#neededInterval = 0;
   }
 
-  /** Lays the grid through the vblank at which `frame` was shown. */
+  /** Moves the grid towards the vblank at which a frame was shown. */
   #follow({ id, slot, presentAt, shownAt }: Sent): void {
-    const { rate } = this.#grid;
+    const { rate, anchor } = this.#grid;
     const nearest = this.#grid.slotAt(shownAt + rate.periodMs / 2);
-    // Until the first feedback, the vblanks were a guess. If this frame was shown after its guess,
-    // its slot moves to where it was shown, or every later frame would queue behind it.
-    this.#grid = new Grid(rate, shownAt, this.#revealed ? nearest : Math.min(nearest, slot));
+    if (this.#revealed) {
+      // A timestamp can be several milliseconds late. A grid laid through it would start a later
+      // frame as late, and that frame could miss its vblank.
+      const expected = this.#grid.deadline(nearest);
+      const mostMs = MAX_SLEW * Math.abs(expected - anchor);
+      const vblank = Math.max(expected - mostMs, Math.min(shownAt, expected + mostMs));
+      this.#grid = new Grid(rate, vblank, nearest);
+    } else {
+      // The vblanks were a guess. If this frame was shown after its guess, its slot moves to where
+      // it was shown, or every later frame would queue behind it.
+      this.#grid = new Grid(rate, shownAt, Math.min(nearest, slot));
+    }
     this.#revealed = true;
     this.#newestShownId = id;
     this.#newestLatenessMs = shownAt - presentAt;
