@@ -13,6 +13,7 @@ const COMPARISONS: Record<string, () => Promise<{ compare: Comparison }>> = {
   'voice-simulated': async () => ({ compare: (await import('./voice-agent')).simulate }),
   voice: () => import('./voice-agent'),
   lights: () => import('./lights'),
+  'x11-window': () => import('./x11-window'),
 };
 
 async function main(args: string[]): Promise<void> {
