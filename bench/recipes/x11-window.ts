@@ -10,8 +10,8 @@ import type { Comparison } from './comparison';
 const REFRESH_MS = 1000 / 60;
 const ROUNDS = 3;
 const ROUND_MS = 3000;
-/** The least and the most work of a frame. Xvfb leaves a frame half a refresh. */
-const SCENES = { '3 ms': [3, 3], '5 to 12 ms': [5, 12] } as const;
+/** The least and the most work of a frame. */
+const SCENES = { '3 ms': [3, 3], '5 to 12 ms': [5, 12], '12 to 22 ms': [12, 22] } as const;
 
 /** Returns a function that stops it. */
 type Contender = (window: PresentWindow, scene: () => void) => () => unknown;

@@ -123,6 +123,12 @@ describe.each(Object.keys(LOOPS))('in %s', (loop) => {
     expect(recoveries(await play(scene))).toBe(6);
     expect(recoveries(await play({ ...scene, marginMs: 10 }))).toBe(0);
   });
+
+  test('with that time taken off each timestamp, a frame has a whole refresh', async () => {
+    const model = (clock) => xvfbModel(clock, { cutoffMs: R / 2 });
+    const { slow, frames } = await play({ loop, model, workMs: () => 14, slowAfter: 3 });
+    expect([slow, frames > 830]).toEqual([[], true]);
+  });
 });
 
 describe('the vblanks', () => {

@@ -3,19 +3,21 @@
 import { type Clock, DisplayPacer, GameLoop } from 'frame-pacer';
 import type { PresentWindow, Shown } from './window';
 
+/** Xvfb needs a frame half a refresh before its vblank, so that is the time to pace to. */
+const CUTOFF_MS = 1000 / 120;
+
 /** Calls `scene` for each frame's work, until the loop that it returns is stopped. */
 export function animate(window: PresentWindow, scene: () => void, clock: Clock) {
-  // Xvfb takes no frame in the last half of a refresh, so that half is no time to spare.
-  const display = new DisplayPacer({ refreshRate: 60, slowAfter: 3, marginMs: 10 });
+  const display = new DisplayPacer({ refreshRate: 60, slowAfter: 3 });
   const readyTimes = new Map<number, number>();
   let last: Shown | undefined;
   let worldMs = 0;
 
   window.onShown = (shown) => {
-    const { id, at } = shown;
+    last = { ...shown, at: shown.at - CUTOFF_MS };
+    const { id, at } = last;
     display.presented({ id, at, readyAt: readyTimes.get(id) ?? at });
     readyTimes.delete(id);
-    last = shown;
   };
   const loop = new GameLoop({
     clock,
