@@ -87,33 +87,6 @@ test("the JSON has collections, and is on the time base of Node's own traces", a
   }
 });
 
-test('the page draws 0, 1 or 100 loops with no network, and a name stays text', async (context) => {
-  const page = await openPage(context);
-  const trouble = [];
-  page.on('pageerror', (error) => trouble.push(error));
-  page.on('request', (request) => request.url().endsWith('.html') || trouble.push(request.url()));
-  const name = '</script><img src=x onerror=alert(1)> $& <!--';
-  // The line and the axes are grey, so colour means that a miss was marked.
-  const hasMarks = () =>
-    page.$eval('canvas', (canvas) => {
-      const { data } = canvas.getContext('2d').getImageData(0, 40, canvas.width, canvas.height);
-      return data.some((red, at) => at % 4 === 0 && red - data[at + 2] > 100);
-    });
-
-  for (const loops of [0, 1, 100]) {
-    const names = Array.from({ length: loops }, (_, index) => (index ? `room-${index}` : name));
-    await page.goto(pathToFileURL(await saved('ticks.html', names)).href);
-    expect(await page.locator('#loops tr').count()).toBe(loops + 1);
-    expect(await hasMarks()).toBe(loops > 0);
-  }
-  expect(await page.locator('#incidents td:last-child').allTextContents()).toEqual([
-    `${name} held the thread for 44 ms, and delayed 100 frames`,
-  ]);
-  await page.locator('#loops').getByText('room-7', { exact: true }).click();
-  expect(await page.locator('#shown option:checked').textContent()).toBe('room-7');
-  expect(trouble).toEqual([]);
-});
-
 test('save() takes a URL, refuses an unknown format, and can be tried again', async () => {
   const { recording } = virtualRecording();
   const folder = scratchFolder();

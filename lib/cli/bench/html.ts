@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nearestRank } from '../../core/summary';
+import { PAGE_DATA, scriptJson } from '../../trace/formats/page-json';
+import { conclusion } from './conclusion';
 import type { Entry } from './race';
 import { intervalsOf, type Report } from './report';
 import { headingLines, noteLines, tableCells } from './text';
@@ -9,6 +11,7 @@ type Point = { x: number; y: number };
 
 /** All that the page shows. Its script sets every string as text, never as markup. */
 export interface PageData {
+  conclusion: string;
   heading: string[];
   table: string[][];
   notes: string[];
@@ -26,6 +29,16 @@ const MOST_POINTS = 3000;
 const PER_MILLE = [
   0, 100, 250, 400, 500, 600, 700, 800, 850, 900, 925, 950, 965, 980, 990, 995, 998, 999,
 ];
+/** The terminal has no room for these, and gives them in a note. */
+const HEADINGS: Record<string, string> = {
+  '': 'Contender',
+  Rate: 'Rate, fps',
+  p50: 'p50, µs',
+  p90: 'p90, µs',
+  P99: 'P99, µs',
+  Max: 'Max, µs',
+  'Loop delay': 'Loop delay, µs',
+};
 const rounded = (value: number): number => Number(value.toPrecision(6));
 
 /** Keeps the shortest and longest frame of each stretch, so that no spike is lost. */
@@ -60,13 +73,14 @@ function seriesOf(entry: Entry, report: Report, index: number): PageData['series
 
 /** One page that needs no network: the chart library and the data are inside it. */
 export function htmlPage(entries: Entry[], report: Report): string {
+  const [headings = [], ...rows] = tableCells(report);
   const data: PageData = {
+    conclusion: conclusion(report),
     heading: headingLines(report),
-    table: tableCells(report),
+    table: [headings.map((heading) => HEADINGS[heading] ?? heading), ...rows],
     notes: noteLines(report),
     series: entries.map((entry, index) => seriesOf(entry, report, index)),
   };
   const template = readFileSync(join(__dirname, '..', 'report.html'), 'utf8');
-  // With no "<" left in it, no text in the data can close its script element.
-  return template.replace('"REPORT_DATA"', () => JSON.stringify(data).replaceAll('<', '\\u003c'));
+  return template.replace(PAGE_DATA, () => scriptJson(data));
 }

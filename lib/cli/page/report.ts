@@ -2,31 +2,40 @@
 
 import type { ChartDataset, Plugin } from 'chart.js';
 import type { PageData } from '../bench/html';
-import { type Axis, append, appendRow, byId, Chart, linearAxis, readData } from './common';
+import {
+  type Axis,
+  append,
+  axisOf,
+  byId,
+  Chart,
+  colour,
+  followTheme,
+  readData,
+  startTable,
+  tooltipLines,
+} from './common';
 
 type Series = PageData['series'][number];
 
-const COLOURS = [
-  '#0b62d6',
-  '#00a3a3',
-  '#7a52cc',
-  '#d9480f',
-  '#e09f00',
-  '#2f9e44',
-  '#495057',
-  '#d6336c',
-  '#8d6e63',
-  '#82b300',
-];
+const COLOURS = 'blue teal violet red amber green grey pink brown lime'.split(' ');
 /** A logarithmic axis has no zero, and below this the clock's own noise is all there is. */
 const FLOOR_US = 0.1;
 
 const data = readData<PageData>();
+const colourName = (index: number): string => COLOURS[index % COLOURS.length] as string;
+const short = (value: number): number => Number(value.toPrecision(3));
+
+/** The tail's axis is 1 / (1 − quantile), so 2 is the median and 100 is the P99. */
+function percentile(x: number): string {
+  const rank = Number((100 - 100 / x).toFixed(1));
+  return `${rank < 99 ? 'p' : 'P'}${rank}`;
+}
 
 function logAxis(text: string, label = (value: number): string => String(value)): Axis {
+  const plain = axisOf(text);
   return {
+    ...plain,
     type: 'logarithmic',
-    title: { display: true, text },
     afterDataLimits(axis) {
       axis.min = 10 ** Math.floor(Math.log10(axis.min));
       axis.max = 10 ** Math.ceil(Math.log10(axis.max) - 0.02);
@@ -34,7 +43,7 @@ function logAxis(text: string, label = (value: number): string => String(value))
     afterBuildTicks(axis) {
       axis.ticks = axis.ticks.filter(({ value }) => value.toExponential(3).startsWith('1.000'));
     },
-    ticks: { callback: (value) => label(Number(value)) },
+    ticks: { ...plain.ticks, callback: (value) => label(Number(value)) },
   };
 }
 
@@ -43,91 +52,129 @@ const pointNames: Plugin<'scatter'> = {
   id: 'pointNames',
   afterDatasetsDraw(chart) {
     const { ctx, chartArea } = chart;
-    const points = chart.data.datasets
-      .map((dataset, index) => ({ dataset, point: chart.getDatasetMeta(index).data[0] }))
-      .flatMap(({ dataset, point }) => (point ? [{ dataset, x: point.x, y: point.y }] : []));
+    const points = data.series.flatMap(({ name }, index) => {
+      const point = chart.isDatasetVisible(index) && chart.getDatasetMeta(index).data[0];
+      return point ? [{ name, index, x: point.x, y: point.y }] : [];
+    });
     const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, y }));
+    ctx.save();
     ctx.font = `13px ${Chart.defaults.font.family}`;
     ctx.textBaseline = 'middle';
-    for (const { dataset, x, y } of points.sort((a, b) => a.y - b.y)) {
-      const { width } = ctx.measureText(dataset.label ?? '');
-      const left = x + 10 + width < chartArea.right ? x + 10 : x - 10 - width;
+    for (const { name, index, x, y } of points.sort((a, b) => a.y - b.y)) {
+      const { width } = ctx.measureText(name);
+      const left =
+        x + 10 + width < chartArea.right ? x + 10 : Math.max(chartArea.left, x - 10 - width);
       const box = { left, right: left + width, y };
       const clashes = (other: typeof box): boolean =>
         Math.abs(other.y - box.y) < 14 && other.left < box.right && box.left < other.right;
       while (taken.some(clashes)) box.y += 2;
       taken.push(box);
-      ctx.fillStyle = dataset.borderColor as string;
-      ctx.fillText(dataset.label ?? '', left, box.y);
+      ctx.fillStyle = colour(colourName(index));
+      ctx.fillText(name, left, box.y);
     }
+    ctx.restore();
   },
 };
 
-function draw(
+function draw<Drawn extends Series['frames'][number]>(
   id: string,
   scales: { x: Axis; y: Axis },
-  datasetOf: (series: Series) => ChartDataset<'scatter'>,
+  datasetOf: (series: Series) => ChartDataset<'scatter', Drawn[]>,
+  words: (point: Drawn) => string,
   plugins: Plugin<'scatter'>[] = [],
-): void {
-  const datasets = data.series.map((series, index) => {
-    const colour = COLOURS[index % COLOURS.length];
-    const borderDash = index < COLOURS.length ? [] : [6, 3];
-    return {
-      label: series.name,
-      borderColor: colour,
-      backgroundColor: colour,
-      borderDash,
-      ...datasetOf(series),
-    };
-  });
-  new Chart(byId(id) as HTMLCanvasElement, {
+): Chart<'scatter', Drawn[]> {
+  const datasets = data.series.map((series, index) => ({
+    label: series.name,
+    showLine: true,
+    borderDash: index < COLOURS.length ? [] : [6, 3],
+    ...datasetOf(series),
+  }));
+  return new Chart<'scatter', Drawn[]>(byId(id) as HTMLCanvasElement, {
     type: 'scatter',
     data: { datasets },
     plugins,
     options: {
       scales,
-      plugins: { legend: { display: plugins.length === 0, labels: { boxWidth: 12 } } },
+      interaction: { mode: 'nearest', intersect: false },
+      plugins: {
+        tooltip: {
+          callbacks: {
+            title: () => '',
+            label: ({ chart, dataset, raw }) =>
+              tooltipLines(chart, `${dataset.label}: ${words(raw as Drawn)}`),
+          },
+        },
+      },
     },
   });
 }
 
+byId('conclusion').textContent = data.conclusion;
 for (const line of data.heading) append(byId('heading'), 'p', line);
 for (const line of data.notes) append(byId('notes'), 'p', line);
-for (const [index, cells] of data.table.entries()) {
-  appendRow(byId('table'), index === 0 ? 'th' : 'td', cells);
+const [headings = [], ...rows] = data.table;
+const addRow = startTable('table', headings);
+for (const cells of rows) addRow(cells);
+
+const tailPoints = ({ tail }: Series) =>
+  tail.map(({ x, y }) => ({
+    x,
+    y: Math.max(y, FLOOR_US),
+    jitter: `${percentile(x)} jitter ${short(y)} µs`,
+  }));
+
+const charts = [
+  draw(
+    'cost',
+    { x: logAxis('CPU, % of one core'), y: logAxis('Jitter, µs: median (dot) to p90') },
+    (series) => ({
+      data: tailPoints(series)
+        .filter(({ x }) => x === 2 || x === 10)
+        .map((point) => ({ ...point, x: Math.max(series.cpuPercent, 0.01) })),
+      borderWidth: 1,
+      borderDash: [],
+      pointRadius: [6, 2],
+      clip: false,
+    }),
+    ({ x, jitter }) => `${jitter}, for ${short(x)}% of a core`,
+    [pointNames],
+  ),
+  draw(
+    'tail',
+    { x: logAxis('Percentile', percentile), y: logAxis('Jitter, µs') },
+    (series) => ({ data: tailPoints(series), borderWidth: 2, pointRadius: 1 }),
+    ({ jitter }) => jitter,
+  ),
+  draw(
+    'frames',
+    { x: axisOf('Timed seconds'), y: axisOf('Frame time, ms') },
+    ({ frames }) => ({ data: frames, borderWidth: 1, pointRadius: 0 }),
+    ({ x, y }) => `a frame of ${y.toFixed(3)} ms, at ${x.toFixed(2)} s`,
+  ),
+];
+
+function paint(): void {
+  for (const chart of charts) {
+    for (const [index, dataset] of chart.data.datasets.entries()) {
+      dataset.borderColor = dataset.backgroundColor = colour(colourName(index));
+    }
+    chart.update();
+  }
 }
 
-draw(
-  'cost',
-  // On the tail's axis, 2 is the median and 10 is the p90.
-  { x: logAxis('CPU, % of one core'), y: logAxis('Jitter, µs: median (dot) to p90') },
-  ({ cpuPercent, tail }) => ({
-    data: tail
-      .filter(({ x }) => x === 2 || x === 10)
-      .map(({ y }) => ({ x: Math.max(cpuPercent, 0.01), y: Math.max(y, FLOOR_US) })),
-    showLine: true,
-    borderWidth: 1,
-    borderDash: [],
-    pointRadius: [6, 2],
-    clip: false,
-  }),
-  [pointNames],
-);
-draw(
-  'tail',
-  {
-    x: logAxis('Percentile', (x) => `p${Number((100 - 100 / x).toFixed(1))}`),
-    y: logAxis('Jitter, µs'),
-  },
-  ({ tail }) => ({
-    data: tail.map(({ x, y }) => ({ x, y: Math.max(y, FLOOR_US) })),
-    showLine: true,
-    borderWidth: 2,
-    pointRadius: 1,
-  }),
-);
-draw(
-  'frames',
-  { x: linearAxis('Timed seconds'), y: linearAxis('Frame time, ms') },
-  ({ frames }) => ({ data: frames, showLine: true, borderWidth: 1, pointRadius: 0 }),
-);
+// Each chart has a legend of check boxes, which the keyboard can reach. They all act together.
+for (const [index, { name }] of data.series.entries()) {
+  const boxes = [...document.querySelectorAll<HTMLElement>('.controls')].map((legend) => {
+    const label = append(legend, 'label');
+    const box = Object.assign(append(label, 'input'), { type: 'checkbox', checked: true });
+    box.style.accentColor = `var(--${colourName(index)})`;
+    label.append(name);
+    box.addEventListener('change', () => {
+      for (const other of boxes) other.checked = box.checked;
+      for (const chart of charts) chart.setDatasetVisibility(index, box.checked);
+      paint();
+    });
+    return box;
+  });
+}
+followTheme(charts, paint);

@@ -49,7 +49,7 @@ export interface Group {
 }
 
 /** The loop whose work is to blame, if one is. */
-export function guiltyLoop({ frame, miss }: LateFrame): Loop | undefined {
+export function guiltyLoop({ frame, miss }: Omit<LateFrame, 'index'>): Loop | undefined {
   if (miss.culprit.kind === 'work') return frame.loop;
   return miss.partly ? undefined : miss.other;
 }
@@ -63,6 +63,14 @@ function kindKey({ culprit }: Explanation): string {
   if (culprit.kind === 'gc') return culprit.collection;
   if (culprit.kind !== 'os') return culprit.kind;
   return culprit.stopped ? 'stopped' : `os ${culprit.throttled === true}`;
+}
+
+/** Misses with one key are in one `Group`. */
+export function groupKey(late: Omit<LateFrame, 'index'>): string | Loop {
+  const site = siteOf(late.miss);
+  return site
+    ? `${site.file}:${site.line}:${site.function}`
+    : (guiltyLoop(late) ?? kindKey(late.miss));
 }
 
 function nearFrame(frames: Rows<Loop>, row: number): NearFrame {
@@ -172,11 +180,11 @@ export class Stalls {
   }
 
   #groupOf(late: LateFrame): Group {
-    const site = siteOf(late.miss);
-    const loop = site ? undefined : guiltyLoop(late);
-    const key = site ? `${site.file}:${site.line}:${site.function}` : (loop ?? kindKey(late.miss));
+    const key = groupKey(late);
     let group = this.groups.get(key);
     if (!group) {
+      const site = siteOf(late.miss);
+      const loop = site ? undefined : guiltyLoop(late);
       group = { site, loop, stalls: 0, misses: 0, totalMs: 0, worst: late, latest: undefined };
       this.groups.set(key, group);
     }

@@ -6,7 +6,7 @@ import { type ExplainedFrame, explainFrames } from './frames';
 import { type Ledger, wholeLedger } from './ledger';
 import { P99 } from './p99';
 import { silenceOf } from './silence';
-import { MOST_STALLS, type NearFrame } from './stalls';
+import { groupKey, MOST_STALLS, type NearFrame } from './stalls';
 import { type Survey, type SurveyedLoop, threadLabel } from './survey';
 import { ROWS_PER_STEP, type Steps } from './thread-time';
 import { counted, culpritName, describe, frameName, milliseconds, seconds } from './words';
@@ -41,6 +41,7 @@ export interface LoopSummary {
 
 /** All the stalls of one function, or else of one loop's work, or else of one kind. */
 export interface CulpritGroup {
+  key: string | Loop;
   kind: Culprit['kind'];
   words: string;
   site: Site | undefined;
@@ -63,6 +64,8 @@ export interface Incident {
   latenessMs: number;
   kind: Culprit['kind'];
   culprit: Culprit;
+  /** The key of its culprit's group. */
+  group: CulpritGroup['key'];
   culpritMs: number;
   words: string;
   frames: number;
@@ -131,6 +134,7 @@ function* addCulprits(into: Map<unknown, CulpritGroup>, { stalls }: Ledger, surv
     };
     into.set(key, {
       ...(other && other.worstMs > worst.worstMs ? other : worst),
+      key,
       words: culpritName(miss.culprit, group, survey),
       site: group.site,
       stalls: group.stalls + (other?.stalls ?? 0),
@@ -159,6 +163,7 @@ function* addIncidents(
       latenessMs: miss.latenessMs,
       kind: miss.culprit.kind,
       culprit: miss.culprit,
+      group: groupKey(worst),
       culpritMs: miss.culpritMs,
       words: describe(miss, survey),
       frames: misses,

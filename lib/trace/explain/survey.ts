@@ -1,6 +1,7 @@
 // A first look at a recording: which loops it has, what to call them, and when they ran.
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
+import { fileNames } from './file-names';
 import { ROWS_PER_STEP, type Steps } from './thread-time';
 
 export interface SurveyedLoop {
@@ -15,6 +16,8 @@ export interface SurveyedLoop {
 export interface Survey {
   threads: Evidence[];
   loops: Map<Loop, SurveyedLoop>;
+  /** What to call each file that the profiler saw. */
+  fileNames: Map<string, string>;
   /** Of the whole run. */
   durationMs: number;
 }
@@ -81,5 +84,5 @@ export function* survey(threads: Evidence[]): Steps<Survey> {
     loop.offsetMs = originMs - first;
     durationMs = Math.max(durationMs, last - first);
   }
-  return { threads, loops, durationMs };
+  return { threads, loops, fileNames: yield* fileNames(threads), durationMs };
 }

@@ -32,18 +32,18 @@ function during({ tick, ticks = 1 }: Partial<Ticks>): string {
   return ticks > 1 ? ` in ticks ${tick} to ${tick + ticks - 1}` : ` in tick ${tick}`;
 }
 
-function nameOf(site: Partial<Site>): string | undefined {
+function nameOf(site: Partial<Site>, fileNames: Survey['fileNames']): string | undefined {
   if (site.file === PROFILER.file) return "the recording's profiler";
-  return site.file && `${site.function} (${site.file.split(/[\\/]/).at(-1)}:${site.line})`;
+  return site.file && `${site.function} (${fileNames.get(site.file) ?? site.file}:${site.line})`;
 }
 
 /** Names what some stalls have in common: a function, or else a loop, or else a kind. */
 export function culpritName(
   culprit: Culprit,
   { site, loop }: { site: Site | undefined; loop: Loop | undefined },
-  { loops }: Survey,
+  { loops, fileNames }: Survey,
 ): string {
-  if (site) return nameOf(site) as string;
+  if (site) return nameOf(site, fileNames) as string;
   if (loop) return `the work of ${loops.get(loop)?.label}`;
   if (culprit.kind === 'gc') return COLLECTIONS[culprit.collection];
   if (culprit.kind !== 'os')
@@ -55,7 +55,7 @@ export function culpritName(
 /** Says who is to blame, as in "saveWorld (db.js:88) held the thread for 44 ms". */
 export function describe(
   { culprit, culpritMs, other, partly, coreWaitMs }: Verdict,
-  { loops }: Survey,
+  { loops, fileNames }: Survey,
 ): string {
   const waited = coreWaitMs ? ` (${milliseconds(coreWaitMs)} of it waiting for a core)` : '';
   const ms = milliseconds(culpritMs) + waited;
@@ -67,7 +67,7 @@ export function describe(
     return `the OS did not run the thread for ${ms}`;
   }
 
-  const site = nameOf(culprit);
+  const site = nameOf(culprit, fileNames);
   const within = site ? `, ${partly ? 'partly' : 'mostly'} in ${site}` : '';
   if (culprit.kind === 'work') return `its own work took ${ms}${during(culprit)}${within}`;
   if (culprit.kind === 'code') {

@@ -1,48 +1,129 @@
-import type { ExplainedFrame, Explanation } from '../explain/frames';
+// Chooses the frames that go into a page. It is all of them, unless a browser would choke on so many.
 
-const rounded = (value: number): number => Number(value.toFixed(4));
+import type { Loop } from '../evidence';
+import type { ExplainedFrame } from '../explain/frames';
 
-/**
- * One loop's frame times, thinned for a chart. Each stretch of time keeps its shortest and its
- * longest frame, so that no spike is lost, and its worst miss of each kind.
- */
+export interface PageLimits {
+  /** A recording of up to this many frames is not thinned. */
+  frames: number;
+  /** In a larger one: the worst misses that are kept, and those that keep their neighbours too. */
+  misses: number;
+  missesWithNeighbours: number;
+  /** The other frames are cut into this many stretches, of which the shortest and longest stay. */
+  stretches: number;
+}
+
+const LIMITS: PageLimits = {
+  frames: 300_000,
+  misses: 100_000,
+  missesWithNeighbours: 5000,
+  stretches: 20_000,
+};
+const NEIGHBOURS = 10;
+
+/** Steps of 1%, which rank any number of misses without a sort that would hold the thread. */
+const gradeOf = (latenessMs: number): number => Math.round(100 * Math.log(latenessMs));
+
+/** Returns a test that says yes to the worst `most` misses, if it is asked once about each. */
+function worstOf(grades: Map<number, number>, most: number): (frame: ExplainedFrame) => boolean {
+  let [least, room] = [-Infinity, most];
+  for (const [grade, count] of [...grades].sort(([a], [b]) => b - a)) {
+    least = grade;
+    if (count >= room) break;
+    room -= count;
+  }
+  return ({ miss }) => {
+    const grade = miss ? gradeOf(miss.latenessMs) : NaN;
+    return grade > least || (grade === least && room-- > 0);
+  };
+}
+
+interface Track {
+  /** The latest frames, which a miss may yet need as its neighbours. */
+  recent: ExplainedFrame[];
+  /** How many more frames follow a miss closely enough to be kept. */
+  owed: number;
+  seen: number;
+  shortest?: ExplainedFrame | undefined;
+  longest?: ExplainedFrame | undefined;
+}
+
+/** Give it every frame twice: first to `count`, and then to `pick`. */
 export class Series {
-  readonly #stretchMs: number;
-  /** For each stretch: the time and length of the shortest frame, then those of the longest. */
-  readonly #extremes = new Map<number, [number, number, number, number]>();
-  readonly #misses = new Map<string, { atMs: number; frame: ExplainedFrame }>();
+  readonly #limits: PageLimits;
+  readonly #grades = new Map<number, number>();
+  #frames = 0;
+  #misses = 0;
 
-  constructor(stretchMs: number) {
-    this.#stretchMs = stretchMs || 1;
+  constructor(limits = LIMITS) {
+    this.#limits = limits;
   }
 
-  add(atMs: number, frame: ExplainedFrame): void {
-    const { deltaMs, miss } = frame;
-    const stretch = Math.floor(atMs / this.#stretchMs);
-    const kept = this.#extremes.get(stretch);
-    if (!kept) this.#extremes.set(stretch, [atMs, deltaMs, atMs, deltaMs]);
-    else if (deltaMs < kept[1]) [kept[0], kept[1]] = [atMs, deltaMs];
-    else if (deltaMs > kept[3]) [kept[2], kept[3]] = [atMs, deltaMs];
+  count({ miss }: ExplainedFrame): void {
+    this.#frames += 1;
     if (!miss) return;
-    const key = `${stretch} ${miss.culprit.kind}`;
-    const worstMs = this.#misses.get(key)?.frame.miss?.latenessMs ?? -1;
-    if (miss.latenessMs > worstMs) this.#misses.set(key, { atMs, frame });
+    this.#misses += 1;
+    const grade = gradeOf(miss.latenessMs);
+    this.#grades.set(grade, (this.#grades.get(grade) ?? 0) + 1);
   }
 
-  /** Seconds and milliseconds, in order of time. */
-  *points(): Generator<[x: number, y: number]> {
-    for (const [shortAt, shortMs, longAt, longMs] of this.#extremes.values()) {
-      const shortest: [number, number] = [rounded(shortAt / 1000), rounded(shortMs)];
-      const longest: [number, number] = [rounded(longAt / 1000), rounded(longMs)];
-      if (shortMs === longMs) yield shortest;
-      else yield* shortAt < longAt ? [shortest, longest] : [longest, shortest];
-    }
+  /** The frames of one loop in a stretch. It is 0 if nothing is thinned. */
+  get #stretch(): number {
+    const { frames, stretches } = this.#limits;
+    return this.#frames > frames ? Math.ceil(this.#frames / stretches) : 0;
   }
 
-  *misses(): Generator<{ x: number; y: number; count: number; miss: Explanation }> {
-    for (const { atMs, frame } of this.#misses.values()) {
-      const { deltaMs, count, miss } = frame;
-      yield { x: rounded(atMs / 1000), y: rounded(deltaMs), count, miss: miss as Explanation };
+  /** The most by which the counts of two frames that follow each other in the page can differ. */
+  get longestStep(): number {
+    return 2 * this.#stretch || 1;
+  }
+
+  notes(): string[] {
+    if (!this.#stretch) return [];
+    const { misses, missesWithNeighbours } = this.#limits;
+    const worst = (most: number): string =>
+      this.#misses > most ? `the worst ${most} misses` : 'every miss';
+    return [
+      `${this.#frames} frames are too many for a page. It has ${worst(misses)}, the frames around ` +
+        `${worst(missesWithNeighbours)}, and an outline of the rest. A .csv or .json file has them all.`,
+    ];
+  }
+
+  /** Yields each chosen frame once, not quite in order, and `undefined` for a step that has none. */
+  *pick(frames: Iterable<ExplainedFrame | undefined>): Generator<ExplainedFrame | undefined> {
+    const stretch = this.#stretch;
+    if (!stretch) return yield* frames;
+    const isKept = worstOf(this.#grades, this.#limits.misses);
+    const hasNeighbours = worstOf(this.#grades, this.#limits.missesWithNeighbours);
+    const tracks = new Map<Loop, Track>();
+    const given = new WeakSet<ExplainedFrame>();
+    function* give(...some: (ExplainedFrame | undefined)[]) {
+      for (const frame of some) {
+        if (!frame || given.has(frame)) continue;
+        given.add(frame);
+        yield frame;
+      }
     }
+
+    for (const frame of frames) {
+      yield;
+      if (!frame) continue;
+      const track = tracks.get(frame.loop) ?? { recent: [], owed: 0, seen: 0 };
+      tracks.set(frame.loop, track);
+      if (hasNeighbours(frame)) {
+        yield* give(...track.recent);
+        track.owed = NEIGHBOURS + 1;
+      }
+      const isOwed = track.owed-- > 0;
+      if (isKept(frame) || isOwed) yield* give(frame);
+      if (track.recent.push(frame) > NEIGHBOURS) track.recent.shift();
+
+      if (frame.deltaMs < (track.shortest?.deltaMs ?? Infinity)) track.shortest = frame;
+      if (frame.deltaMs > (track.longest?.deltaMs ?? -1)) track.longest = frame;
+      if (++track.seen % stretch > 0) continue;
+      yield* give(track.shortest, track.longest);
+      track.shortest = track.longest = undefined;
+    }
+    for (const { shortest, longest } of tracks.values()) yield* give(shortest, longest);
   }
 }

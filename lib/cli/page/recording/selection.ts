@@ -1,0 +1,63 @@
+// What the reader has chosen. It lives only in the page's address, so Back and a reload keep it.
+
+import { data, frameById, framesAround, isMiss, type Miss } from './data';
+
+export interface Selection {
+  loop?: number | undefined;
+  culprit?: number | undefined;
+  /** The `id` of a frame. */
+  miss?: number | undefined;
+  /** The chart's range, in seconds. */
+  from?: number | undefined;
+  to?: number | undefined;
+  /** 1 lists the misses in order of time. */
+  order?: number | undefined;
+}
+
+const FRAMES_ON_EACH_SIDE = 20;
+
+/** It drops whatever the recording lacks, because an address can outlive the file that it was for. */
+export function selection(): Selection {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const [loop = NaN, culprit = NaN, miss = NaN, from = NaN, to = NaN, order] = [
+    'loop',
+    'culprit',
+    'miss',
+    'from',
+    'to',
+    'order',
+  ].map((name) => Number.parseFloat(fields.get(name) ?? ''));
+  return {
+    ...(data.loops[loop] && { loop }),
+    ...(data.culprits[culprit] && { culprit }),
+    ...(isMiss(frameById[miss]) && { miss }),
+    ...(from < to && Number.isFinite(to - from) && { from, to }),
+    ...(order === 1 && { order }),
+  };
+}
+
+export function addressWith(change: Selection): string {
+  const fields = Object.entries({ ...selection(), ...change }).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${Number(value.toFixed(6))}`,
+  );
+  // An empty fragment would scroll to the top.
+  return `#${fields.join('&') || 'all'}`;
+}
+
+export function select(change: Selection): void {
+  location.hash = addressWith(change);
+}
+
+/** The chosen miss may not be of the new loop or culprit, so it goes, and its range with it. */
+export function narrowedTo(change: Selection): Selection {
+  const range = selection().miss === undefined ? {} : { from: undefined, to: undefined };
+  return { ...change, ...range, miss: undefined };
+}
+
+export function zoomedTo(miss: Miss): Selection {
+  const times = framesAround(miss, FRAMES_ON_EACH_SIDE).map(({ x }) => x);
+  const from = Math.min(...times, miss.x - miss.latenessMs / 1000);
+  const to = Math.max(...times);
+  const margin = (to - from) / 40 || 0.001;
+  return { miss: miss.id, from: Math.max(0, from - margin), to: to + margin };
+}
