@@ -24,8 +24,12 @@ export async function openFile(context, browser, path, { width = 1100 } = {}) {
   return page;
 }
 
+// These avoid `$$eval`, which in Firefox makes a round trip for each element.
 export const textsOf = (page, selector) =>
-  page.$$eval(selector, (elements) => elements.map((element) => element.textContent));
+  page.evaluate(
+    (all) => [...document.querySelectorAll(all)].map((one) => one.textContent),
+    selector,
+  );
 
 /** Waits for what the page shows, because it follows its address a moment later. */
 export const shown = (page, selector) =>
@@ -33,8 +37,8 @@ export const shown = (page, selector) =>
 
 /** The text that lies outside the window, is cut off, or is squeezed into a narrow column. */
 export const unreadable = (page) =>
-  page.$$eval('td, p, select, button, canvas, label', (elements) =>
-    elements
+  page.evaluate(() =>
+    [...document.querySelectorAll('td, p, select, button, canvas, label')]
       .filter((element) => {
         const { left, right, width, height } = element.getBoundingClientRect();
         const isCut = element.tagName === 'TD' && element.scrollWidth > element.clientWidth + 1;
@@ -46,8 +50,8 @@ export const unreadable = (page) =>
 
 /** Where each canvas has a strong colour, in the window. Lines and axes are grey, so that is data. */
 export const colouredSpots = (page) =>
-  page.$$eval('canvas', (canvases) =>
-    canvases.map((canvas) => {
+  page.evaluate(() =>
+    [...document.querySelectorAll('canvas')].map((canvas) => {
       const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
       const at = data.findIndex(
         (red, at) => at % 4 === 0 && data[at + 3] > 200 && Math.abs(red - data[at + 2]) > 100,
