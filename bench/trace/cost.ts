@@ -1,47 +1,76 @@
 // What recording adds to one frame, with no waiting to hide it.
 
-import { FrameLimiter, now } from 'frame-pacer';
-import { recordFrames } from 'frame-pacer/trace';
+import type * as Pacer from 'frame-pacer';
+import type * as Testing from 'frame-pacer/testing';
+import type * as Trace from 'frame-pacer/trace';
+import { hasReleased, loadFrom, RELEASED, ROOT } from '../compare/paths';
 import { median, printTable } from './support';
 
-const ROUNDS = 15;
-const FRAMES = 20_000;
+const ROUNDS = 7;
+/** More than a recording keeps, so that the work of summing them up is counted. */
+const FRAMES = 150_000;
 
-const STYLES: Record<string, (limiter: FrameLimiter) => unknown> = {
-  '`start()`': (limiter) =>
-    new Promise((resolve) =>
-      limiter.start(({ count }) => count === FRAMES && resolve(limiter.stop())),
-    ),
-  '`waitSync()`': (limiter) => {
+type Build = typeof Pacer & typeof Testing & typeof Trace;
+const load = (checkout: string): Build => ({
+  ...loadFrom<typeof Pacer>(checkout),
+  ...loadFrom<typeof Testing>(checkout, 'testing'),
+  ...loadFrom<typeof Trace>(checkout, 'trace'),
+});
+
+const STYLES: Record<string, (build: Build) => unknown> = {
+  '`start()`': ({ FrameLimiter }) =>
+    new Promise((resolve) => {
+      const limiter = new FrameLimiter({ fps: Infinity });
+      limiter.start(({ count }) => count === FRAMES && resolve(limiter.stop()));
+    }),
+  '`waitSync()`': ({ FrameLimiter }) => {
+    const limiter = new FrameLimiter({ fps: Infinity });
     while (limiter.waitSync().count < FRAMES);
+  },
+  'Every frame late, on a virtual clock': ({ FrameLimiter, VirtualClock }) => {
+    const clock = new VirtualClock();
+    const limiter = new FrameLimiter({ fps: 100, clock });
+    while (limiter.waitSync().count < FRAMES) clock.advance(15);
   },
 };
 
 async function microsecondsPerFrame(
+  build: Build,
   run: (typeof STYLES)[string],
   record: boolean,
 ): Promise<number> {
-  const recording = record ? recordFrames() : undefined;
-  const began = now();
-  await run(new FrameLimiter({ fps: Infinity }));
-  const elapsedMs = now() - began;
+  const recording = record ? build.recordFrames() : undefined;
+  const began = performance.now();
+  await run(build);
+  const elapsedMs = performance.now() - began;
   await recording?.stop();
   return (1000 * elapsedMs) / FRAMES;
 }
 
 async function main(): Promise<void> {
-  const rows = [['Loop', 'Not recording, µs', 'Recording, µs', 'Added, µs']];
-  for (const [name, run] of Object.entries(STYLES)) {
-    const off: number[] = [];
-    const on: number[] = [];
+  const checkouts = { 'This one': ROOT, ...(hasReleased() && { Released: RELEASED }) };
+  const rows = [['Loop', 'Build', 'Not recording, µs', 'Recording, µs', 'Added, µs']];
+  for (const [style, run] of Object.entries(STYLES)) {
+    const results = Object.entries(checkouts).map(([name, checkout]) => ({
+      name,
+      build: load(checkout),
+      off: [] as number[],
+      on: [] as number[],
+    }));
     for (let round = 0; round < ROUNDS; round++) {
-      off.push(await microsecondsPerFrame(run, false));
-      on.push(await microsecondsPerFrame(run, true));
+      for (const { build, off, on } of round % 2 ? results.toReversed() : results) {
+        off.push(await microsecondsPerFrame(build, run, false));
+        on.push(await microsecondsPerFrame(build, run, true));
+      }
     }
-    const added = on.map((us, round) => us - (off[round] as number));
-    rows.push([name, ...[off, on, added].map((values) => median(values).toFixed(2))]);
+    for (const { name, off, on } of results) {
+      const added = on.map((us, round) => us - (off[round] as number));
+      rows.push([style, name, ...[off, on, added].map((values) => median(values).toFixed(2))]);
+    }
   }
-  const method = `An empty, uncapped loop: the median of ${ROUNDS} rounds in turn, of ${FRAMES} frames.`;
+  const method =
+    `An empty loop that never waits: the median of ${ROUNDS} rounds in turn, of ${FRAMES} frames. ` +
+    'The released build is there once `npm run bench:compare` has made it.';
   printTable('Cost of a frame', method, rows);
 }
 

@@ -1,24 +1,34 @@
 // Injects stalls of known causes, and counts how often the recording names the right one.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { cpuUsage } from 'node:process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { FrameLimiter, now } from 'frame-pacer';
 import { type Miss, recordFrames } from 'frame-pacer/trace';
-import { askParent, burn, collectGarbage, printTable, quantile } from './support';
+import { askParent, burn, collectGarbage, printTable } from './support';
 
-const ROUNDS = 25;
+/** All of a recording's stalls must fit among the 100 worst, which it keeps. */
+const ROUNDS = 12;
+const RECORDINGS = 2;
 const FPS = 120;
 const REST_MS = 25;
+const BUSY_PER_CORE = 2;
+/** More than a recording holds, so that the stalls' frames and evidence have all gone. */
+const LATER_FRAMES = 250_000;
 
-// Each has a loop of its own, because the profile names the innermost function.
+const sum = ({ user, system }: NodeJS.CpuUsage): number => (user + system) / 1000;
+
+// Each has a loop of its own, because the profile names the innermost function. They use a
+// fixed amount of CPU, so a busy machine makes them longer, never lighter.
 function ownWork(ms: number): void {
-  for (const end = now() + ms; now() < end; );
+  for (const from = cpuUsage(); sum(cpuUsage(from)) < ms; );
 }
 function otherLoopWork(ms: number): void {
-  for (const end = now() + ms; now() < end; );
+  for (const from = cpuUsage(); sum(cpuUsage(from)) < ms; );
 }
 function slowHandler(ms: number): void {
-  for (const end = now() + ms; now() < end; );
+  for (const from = cpuUsage(); sum(cpuUsage(from)) < ms; );
 }
 function runChild(ms: number): void {
   if (process.platform === 'win32') execFileSync(process.execPath, ['-e', '']);
@@ -79,7 +89,36 @@ interface Trial {
   worst?: Miss | undefined;
 }
 
-async function runTrials(profile: boolean): Promise<Trial[]> {
+/** The miss as the watched loop would have had it. */
+function asWatched(miss: Miss): Miss {
+  const { name, loop, culprit } = miss;
+  if (name === 'watched') return miss;
+  if (culprit.kind === 'work')
+    return { ...miss, culprit: { ...culprit, kind: 'loop', name, loop } };
+  return culprit.kind === 'loop' ? { ...miss, culprit: { ...culprit, kind: 'work' } } : miss;
+}
+
+/** Each spins until it is killed, or this process has gone. */
+function startBusyProcesses() {
+  const spin = `for (;;) process.kill(${process.pid}, 0);`;
+  return Array.from({ length: BUSY_PER_CORE * availableParallelism() }, () =>
+    spawn(process.execPath, ['-e', spin], { stdio: 'ignore' }),
+  );
+}
+
+const SETTINGS = {
+  'No `profile`': { profile: false, busy: false, early: false },
+  'With `profile`': { profile: true, busy: false, early: false },
+  'Beside busy processes': { profile: true, busy: true, early: false },
+  'Before the kept frames': { profile: true, busy: false, early: true },
+};
+
+async function runTrials({
+  profile,
+  busy,
+  early,
+}: (typeof SETTINGS)['No `profile`']): Promise<Trial[]> {
+  const rivals = busy ? startBusyProcesses() : [];
   const recording = recordFrames({ profile });
   const loops = { watched: busyLoop('watched', FPS), other: busyLoop('other', 50) };
   const trials: Trial[] = [];
@@ -92,8 +131,19 @@ async function runTrials(profile: boolean): Promise<Trial[]> {
     }
   }
   await delay(REST_MS);
-  await Promise.all([loops.watched.limiter.stop(), loops.other.limiter.stop(), recording.stop()]);
-  const misses = recording.misses().filter(({ name }) => name === 'watched');
+  await Promise.all([loops.watched.limiter.stop(), loops.other.limiter.stop()]);
+  for (const rival of rivals) rival.kill();
+  if (early) {
+    const limiter = new FrameLimiter({ fps: Infinity });
+    while ((await limiter.wait()).count < LATER_FRAMES);
+    await limiter.stop();
+  }
+  await recording.stop();
+  // Of a stall that is no longer kept, only the worst frame is left, which may be either loop's.
+  const misses = recording
+    .misses()
+    .filter(({ name }) => early || name === 'watched')
+    .map(asWatched);
   return trials.map((trial) => ({
     ...trial,
     worst: misses.find(({ time, latenessMs }) => time > trial.from && time - latenessMs < trial.to),
@@ -103,13 +153,12 @@ async function runTrials(profile: boolean): Promise<Trial[]> {
 /** A stall with no miss counts as wrong. */
 function score(trials: Trial[], name: string, withFunction: boolean): string {
   const { expected } = STALLS[name] as Stall;
-  if (withFunction && !expected.function) return '';
   const keys = Object.keys(expected).filter((key) => withFunction || key !== 'function');
   const right = trials.filter(({ name: stall, worst }) => {
     const culprit: Record<string, unknown> = { ...worst?.culprit };
     return stall === name && keys.every((key) => culprit[key] === expected[key]);
   });
-  return `${right.length} of ${ROUNDS}`;
+  return `${right.length} of ${ROUNDS * RECORDINGS}`;
 }
 
 /** Grows the heap until a full collection is as long as the other stalls. */
@@ -128,28 +177,17 @@ function makeBallast(): object[] {
 
 async function main(): Promise<void> {
   const ballast = makeBallast();
-  const plain = await runTrials(false);
-  const profiled = await runTrials(true);
-  const rows = Object.keys(STALLS).map((name) => {
-    const lateness = plain.flatMap((trial) =>
-      trial.name === name ? [trial.worst?.latenessMs ?? 0] : [],
-    );
-    return [
-      name,
-      quantile(lateness, 0.5).toFixed(0),
-      score(plain, name, false),
-      score(profiled, name, false),
-      score(profiled, name, true),
-    ];
-  });
+  const rows = Object.keys(STALLS).map((name) => [name]);
+  for (const setting of Object.values(SETTINGS)) {
+    const trials: Trial[] = [];
+    for (let run = 0; run < RECORDINGS; run++) trials.push(...(await runTrials(setting)));
+    for (const row of rows) row.push(score(trials, row[0] as string, setting.profile));
+  }
   printTable(
     'Culprits',
     `Stalls of 20 to 40 ms, at random phases, beside loops at ${FPS} and 50 fps with 1 ms of work ` +
-      `each. The heap holds ${2 * ballast.length} objects.`,
-    [
-      ['Stall', 'Median lateness, ms', 'Right culprit', 'With `profile`', 'Right function'],
-      ...rows,
-    ],
+      `each. The heap holds ${2 * ballast.length} objects. A stall counts if its culprit is right, and with \`profile\` its function too. The last two columns have \`profile\`, and ${BUSY_PER_CORE} busy processes for each core or ${LATER_FRAMES} later frames.`,
+    [['Stall', ...Object.keys(SETTINGS)], ...rows],
   );
 }
 

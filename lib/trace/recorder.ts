@@ -75,7 +75,8 @@ export class Recorder {
   /** The loop whose frame began last, until that frame or the next one ends its hold. */
   #holder: Watched | undefined;
   #heldFrame: Readonly<ReleasedFrame> | undefined;
-  #holdBegan = 0;
+  /** Read only for a clock on another. Any other's frame has the time already. */
+  #holdBegan: number | undefined;
   #idleAtHold = 0;
 
   constructor(tables: Tables, profile: boolean, afterFrame: () => void) {
@@ -156,12 +157,16 @@ export class Recorder {
     const watched = this.#watch(loop);
     const idle = idleMs();
     const holder = this.#holder;
-    if (holder) this.#endHold(holder, this.#holdBegan, holder.clock.baseNow(), idle);
+    if (holder && this.#heldFrame) {
+      const began = this.#holdBegan ?? this.#heldFrame.time;
+      this.#endHold(holder, began, holder.clock.baseNow(), idle);
+    }
+    if (watched.clock.isReal) this.#os.beforeFrame();
     watched.blocking = blocking;
     if (loop.game) watched.ticksBefore = loop.game.ticksRun;
     this.#holder = watched;
     this.#heldFrame = frame;
-    this.#holdBegan = watched.clock.baseNow();
+    this.#holdBegan = watched.clock.isDerived ? watched.clock.baseNow() : undefined;
     this.#idleAtHold = idle;
   }
 

@@ -1,10 +1,11 @@
-const CHUNK_ROWS = 512;
+const CHUNK_BITS = 9;
+const CHUNK_ROWS = 1 << CHUNK_BITS;
 
 interface Chunk<Tag> {
   values: Float64Array;
   tags: Tag[];
-  /** Some `Rows` reads this chunk, so it is never written over. */
-  lent: boolean;
+  /** How many `Rows` read this chunk. While any does, it is not written over. */
+  readers: number;
 }
 
 /** The rows that a ring held at one moment, oldest first. They never change. */
@@ -18,12 +19,17 @@ export class Rows<Tag> {
 
   get(row: number, column: number): number {
     const at = row + this.skip;
-    return this.#chunkOf(at).values[(at % CHUNK_ROWS) * this.width + column] as number;
+    return this.#chunkOf(at).values[(at & (CHUNK_ROWS - 1)) * this.width + column] as number;
   }
 
   tag(row: number): Tag {
     const at = row + this.skip;
-    return this.#chunkOf(at).tags[at % CHUNK_ROWS] as Tag;
+    return this.#chunkOf(at).tags[at & (CHUNK_ROWS - 1)] as Tag;
+  }
+
+  /** Optional, for what `Ring.rows()` gave and is never read again. Its memory can then be reused. */
+  release(): void {
+    for (const chunk of this.chunks) chunk.readers -= 1;
   }
 
   /** The last `count` of them. */
@@ -44,7 +50,7 @@ export class Rows<Tag> {
   }
 
   #chunkOf(at: number): Chunk<Tag> {
-    return this.chunks[Math.floor(at / CHUNK_ROWS)] as Chunk<Tag>;
+    return this.chunks[at >> CHUNK_BITS] as Chunk<Tag>;
   }
 }
 
@@ -57,7 +63,7 @@ export class Ring<Tag> {
   /** The rows in all the chunks, of which the oldest few may be beyond the capacity. */
   #stored = 0;
   #added = 0;
-  #newest: Chunk<Tag> = { values: new Float64Array(0), tags: [], lent: false };
+  #newest: Chunk<Tag> = { values: new Float64Array(0), tags: [], readers: 0 };
 
   constructor(
     readonly width: number,
@@ -91,7 +97,7 @@ export class Ring<Tag> {
   }
 
   rows(): Rows<Tag> {
-    for (const chunk of this.#chunks) chunk.lent = true;
+    for (const chunk of this.#chunks) chunk.readers += 1;
     return this.#latest(this.capacity);
   }
 
@@ -109,9 +115,9 @@ export class Ring<Tag> {
     const oldest = this.#stored - CHUNK_ROWS >= this.capacity ? this.#chunks.shift() : undefined;
     if (oldest) this.#stored -= CHUNK_ROWS;
     this.#newest =
-      oldest?.lent === false
+      oldest?.readers === 0
         ? oldest
-        : { values: new Float64Array(CHUNK_ROWS * this.width), tags: [], lent: false };
+        : { values: new Float64Array(CHUNK_ROWS * this.width), tags: [], readers: 0 };
     this.#chunks.push(this.#newest);
   }
 }

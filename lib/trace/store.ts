@@ -3,12 +3,14 @@ import {
   type Evidence,
   evidenceOf,
   makeTables,
+  START,
   type Tables,
   type ThreadInfo,
 } from './evidence';
 import { type Ledger, MOST_ENDED_LOOPS, pastLedger } from './explain/ledger';
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
 import { finish, type Steps } from './explain/thread-time';
+import { seconds } from './explain/words';
 
 /** However few frames are asked for, a miss needs the frames around it to find its culprit. */
 const LEAST_CAPACITY = 32_768;
@@ -54,7 +56,7 @@ export class Store {
   evidence(thread: ThreadInfo, endMs: number): Evidence {
     const evidence = evidenceOf(thread, this.tables);
     const frames = evidence.stored.latest(this.#maxFrames);
-    const notes = [...this.#leftOut(), ...thread.notes];
+    const notes = [...this.#leftOut(frames), ...thread.notes];
     return { ...evidence, frames, notes, past: this.#past, endMs };
   }
 
@@ -79,14 +81,21 @@ export class Store {
       past?.frames ?? 0,
     );
     this.#past = yield* pastLedger(evidence, upTo);
+    stored.release();
+    evidence.holds.release();
     [this.#pausesSeen, this.#samplesSeen] = seen;
     this.#job = undefined;
   }
 
-  *#leftOut(): Generator<string> {
+  *#leftOut(kept: Evidence['frames']): Generator<string> {
     const { added } = this.tables.frames;
-    if (added > this.#maxFrames) {
-      yield `Of ${added} frames, the first ${added - this.#maxFrames} are no longer kept, and are in no P99. Totals, culprits and the ${MOST_STALLS} worst stalls are of the whole run.`;
+    if (added > kept.length) {
+      const last = kept.length - 1;
+      const span =
+        kept.tag(0).base === kept.tag(last).base
+          ? `, which span ${seconds(kept.get(last, END) - kept.get(0, START))}`
+          : '';
+      yield `Of ${added} frames, the first ${added - kept.length} are no longer kept. Each P99 is of the rest${span}. Totals, culprits and the ${MOST_STALLS} worst stalls are of the whole run.`;
     }
     if (this.#past?.forgotLoops) {
       yield `Of the loops that ended long ago, only the ${MOST_ENDED_LOOPS} that caused most delay are listed.`;

@@ -26,8 +26,8 @@ function lateFrame({ workEnd = 11, cause = 'blocked', lateMs = 40, ...rows }) {
   for (const [table, added] of Object.entries(rows)) {
     for (const [tag, ...row] of added) tables[table].add(tag, row);
   }
-  const [{ culprit, culpritMs }] = missesOf(evidenceOf({}, tables));
-  return [culprit, culpritMs];
+  const [{ culprit, culpritMs, coreWaitMs }] = missesOf(evidenceOf({}, tables));
+  return [culprit, culpritMs, coreWaitMs];
 }
 
 const overrun = { workEnd: 60, cause: 'overrun' };
@@ -94,7 +94,34 @@ test.each([
     { kind: 'os', throttled: true },
     30,
   ],
-  ['work that hardly waited', { ...overrun, readings: totals(5, 0) }, { kind: 'work' }, 50],
+  ['work that hardly waited', { ...overrun, readings: totals(2, 0) }, { kind: 'work' }, 50],
+  [
+    'a function that mostly waited for a core, but would have been too long alone',
+    { samples: [[site('saveWorld'), 16, 60]], readings: totals(30, 0) },
+    { kind: 'code', ...site('saveWorld') },
+    44,
+    30,
+  ],
+  [
+    'a function, though the late frame then waited for a core',
+    {
+      samples: [[site('saveWorld'), 20, 60]],
+      readings: [
+        [null, 0, 0, 0],
+        [null, 59.9, 30, 0],
+        [null, 61, 40, 0],
+      ],
+    },
+    { kind: 'code', ...site('saveWorld') },
+    40,
+    30,
+  ],
+  [
+    'the OS, behind a function that would have ended in time alone',
+    { samples: [[site('saveWorld'), 12, 60]], readings: totals(41, 0) },
+    { kind: 'os', throttled: false },
+    41,
+  ],
   [
     'SIGSTOP in mid-frame',
     { ...overrun, resumes: [[null, 62]] },
@@ -102,6 +129,6 @@ test.each([
     40,
   ],
   ['code, after an earlier SIGSTOP', { resumes: [[null, 5]] }, { kind: 'code' }, 40],
-])('it finds %s', (_name, evidence, culprit, culpritMs) => {
-  expect(lateFrame(evidence)).toEqual([culprit, culpritMs]);
+])('it finds %s', (_name, evidence, culprit, culpritMs, coreWaitMs = undefined) => {
+  expect(lateFrame(evidence)).toEqual([culprit, culpritMs, coreWaitMs]);
 });

@@ -18,6 +18,7 @@ test('a ring gives its latest rows, and later writes never change them', () => {
           ring.add(all.length, [0, 2 * all.length]);
           all.push(`${all.length} ${2 * all.length}`);
         }
+        ring.rows().release();
         return [ring.rows(), all.slice(-capacity).join()];
       });
       for (const [rows, expected] of readings) expect(contents(rows)).toBe(expected);

@@ -13,18 +13,18 @@ export interface Verdict {
   culprit: Culprit;
   culpritMs: number;
   /** The loop that the culprit names. */
-  other?: Loop;
+  other?: Loop | undefined;
   /** The frame or function that the culprit names took under half of `culpritMs`. */
-  partly?: boolean;
+  partly?: boolean | undefined;
   /** See `Miss`. */
-  coreWaitMs?: number;
+  coreWaitMs?: number | undefined;
 }
 
 export interface Delay extends Stretch {
   loop: Loop;
   /** The loop's own frame that may be to blame. */
   work: (Stretch & { tick?: number | undefined; ticks?: number }) | undefined;
-  /** When the late frame ended, which is when the OS was asked about it. */
+  /** When the late frame ended, by when the OS had been asked about it. */
   frameEnd: number;
 }
 
@@ -32,6 +32,8 @@ export interface Delay extends Stretch {
 const SIGNAL_LAG_MS = 5;
 /** Samples are 1 ms apart, and the first and last of a run may each be lost. */
 const SAMPLING_ERROR_MS = 2;
+/** A reading this close before the end of a delay was taken as the late frame began. */
+const AT_BEGINNING_MS = 0.25;
 const AN_INSTANT_MS = 0.001;
 /** A smaller part of a delay than either of these is not worth telling. */
 const NOTABLE_MS = 2;
@@ -41,10 +43,11 @@ export const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace
 
 /** `real` is the evidence about real time, which says nothing of a loop on any other base. */
 export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined): Verdict {
-  const { began, ...verdict } = largestShare(delay, time, real);
+  const verdict = largestShare(delay, time, real);
   if (!real) return verdict;
+  const { began } = verdict;
   const lateMs = delay.end - delay.start;
-  const { coreWaitMs, throttles } = readingsOver(real, began, delay.frameEnd);
+  const { coreWaitMs, throttles } = readingsOver(real, began, delay);
   const os: Culprit = Number.isNaN(throttles)
     ? { kind: 'os' }
     : { kind: 'os', throttled: throttles > 0 };
@@ -161,10 +164,13 @@ function runStart({ samples }: Evidence, site: Site, time: number): number {
   return began;
 }
 
-/** What the OS's totals rose by, between the last readings before two times. NaN if unknown. */
-function readingsOver({ readings }: Evidence, from: number, to: number) {
+/** What the OS's totals rose by, from before `from` to the end of a delay. NaN if unknown. */
+function readingsOver({ readings }: Evidence, from: number, { end, frameEnd }: Delay) {
   const first = readings.countUpTo(READING.time, from) - 1;
-  const last = readings.countUpTo(READING.time, to) - 1;
+  const last = Math.min(
+    readings.countUpTo(READING.time, end - AT_BEGINNING_MS),
+    readings.countUpTo(READING.time, frameEnd) - 1,
+  );
   const rise = (column: number): number =>
     first < 0 ? NaN : readings.get(last, column) - readings.get(first, column);
   return { coreWaitMs: rise(READING.coreWaitMs), throttles: rise(READING.throttles) };

@@ -53,6 +53,25 @@ export function frameAt(frames: Rows<Loop>, row: number): ExplainedFrame {
   };
 }
 
+/** A frame that was late, or ran long, needs the evidence since the frame before it began. */
+function addWanted(
+  wanted: Map<number, Wanted>,
+  frames: Rows<Loop>,
+  from: number,
+  to: number,
+): void {
+  for (let row = from; row < to; row++) {
+    const periodMs = frames.get(row, FRAME.periodMs);
+    const ranLong = periodMs > 0 && frames.get(row, FRAME.workMs) > periodMs;
+    if (!ranLong && !frames.get(row, FRAME.miss)) continue;
+    const { base } = frames.tag(row);
+    const backMs = Math.max(frames.get(row, FRAME.deltaMs), frames.get(row, FRAME.latenessMs) || 0);
+    const since = frames.get(row, START) - backMs * frames.get(row, FRAME.scale);
+    if (!wanted.has(base)) wanted.set(base, new Wanted());
+    wanted.get(base)?.add(since - MISS_MS, frames.get(row, END));
+  }
+}
+
 /** Finds the culprits of the frames in some rows. */
 export class Explainer {
   private constructor(
@@ -63,19 +82,9 @@ export class Explainer {
 
   static *of(evidence: Evidence, frames: Rows<Loop>, from: number, to: number): Steps<Explainer> {
     const wanted = new Map<number, Wanted>();
-    for (let row = from; row < to; row++) {
-      if (row % ROWS_PER_STEP === 0) yield;
-      const periodMs = frames.get(row, FRAME.periodMs);
-      const ranLong = periodMs > 0 && frames.get(row, FRAME.workMs) > periodMs;
-      if (!ranLong && !frames.get(row, FRAME.miss)) continue;
-      const { base } = frames.tag(row);
-      const backMs = Math.max(
-        frames.get(row, FRAME.deltaMs),
-        frames.get(row, FRAME.latenessMs) || 0,
-      );
-      const since = frames.get(row, START) - backMs * frames.get(row, FRAME.scale);
-      if (!wanted.has(base)) wanted.set(base, new Wanted());
-      wanted.get(base)?.add(since - MISS_MS, frames.get(row, END));
+    for (let row = from; row < to; row += ROWS_PER_STEP) {
+      addWanted(wanted, frames, row, Math.min(to, row + ROWS_PER_STEP));
+      yield;
     }
     return new Explainer(evidence, frames, yield* threadTimes(evidence, wanted));
   }
@@ -113,6 +122,16 @@ export function* explainFrames(evidence: Evidence): Generator<ExplainedFrame | u
   }
 }
 
+/** Spelt out, because a spread here would take most of the time that a miss costs. */
+function explanation(
+  { culprit, culpritMs, other, partly, coreWaitMs }: Verdict,
+  cause: MissCause,
+  latenessMs: number,
+  delay: Stretch,
+): Explanation {
+  return { culprit, culpritMs, other, partly, coreWaitMs, cause, latenessMs, delay };
+}
+
 /** For a frame whose own work ended `lateMs` too late. */
 function explainEnd(
   { loop, start, scale, workMs, tick, ticks, end: frameEnd }: ExplainedFrame,
@@ -123,7 +142,7 @@ function explainEnd(
   const work = { start, end: start + workMs * scale, tick, ticks };
   const delay = { start: Math.max(start, work.end - lateMs * scale), end: work.end };
   const verdict = blame({ ...delay, loop, work, frameEnd }, time, real);
-  return { ...verdict, cause: 'overrun', latenessMs: lateMs, delay };
+  return explanation(verdict, 'overrun', lateMs, delay);
 }
 
 function explain(
@@ -142,11 +161,11 @@ function explain(
   const delay = { start: start - latenessMs * scale, end: start };
   // A frame that is catching up is late for the same reason as the frame that fell behind.
   if (before?.miss && delay.start < before.start && latenessMs < before.latenessMs) {
-    return { ...before.miss, cause, latenessMs, delay };
+    return explanation(before.miss, cause, latenessMs, delay);
   }
   // The frame before is too old to have been kept, but an overrun was its doing.
   const work = before ?? (cause === 'overrun' ? delay : undefined);
-  const newDelay = { start: Math.max(delay.start, before?.start ?? -Infinity), end: start };
-  const verdict = blame({ ...newDelay, loop, work, frameEnd }, time, real);
-  return { ...verdict, cause, latenessMs, delay };
+  const since = Math.max(delay.start, before?.start ?? -Infinity);
+  const verdict = blame({ start: since, end: start, loop, work, frameEnd }, time, real);
+  return explanation(verdict, cause, latenessMs, delay);
 }

@@ -43,30 +43,9 @@ export class Ledger {
     if (past) yield* ledger.#copyFrom(past);
     const [from, to] = [Math.max(0, ledger.frames - dropped), frames - dropped];
     const explainer = yield* Explainer.of(evidence, stored, from, to);
-    for (let row = from; row < to; row += 1) {
-      const loop = stored.tag(row);
-      const totals = ledger.#totalsOf(loop);
-      const deltaMs = stored.get(row, FRAME.deltaMs);
-      const ticks = stored.get(row, FRAME.ticks);
-      if (totals.frames === 0) {
-        totals.firstStart = stored.get(row, START);
-        totals.firstDeltaMs = deltaMs;
-        totals.firstTicks = ticks;
-        if (loop.base === REAL_TIME) ledger.#first ??= [loop, totals.firstStart];
-      }
-      const isMiss = stored.get(row, FRAME.miss) > 0;
-      const frame = isMiss ? explainer.frameAt(row, lastOf(totals, evidence)) : undefined;
-      totals.frames += 1;
-      totals.elapsedMs += deltaMs;
-      totals.ticks += ticks;
-      totals.lastIndex = dropped + row;
-      totals.last = frame;
-      if (frame?.miss) {
-        ledger.misses += 1;
-        totals.missesByKind[frame.miss.culprit.kind] += 1;
-        ledger.addDelay({ frame, miss: frame.miss, index: totals.lastIndex });
-      }
-      if (isMiss || row % ROWS_PER_STEP === 0) yield;
+    for (let row = from; row < to; ) {
+      row = ledger.#addRows(evidence, explainer, row, Math.min(to, row + ROWS_PER_STEP));
+      yield;
     }
     ledger.frames = frames;
     for (const totals of ledger.loops.values()) {
@@ -108,6 +87,37 @@ export class Ledger {
       yield [worst.frame.loop, worst.frame.start, worst.frame.end];
       if (worst.miss.other) yield [worst.miss.other];
     }
+  }
+
+  /** Stops after a miss, which takes far longer than a punctual frame. Gives the next row. */
+  #addRows(evidence: Evidence, explainer: Explainer, from: number, to: number): number {
+    const { stored, dropped } = evidence;
+    for (let row = from; row < to; row++) {
+      const loop = stored.tag(row);
+      const totals = this.#totalsOf(loop);
+      const deltaMs = stored.get(row, FRAME.deltaMs);
+      const ticks = stored.get(row, FRAME.ticks);
+      if (totals.frames === 0) {
+        totals.firstStart = stored.get(row, START);
+        totals.firstDeltaMs = deltaMs;
+        totals.firstTicks = ticks;
+        if (loop.base === REAL_TIME) this.#first ??= [loop, totals.firstStart];
+      }
+      const isMiss = stored.get(row, FRAME.miss) > 0;
+      const frame = isMiss ? explainer.frameAt(row, lastOf(totals, evidence)) : undefined;
+      totals.frames += 1;
+      totals.elapsedMs += deltaMs;
+      totals.ticks += ticks;
+      totals.lastIndex = dropped + row;
+      totals.last = frame;
+      if (frame?.miss) {
+        this.misses += 1;
+        totals.missesByKind[frame.miss.culprit.kind] += 1;
+        this.addDelay({ frame, miss: frame.miss, index: totals.lastIndex });
+        return row + 1;
+      }
+    }
+    return to;
   }
 
   *#copyFrom(past: Ledger): Steps<void> {

@@ -34,12 +34,16 @@ export class LoopClock {
     return scale;
   }
 
+  get isDerived(): boolean {
+    return this.#own !== this.#base;
+  }
+
   baseNow(): number {
     return this.#base.now();
   }
 
   /** The base's time, for a caller that has just read `ownNow` from the loop's clock. */
   baseNowAt(ownNow: number): number {
-    return this.#own === this.#base ? ownNow : this.#base.now();
+    return this.isDerived ? this.#base.now() : ownNow;
   }
 }

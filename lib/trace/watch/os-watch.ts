@@ -8,6 +8,10 @@ import type { Tables } from '../evidence';
 const READ_EVERY_MS = 100;
 /** The many frames that one stall makes late share their readings. */
 const READ_AFTER_MISS_MS = 1;
+/** On a busy machine, a wait from before a stall would otherwise pass for a part of it. */
+const READ_WHEN_BUSY_MS = 10;
+/** The machine counts as busy for a while after one reading has risen this much. */
+const BUSY = { waitMs: 5, forMs: 1000 };
 
 function openSchedulerTotals(): number | undefined {
   try {
@@ -27,6 +31,9 @@ export class OsWatch {
   readonly #totals = openSchedulerTotals();
   readonly #buffer = Buffer.alloc(64);
   #lastRead = 0;
+  #lastWaitMs = NaN;
+  #busyUntil = -Infinity;
+  #isBusy = false;
 
   constructor(tables: Tables) {
     this.#tables = tables;
@@ -38,8 +45,14 @@ export class OsWatch {
     return this.#totals !== undefined;
   }
 
+  /** On a busy machine, keeps a wait inside a late frame apart from one in the stall before it. */
+  beforeFrame(): void {
+    if (this.#isBusy) this.afterFrame(realNow(), false);
+  }
+
   afterFrame(now: number, missed: boolean): void {
-    if (now - this.#lastRead > (missed ? READ_AFTER_MISS_MS : READ_EVERY_MS)) this.#read(now);
+    const everyMs = this.#isBusy ? READ_WHEN_BUSY_MS : READ_EVERY_MS;
+    if (now - this.#lastRead > (missed ? READ_AFTER_MISS_MS : everyMs)) this.#read(now);
   }
 
   stop(): void {
@@ -51,7 +64,11 @@ export class OsWatch {
 
   #read(now: number): void {
     this.#lastRead = now;
-    this.#tables.readings.add(null, [now, this.#coreWaitMs(), this.#quota?.throttles() ?? NaN]);
+    const waitMs = this.#coreWaitMs();
+    if (waitMs - this.#lastWaitMs > BUSY.waitMs) this.#busyUntil = now + BUSY.forMs;
+    this.#isBusy = now < this.#busyUntil;
+    this.#lastWaitMs = waitMs;
+    this.#tables.readings.add(null, [now, waitMs, this.#quota?.throttles() ?? NaN]);
   }
 
   #coreWaitMs(): number {

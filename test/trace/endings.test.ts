@@ -1,0 +1,112 @@
+// Runs that end badly or late, through the command's journals.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { followJournals } from '../../lib/cli/record/journal';
+import { evaluate, root, runCommand } from '../support/run-node';
+import { scratchFolder } from '../support/scratch';
+
+const REQUIRE = "const { FrameLimiter } = require('frame-pacer');";
+const recordArgs = (script, flags = []) => [
+  ...['dist/cli/main.js', 'record', ...flags],
+  ...['--', process.execPath, '-e', REQUIRE + script],
+];
+
+test.concurrent.skipIf(process.platform === 'win32')(
+  'a program that froze is said to have run no frame until it was ended',
+  async ({ onTestFinished }) => {
+    const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
+      if (count < 10) return;
+      require('node:fs').writeSync(1, 'stuck');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20_000);
+    });`;
+    const child = spawn(process.execPath, recordArgs(script), { cwd: root });
+    onTestFinished(() => void child.kill());
+    const stderr = child.stderr.setEncoding('utf8').toArray();
+    await once(child.stdout, 'data');
+    await delay(1200);
+    child.kill('SIGINT');
+    const [, seconds] = /late\n\nNo frame ran for the last ([\d.]+) s/.exec(
+      (await stderr).join(''),
+    );
+    expect(Number(seconds)).toBeGreaterThanOrEqual(1.2);
+  },
+);
+
+test.concurrent('notes() says when frames have stopped, up to the end of the recording', async () => {
+  const [stopped, running] = await evaluate(`
+    const { recordFrames } = require('frame-pacer/trace');
+    const recordings = [recordFrames(), recordFrames()];
+    const limiter = new pacer.FrameLimiter({ fps: 100 });
+    await limiter.wait();
+    limiter.stop();
+    await recordings[0].stop();
+    await pacer.sleep(1100);
+    return recordings.map((recording) => recording.notes().join());`);
+  expect(stopped).not.toContain('No frame ran');
+  expect(running).toContain('No frame ran for the last');
+});
+
+test.for([
+  ['start()', 'limiter.start(frame)'],
+  ['wait()', '(async () => { for (;;) frame(await limiter.wait()); })()'],
+  ['waitSync()', 'for (;;) frame(limiter.waitSync())'],
+])('the long last frame of a %s loop that throws is the worst', { retry: 3 }, async ([, loop]) => {
+  const script = `const limiter = new FrameLimiter({ fps: 100, name: 'room' });
+    function frame({ count }) {
+      if (count < 3) return;
+      for (const end = performance.now() + 250; performance.now() < end; );
+      throw new Error('boom');
+    }
+    ${loop}`;
+  const { stderr } = await runCommand(process.execPath, recordArgs(script));
+  expect(stderr).toMatch(/\n\nroom +frame 3 +[\d.]+ ms late +its own work took \d{3,} ms/);
+});
+
+test('the command reads a long journal as it grows, deletes it, and keeps its first stall', async () => {
+  const folder = scratchFolder();
+  const out = join(scratchFolder(), 'ticks.json');
+  const script = `const clock = new (require('frame-pacer/testing').VirtualClock)();
+    const limiter = new FrameLimiter({ fps: 100, name: 'room', clock });
+    for (let count = 1; count <= 50_000; count++) clock.advance(limiter.waitSync().count === 3 ? 44 : 0);
+    limiter.stop();
+    console.log('done');
+    process.stdin.resume();`;
+  const args = recordArgs(script, ['--max-frames', '100', '--out', out]);
+  const child = spawn(process.execPath, args, {
+    cwd: root,
+    env: { ...process.env, TMPDIR: folder },
+  });
+  onTestFinished(() => void child.kill());
+  await once(child.stdout, 'data');
+  const journals = join(folder, readdirSync(folder)[0]);
+  await expect.poll(() => readdirSync(journals).length, { timeout: 20_000 }).toBeLessThan(2);
+  for (const part of readdirSync(journals)) {
+    expect(statSync(join(journals, part)).size).toBeLessThan(1_100_000);
+  }
+  child.stdin.end();
+  await once(child, 'close');
+  expect(JSON.parse(readFileSync(out, 'utf8')).framePacer).toMatchObject({
+    totals: { frames: 50_000, misses: 1, keptFrames: 100 },
+    culprits: [{ words: 'the work of room', stalls: 1, totalMs: 34 }],
+    incidents: [{ name: 'room', count: 4, latenessMs: 34, kept: false }],
+    notes: expect.arrayContaining([expect.stringContaining('the first 49900 are no longer kept')]),
+  });
+});
+
+test('a journal that nobody reads stays bounded, and the loss is told', async () => {
+  const folder = scratchFolder();
+  const settings = JSON.stringify({ folder, maxFrames: 100, profile: false });
+  const script = `${REQUIRE} const limiter = new FrameLimiter({ fps: Infinity });
+    while (limiter.waitSync().count < 500_000); limiter.stop();`;
+  await runCommand(process.execPath, ['--require', './dist/cli/record/preload.js', '-e', script], {
+    env: { FRAME_PACER_RECORD: settings },
+  });
+  expect(readdirSync(folder).length).toBeLessThanOrEqual(65);
+  const [{ notes }] = followJournals(folder, 100).finish(0);
+  expect(notes.join()).toMatch(/\d+ frames came faster than they could be read/);
+});
