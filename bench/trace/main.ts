@@ -8,7 +8,17 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { installPackages } from '../../scripts/support/install-packages';
 import { RECIPES } from '../../scripts/support/recipes';
 
-const PARTS = ['culprits', 'cost', 'summary', 'jitter', 'memory', 'save', 'scrape', 'rooms', 'page'];
+const PARTS = [
+  'culprits',
+  'cost',
+  'summary',
+  'jitter',
+  'memory',
+  'save',
+  'scrape',
+  'rooms',
+  'page',
+];
 
 /** What a part cannot do to itself. It gets an empty answer when that is done. */
 export type Favour = { stopMs: number } | { scrape: string };

@@ -128,6 +128,18 @@ test.each([
     { kind: 'os', stopped: true },
     40,
   ],
+  [
+    'SIGSTOP, heard only after a wait for a core',
+    { resumes: [[null, 80]], readings: [...totals(0, 0), [null, 80, 18, 0]] },
+    { kind: 'os', throttled: false, stopped: true },
+    40,
+  ],
+  [
+    'code, before a later SIGSTOP',
+    { resumes: [[null, 80]], readings: [...totals(0, 0), [null, 80, 1, 0]] },
+    { kind: 'code' },
+    40,
+  ],
   ['code, after an earlier SIGSTOP', { resumes: [[null, 5]] }, { kind: 'code' }, 40],
 ])('it finds %s', (_name, evidence, culprit, culpritMs, coreWaitMs = undefined) => {
   expect(lateFrame(evidence)).toEqual([culprit, culpritMs, coreWaitMs]);

@@ -52,8 +52,7 @@ export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined
     ? { kind: 'os' }
     : { kind: 'os', throttled: throttles > 0 };
 
-  const resumesUpTo = (end: number): number => real.resumes.countUpTo(0, end);
-  if (resumesUpTo(delay.frameEnd + SIGNAL_LAG_MS) > resumesUpTo(delay.start)) {
+  if (wasStopped(real, delay)) {
     return { culprit: { ...os, stopped: true }, culpritMs: lateMs };
   }
   if (verdict.culprit.kind === 'os') return { culprit: os, culpritMs: verdict.culpritMs };
@@ -162,6 +161,19 @@ function runStart({ samples }: Evidence, site: Site, time: number): number {
     began = Math.min(began, samples.get(row, START));
   }
   return began;
+}
+
+function wasStopped({ resumes, readings }: Evidence, { start, frameEnd }: Delay): boolean {
+  const next = resumes.countUpTo(0, start);
+  if (next === resumes.length) return false;
+  const heardAt = resumes.get(next, 0);
+  const waitedBy = (time: number): number => {
+    const row = readings.countUpTo(READING.time, time) - 1;
+    return row < 0 ? NaN : readings.get(row, READING.coreWaitMs);
+  };
+  // On a busy machine, the thread may have to wait for a core before it can hear the signal.
+  const waitedMs = Math.max(0, waitedBy(heardAt) - waitedBy(frameEnd) || 0);
+  return heardAt - waitedMs <= frameEnd + SIGNAL_LAG_MS;
 }
 
 /** What the OS's totals rose by, from before `from` to the end of a delay. NaN if unknown. */

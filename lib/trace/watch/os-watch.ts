@@ -60,7 +60,11 @@ export class OsWatch {
     if (this.#totals !== undefined) closeSync(this.#totals);
   }
 
-  readonly #resumed = (): void => this.#tables.resumes.add(null, [realNow()]);
+  readonly #resumed = (): void => {
+    const now = realNow();
+    this.#tables.resumes.add(null, [now]);
+    this.#read(now);
+  };
 
   #read(now: number): void {
     this.#lastRead = now;
