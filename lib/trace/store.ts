@@ -16,8 +16,9 @@ import { seconds } from './explain/words';
 const LEAST_CAPACITY = 32_768;
 /** The collections and samples that explain a frame arrive within this time. */
 const SETTLE_MS = 1500;
-/** Enough to keep up when every frame is late. Each takes a few microseconds. */
-const STEPS_PER_FRAME = 8;
+/** A frame does one step, of a few microseconds. This many keep up when every frame is late. */
+const STEPS_WHEN_BEHIND = 8;
+const BEHIND_AT_SHARE = 0.7;
 const NO_THREAD: ThreadInfo = { pid: 0, threadId: 0, originMs: 0, notes: [] };
 
 /**
@@ -38,14 +39,15 @@ export class Store {
     this.tables = makeTables(Math.max(maxFrames, LEAST_CAPACITY));
   }
 
-  /** To be called after each frame. It does so little at a time that it delays no other. */
+  /** To be called after each frame. It spreads the work thinly, so as to make no frame late. */
   step(): void {
     const newRows = this.#newRows();
     const { capacity } = this.tables.frames;
     if (2 * newRows < capacity) return;
     this.#job ??= this.#sumUp();
     if (newRows >= capacity) finish(this.#job);
-    for (let step = 0; step < STEPS_PER_FRAME; step++) this.#job?.next();
+    const steps = newRows < BEHIND_AT_SHARE * capacity ? 1 : STEPS_WHEN_BEHIND;
+    for (let step = 0; step < steps; step++) this.#job?.next();
   }
 
   /** In place of `step`, where no loop is waiting. To be called every few thousand rows. */

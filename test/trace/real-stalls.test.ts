@@ -9,18 +9,18 @@ const BURN = `const from = cpuUsage(); for (let used = cpuUsage(from); used.user
 const PRELUDE = `function slowHandler() { ${BURN} }
 function runChild() { require('node:child_process').execFileSync(process.execPath, ['-e', '']); }
 function slowUpdate() { ${BURN} }
-function bystander() { for (const end = performance.now() + 1; performance.now() < end; ); }
+function bystander(ms = 1) { for (const end = performance.now() + ms; performance.now() < end; ); }
 const { FrameLimiter, now, sleep } = require(${JSON.stringify(root)});
 const { recordFrames } = require(${JSON.stringify(join(root, 'dist/trace'))});
 const { cpuUsage } = process;
 const ballast = () => (globalThis.kept = Array.from({ length: 500000 }, () => ({ next: {} })));`;
 
-const STALLS = 4;
+const STALLS = 6;
 /** Noise can rightly take the blame for a stall, so a measurement is repeated whole. */
-const RETRY = { retry: 4 };
+const RETRY = { retry: 3 };
 
 const WAYS = {
-  'between frames': `limiter.start(bystander);
+  'between frames': `limiter.start(() => bystander());
     for (let n = 0; n < ${STALLS}; n++) { await sleep(20); stall(); }
     await sleep(20);`,
   'in its frame': `await new Promise((done) => limiter.start(({ count }) => {
@@ -30,7 +30,7 @@ const WAYS = {
       limiter.waitSync();
       if (n % 4 === 0) stall(); else bystander();
     }`,
-  'in another loop': `limiter.start(bystander);
+  'in another loop': `limiter.start(() => bystander());
     const other = new FrameLimiter({ fps: 50, name: 'other' });
     await new Promise((done) => other.start(({ count }) => {
       if (count > 2 * ${STALLS}) done(other.stop()); else if (count % 2 === 0) stall();
@@ -48,7 +48,8 @@ async function missesOfStalls(stall, way, { setUp = '', launcher = [] } = {}) {
       const recording = recordFrames({ profile: true });
       const limiter = new FrameLimiter({ fps: 200, name: 'watched' });
       const stalls = [];
-      const stall = () => { const from = now(); ${stall}(); stalls.push([from, now()]); };
+      // Innocent code runs first and last in each stall.
+      const stall = () => { const from = now(); bystander(3); ${stall}(); bystander(3); stalls.push([from, now()]); };
       ${WAYS[way]}
       await limiter.stop();
       await recording.stop();
