@@ -165,9 +165,10 @@ function score(trials: Trial[], name: string, withFunction: boolean): string {
 function makeBallast(): object[] {
   const ballast: object[] = [];
   const collectionMs = (): number => {
-    const began = now();
+    const [began, from] = [now(), cpuUsage()];
     collectGarbage();
-    return now() - began;
+    // A wait for a core lengthens the first, and helper threads the second.
+    return Math.min(now() - began, sum(cpuUsage(from)) / 2);
   };
   while (Math.min(collectionMs(), collectionMs()) < 25) {
     for (let index = 0; index < 100_000; index++) ballast.push({ index, next: {} });
