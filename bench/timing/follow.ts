@@ -33,6 +33,12 @@ export function intervalChangeUs(errors: Float64Array): number {
   return 1000 * p99(rest.subarray(1).map((error, frame) => error - (rest[frame] as number)));
 }
 
+/** How long after the trouble the error is `limitMs` or more for the last time. */
+export function lastWrongMs(errors: Float64Array, limitMs: number): number {
+  const next = errors.findLastIndex((error) => Math.abs(error) >= limitMs) + 1;
+  return next === errors.length ? Infinity : Math.max(0, next * FRAME_MS - TROUBLE_AT);
+}
+
 /** How long after the trouble the error comes under `limitMs`, to stay there for a second or more. */
 export function recoveryMs(errors: Float64Array, limitMs: number): number {
   const first = Math.round(TROUBLE_AT / FRAME_MS) + 1;

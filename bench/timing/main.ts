@@ -6,7 +6,7 @@ import { checkChoice, checkInteger } from '../../lib/core/check';
 import { animationErrorTable } from './animation-error';
 import { autoLeadTable } from './auto-lead';
 import { callCostTable } from './call-cost';
-import { followingTable, slipTable, uglyTable } from './sync-tables';
+import { followingTable, recoveryTable, slipTable, uglyTable } from './sync-tables';
 
 const { values, positionals } = parseArgs({
   options: { seeds: { type: 'string' } },
@@ -29,6 +29,7 @@ const TABLES = {
   cost: () => printTable(`Cost per call on Node ${process.versions.node}`, callCostTable()),
   follow: () => printSeeded('Following a source, from 15 s to 120 s', followingTable, 50),
   slips: () => printSeeded('SyncedClock after a slip', slipTable, 20),
+  recovery: () => printSeeded('SyncedClock after a troubled past', recoveryTable, 10),
   ugly: () => printSeeded('P99 error in ms on ugly input', uglyTable, 10),
   lead: () => printSeeded("leadMs: 'auto' at 60 fps, over 4 minutes", autoLeadTable, 50),
 };

@@ -1,8 +1,9 @@
 // How closely SyncedClock and the usual methods follow simulated sources.
 
-import { errorMs, follow, intervalChangeUs, recoveryMs } from './follow';
+import { errorMs, follow, intervalChangeUs, lastWrongMs, recoveryMs } from './follow';
 import { average, delayLockedLoop, type Follower, syncedClock } from './followers';
 import { ircamSync, TUNED } from './ircam-sync';
+import { PASTS } from './pasts';
 import { medianAndWorst, met, overSeeds } from './seeds';
 import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, type Source, TARGETS } from './sources';
 import { SLIPS, UGLY_SOURCES } from './troubles';
@@ -71,6 +72,20 @@ export function slipTable(seeds: number): string[][] {
     ];
   });
   return [head, ...rows];
+}
+
+/** A clock has recovered once it stays within 2 ms, or on the internet's pings within 5. */
+export function recoveryTable(seeds: number): string[][] {
+  const rows = Object.entries(PASTS).map(([name, source]) => [
+    name,
+    medianAndWorst(
+      runs(seeds, source, syncedClock).map(
+        (errors) => lastWrongMs(errors, hasPings(name) ? 5 : 2) / 1000,
+      ),
+      1,
+    ),
+  ]);
+  return [['Past', 'Right for good after, s'], ...rows];
 }
 
 export function uglyTable(seeds: number): string[][] {

@@ -24,7 +24,7 @@ const POSSIBLE = 2;
 /** How many times its usual error a fitted line may be off. */
 const DOUBT = 10;
 /** A bound counts as no staler than this, so that a wild one cannot outweigh all others. */
-const MAX_GAP_MS = 100;
+export const MAX_GAP_MS = 100;
 
 /** The straight line that best explains some bounds, given what was known of the drift before. */
 export class OffsetFit {

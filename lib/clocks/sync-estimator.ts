@@ -1,232 +1,133 @@
-import type { Bound } from './envelope';
-import { type Bounds, type Drift, type Edge, OffsetFit } from './offset-fit';
+import { MIN_BOUNDS } from './envelope';
+import { Grain } from './grain';
+import { SLOT_MS, Track } from './track';
 
-/** Only the freshest reading of each slot of time is kept, and only so many slots. */
-const SLOT_MS = 250;
-const MAX_SLOTS = 160;
-/** Crystals differ by about this much. Readings that show a larger drift soon overrule it. */
-const NO_DRIFT_KNOWN: Drift = { value: 0, spread: 300e-6 };
-/** The drift is never trusted more than this across a slip. */
-const MIN_SPREAD = 15e-6;
-/** A slip smaller than this is left to the fit. */
-const MIN_STEP_MS = 0.75;
-/** A reading may be this far ahead of even the cleanest line without being set aside. */
-const MIN_SLACK_MS = 0.1;
-/** A step ahead is believed when so many of the latest readings show it. */
-const WITNESSES = 4;
-/** The latest readings are those of the last second, but there are neither fewer nor more than this. */
-const LATEST = { ms: 1000, min: 8, max: 256 };
-/** Witnesses agree if they are within this many times the noise, plus this share of the step. */
-const AGREEMENT_NOISES = 3;
-const AGREEMENT_SHARE = 0.25;
-/** While there are too few readings to know the drift, a climb this steep is taken as drift. */
-const STEEPEST_CLIMB = 0.1;
-/** A slip is looked for this many slots back. A small one shows only over a long stretch. */
-const SLIP_AGES = [5, 15, 45];
-/** Congestion that fills this share of the slots, and so many of them, is taken as a new route. */
-const LASTING_SHARE = 0.4;
-const MIN_LASTING_AGE = 10;
-/** The log of how many times more likely a slip must be than none. */
-const SLIP_EVIDENCE = 16;
-/** A reading from this long before the first is no straggler, but a mistake. */
-const MAX_STRAGGLE_MS = 10_000;
-
-interface Reading {
-  readonly floor: Bound;
-  readonly ceiling: Bound | undefined;
-  /** How far the source must have stepped for this reading to be honest: 0 if not at all. */
-  readonly stepMs: number;
-}
+/** The young track is replaced by a new one once it has had this many slots of readings. */
+const YOUTH_SLOTS = 32;
+/** Pings are forgotten when none has come for a whole youth, and for this many of their gaps. */
+const PING_GAPS = 4;
+/** An error this small is never a reason for doubt, however clean the readings are. */
+const CLOSE_MS = 2;
+/** The freshest of n honest readings is hardly ever staler than this many times the noise, over n. */
+const RARE = 12;
 
 /**
- * Learns a source's offset from a base clock, and its drift, from readings alone.
- *
- * A reading can be stale, but never ahead. So the offset is a line that rests on the freshest
- * readings, or with pings, runs midway between the freshest of each direction. When the source
- * slips, the readings from before are dropped and only their drift is kept. A slip shows in one of
- * two ways: several readings lie ahead of the line, or two lines fit far better than one.
+ * Follows a source with two tracks. The old one is precise, since it draws on a long past, but any
+ * part of that past may mislead it. The young one knows only the last few seconds, and takes over
+ * when it explains them far better. So no past can keep the estimate wrong.
  */
 export class SyncEstimator {
   readonly #maxTrustMs: number;
-  #floors: Bound[] = [];
-  #ceilings: Bound[] = [];
-  /** Readings from before this base time are ignored. */
-  #since = -Infinity;
-  #prior = NO_DRIFT_KNOWN;
-  #latest: Reading[] = [];
-  #fit: OffsetFit | undefined;
-  #roundTripMs: number | undefined;
+  readonly #grain = new Grain();
+  #old: Track;
+  #young: Track;
+  #youngSlots = 0;
+  #slot = Number.NaN;
+  #lastPingAt: number | undefined;
+  #pingGapMs = 0;
+  /** How many readings in a row have been near the estimate. */
+  #streak = 0;
 
   /** No reading that is more than `maxTrustMs` ahead of the estimate is believed on its own. */
-  constructor(maxTrustMs = Infinity) {
+  constructor(maxTrustMs: number) {
     this.#maxTrustMs = maxTrustMs;
+    this.#old = new Track(maxTrustMs);
+    this.#old.keepsDrift = true;
+    this.#young = new Track(maxTrustMs);
   }
 
   get hasEstimate(): boolean {
-    return this.#fit !== undefined;
+    return this.#old.hasEstimate;
   }
 
-  /** How much faster than the base the source runs, as a share of the base's rate. */
   get drift(): number {
-    return this.#fit?.drift.value ?? 0;
+    return this.#old.drift;
   }
 
-  /** The quickest way out plus the quickest way back, once there has been a ping. */
   get roundTripMs(): number | undefined {
-    return this.#roundTripMs;
+    return this.#old.roundTripMs;
   }
 
-  /** The mean time between the readings that are kept. */
   get spacingMs(): number {
-    const spanMs = (this.#floors.at(-1)?.at ?? 0) - (this.#floors[0]?.at ?? 0);
-    return spanMs / Math.max(1, this.#floors.length - 1);
+    return this.#old.spacingMs;
   }
 
-  /** The source's time less the base's, at base time `at`. */
+  get grainMs(): number {
+    return this.#old.grainMs;
+  }
+
   offsetAt(at: number): number {
-    return (this.#fit?.floor.valueAt(at) ?? 0) + (this.#roundTripMs ?? 0) / 2;
+    return this.#old.offsetAt(at);
   }
 
-  /**
-   * The source had reached `time` by base time `at`, and for a ping, had not passed it at `sentAt`.
-   * Returns false if the reading was set aside.
-   */
-  observe(time: number, at: number, sentAt?: number): boolean {
-    if (at < this.#since) return false;
-    if (!this.#fit) this.#since = at - MAX_STRAGGLE_MS;
-    const floor = { at, value: time - at };
-    const ceiling = sentAt === undefined ? undefined : { at: sentAt, value: sentAt - time };
-    const stepMs =
-      this.#excess(this.#fit?.floor, floor) || -this.#excess(this.#fit?.ceiling, ceiling);
-    const reading = { floor, ceiling, stepMs };
-    this.#remember(reading);
-    if (stepMs !== 0) return this.#confirmStep(reading);
-
-    const openedSlot = this.#keep(reading);
-    const raisesLine = isOver(this.#fit?.floor, floor) || isOver(this.#fit?.ceiling, ceiling);
-    if (openedSlot || raisesLine) this.#refit();
-    if (openedSlot) this.#lookForSlip();
-    return true;
+  /** Takes a reading, as `Track` does, at the base's time `now`. */
+  observe(now: number, time: number, at: number, sentAt?: number): boolean {
+    if (sentAt !== undefined) this.#notePing(now, time, (sentAt + at) / 2);
+    else if (this.#pingsHaveEnded(now)) this.#forgetPings();
+    const isKept = this.#old.observe(time, at, sentAt);
+    this.#young.observe(time, at, sentAt);
+    const slot = Math.floor(now / SLOT_MS);
+    const tookOver = slot !== this.#slot && this.#judge();
+    this.#slot = slot;
+    const staleMs = (sentAt ?? at) + this.offsetAt(at) - time - this.grainMs;
+    this.#streak = isKept && staleMs < SLOT_MS ? this.#streak + 1 : 0;
+    return isKept || tookOver;
   }
 
-  #remember(reading: Reading): void {
-    const latest = this.#latest;
-    const since = reading.floor.at - LATEST.ms;
-    latest.push(reading);
-    while (latest.length > ((latest[0] as Reading).floor.at < since ? LATEST.min : LATEST.max)) {
-      latest.shift();
-    }
+  /** The source has stood still, so the next reading says where it is. */
+  startOver(): void {
+    this.#old.startOver();
+    this.#renewYoung();
   }
 
-  /** How far a bound is over an edge, if that is more than the edge can be wrong by; or else 0. */
-  #excess(edge: Edge | undefined, bound: Bound | undefined): number {
-    if (!edge || !bound) return 0;
-    // The first pings may all have been slow, by as much as they took.
-    const settledSlackMs = Math.min(MIN_SLACK_MS + edge.envelope.noiseMs, MIN_STEP_MS);
-    const slackMs = edge.settled ? settledSlackMs : (this.#roundTripMs ?? 0);
-    const excessMs = bound.value - edge.valueAt(bound.at);
-    return excessMs > Math.min(slackMs + edge.doubtAt(bound.at), this.#maxTrustMs) ? excessMs : 0;
-  }
-
-  #confirmStep({ stepMs, floor }: Reading): boolean {
-    const fit = this.#fit as OffsetFit;
-    const agreementMs =
-      AGREEMENT_NOISES * fit.floor.envelope.noiseMs + AGREEMENT_SHARE * Math.abs(stepMs);
-    const witnesses = this.#latest.filter(
-      (other) => other.stepMs * stepMs > 0 && Math.abs(other.stepMs - stepMs) <= agreementMs,
+  /** Whether all that it knows agrees with the estimate, and a clock `errorMs` off that is right. */
+  vouchesFor(errorMs: number, now: number): boolean {
+    const old = this.#old;
+    const young = this.#young;
+    if (old.slots < MIN_BOUNDS || this.#streak < MIN_BOUNDS) return false;
+    const { noiseMs } = old;
+    const isComparable = young.slots >= 2 * MIN_BOUNDS;
+    const apartMs = isComparable ? young.floorAt(now) - old.floorAt(now) : 0;
+    return (
+      Math.abs(errorMs) <= Math.max(CLOSE_MS, noiseMs) &&
+      Math.abs(apartMs) <= Math.max(CLOSE_MS, 2 * noiseMs) &&
+      [2, MIN_BOUNDS].every((n) => old.leastGapMs(n) <= Math.max(CLOSE_MS, (RARE * noiseMs) / n))
     );
-    if (witnesses.length < WITNESSES) return false;
+  }
 
-    const ageMs = floor.at - (this.#floors[0] as Bound).at;
-    if (fit.floor.settled || Math.abs(stepMs) > STEEPEST_CLIMB * ageMs) {
-      const since = Math.min(...witnesses.map((witness) => witness.floor.at));
-      this.#startOver(since, { floors: [], ceilings: [] }, fit.drift);
+  /** Returns whether the young track took over. */
+  #judge(): boolean {
+    const young = this.#young;
+    const isGrown = ++this.#youngSlots >= YOUTH_SLOTS;
+    const takesOver = young.refutes(this.#old, isGrown && young.slots > YOUTH_SLOTS / 2);
+    if (takesOver) {
+      young.succeed(this.#old);
+      this.#old = young;
     }
-    for (const witness of witnesses) this.#keep(witness);
-    this.#latest = [];
-    this.#refit();
-    return true;
+    if (takesOver || isGrown) this.#renewYoung();
+    return takesOver;
   }
 
-  #lookForSlip(): void {
-    const whole = this.#fit as OffsetFit;
-    const count = this.#floors.length + this.#ceilings.length;
-    const wholeMs = whole.delayMs;
-    const lastingAge = Math.max(MIN_LASTING_AGE, Math.floor(this.#floors.length * LASTING_SHARE));
-    for (const age of [...SLIP_AGES, lastingAge]) {
-      if (age >= this.#floors.length) continue;
-      const since = (this.#floors.at(-age) as Bound).at;
-      const old = new OffsetFit(
-        this.#select((at) => at < since),
-        this.#prior,
-      );
-      const recentBounds = this.#select((at) => at >= since);
-      const recent = new OffsetFit(recentBounds, loosen(old.drift));
-
-      const splitMs = old.delayMs + recent.delayMs;
-      if (wholeMs - splitMs < age * MIN_STEP_MS) continue;
-      if (count * Math.log(wholeMs / splitMs) < SLIP_EVIDENCE) continue;
-      if (age !== lastingAge && isCongestion(old, recent, since)) continue;
-      this.#startOver(since, recentBounds, old.drift);
-      this.#latest = [];
-      this.#refit();
-      return;
-    }
+  #renewYoung(): void {
+    this.#young = new Track(this.#maxTrustMs);
+    this.#young.grainMs = this.grainMs;
+    this.#youngSlots = 0;
   }
 
-  #select(test: (at: number) => boolean): { floors: Bound[]; ceilings: Bound[] } {
-    return {
-      floors: this.#floors.filter(({ at }) => test(at)),
-      ceilings: this.#ceilings.filter(({ at }) => test(at)),
-    };
+  #notePing(now: number, time: number, at: number): void {
+    this.#pingGapMs = now - (this.#lastPingAt ?? now);
+    this.#lastPingAt = now;
+    this.#old.grainMs = this.#young.grainMs = this.#grain.observe(time, at);
   }
 
-  #startOver(since: number, kept: Bounds, drift: Drift): void {
-    this.#since = since;
-    this.#floors = [...kept.floors];
-    this.#ceilings = [...kept.ceilings];
-    this.#prior = loosen(drift);
+  #pingsHaveEnded(now: number): boolean {
+    if (!this.#old.knowsPings) return false;
+    const patienceMs = Math.max(YOUTH_SLOTS * SLOT_MS, PING_GAPS * this.#pingGapMs);
+    return now - (this.#lastPingAt as number) > patienceMs;
   }
 
-  /** Returns whether the reading was the first of its kind in its slot. */
-  #keep({ floor, ceiling }: Reading): boolean {
-    const isFirstPing = ceiling !== undefined && keepHighest(this.#ceilings, ceiling, -this.drift);
-    return keepHighest(this.#floors, floor, this.drift) || isFirstPing;
+  #forgetPings(): void {
+    this.#old.forgetPings();
+    this.#young.forgetPings();
   }
-
-  #refit(): void {
-    this.#fit = new OffsetFit({ floors: this.#floors, ceilings: this.#ceilings }, this.#prior);
-    const { widthMs } = this.#fit;
-    if (widthMs !== undefined) this.#roundTripMs = widthMs;
-  }
-}
-
-function loosen({ value, spread }: Drift): Drift {
-  return { value, spread: Math.min(Math.max(spread / 2, MIN_SPREAD), NO_DRIFT_KNOWN.spread) };
-}
-
-function isOver(edge: Edge | undefined, bound: Bound | undefined): boolean {
-  return edge !== undefined && bound !== undefined && bound.value > edge.valueAt(bound.at);
-}
-
-/** A slip moves floor and ceiling together. A slower network only moves them apart. */
-function isCongestion(old: OffsetFit, recent: OffsetFit, at: number): boolean {
-  if (!old.ceiling || !recent.ceiling) return false;
-  const floorRise = recent.floor.valueAt(at) - old.floor.valueAt(at);
-  const ceilingRise = old.ceiling.valueAt(at) - recent.ceiling.valueAt(at);
-  return ceilingRise - floorRise > Math.abs(ceilingRise + floorRise) / 2;
-}
-
-/** Puts a bound in its slot, unless a higher one is there. Returns whether the slot was empty. */
-function keepHighest(bounds: Bound[], bound: Bound, slope: number): boolean {
-  const slot = Math.floor(bound.at / SLOT_MS);
-  const index = bounds.findLastIndex(({ at }) => Math.floor(at / SLOT_MS) <= slot);
-  const held = bounds[index];
-  if (held && Math.floor(held.at / SLOT_MS) === slot) {
-    if (bound.value - held.value > slope * (bound.at - held.at)) bounds[index] = bound;
-    return false;
-  }
-  bounds.splice(index + 1, 0, bound);
-  if (bounds.length > MAX_SLOTS) bounds.shift();
-  return true;
 }

@@ -1,19 +1,26 @@
 import { checkNumber, checkOptions, checkTime } from '../core/check';
 import type { Clock } from '../core/clock';
 import { rangeError, typeError } from '../core/errors';
+import { AutoAhead } from './auto-ahead';
 import { DerivedClock } from './derived-clock';
+import { Standstill } from './standstill';
 import { SyncEstimator } from './sync-estimator';
 import { TimeMap } from './time-map';
 
 export interface SyncedClockOptions {
   /** The clock that it runs on. The default is the real one. */
   clock?: Clock | undefined;
-  /** How far ahead of the source to run. The default is 0, and it may be negative. */
-  aheadMs?: number | undefined;
+  /**
+   * How far ahead of the source to run. The default is 0, and it may be negative. With pings,
+   * `'auto'` is far enough for about 98% of messages to arrive before the time that they were sent at.
+   */
+  aheadMs?: number | 'auto' | undefined;
   /** The most that it runs faster or slower than its base, as a share. The default is 0.05. */
   maxSlew?: number | undefined;
   /** A confirmed error beyond this is corrected by a jump. The default is 250. */
   jumpMs?: number | undefined;
+  /** Called after each jump, the first included, with this clock's time before and after it. */
+  onJump?: ((jump: { from: number; to: number }) => void) | undefined;
 }
 
 /** A ping. `time` is the source's, from its reply, and the other two are the base clock's. */
@@ -26,6 +33,8 @@ export interface RoundTrip {
 export interface SyncStatus {
   /** Whether readings are coming in. While they are not, the clock coasts. */
   locked: boolean;
+  /** Whether the latest readings agree with the estimate, and the clock has reached it. */
+  settled: boolean;
   /** How far the clock is ahead of where the readings and `aheadMs` put it. It slews this away. */
   errorMs: number;
   /** How much faster than the base the source runs, in parts per million. */
@@ -43,6 +52,8 @@ const NEGLIGIBLE_MS = 0.001;
 /** The lock is lost after this long without a reading, or this many of their usual gaps. */
 const LOCK_MS = 2000;
 const LOCK_GAPS = 4;
+/** Each reading of a source that has stopped holds the clock for at least this long. */
+const MIN_STAND_MS = 1000;
 /** A sound card can say when a sample will play, but nothing is read this far in advance. */
 const MAX_FORECAST_MS = 60_000;
 
@@ -50,19 +61,30 @@ const MAX_FORECAST_MS = 60_000;
 export class SyncedClock extends DerivedClock {
   readonly #maxSlew: number;
   readonly #jumpMs: number;
+  readonly #onJump: SyncedClockOptions['onJump'];
   #estimator: SyncEstimator;
+  #standstill = new Standstill();
+  #autoAhead = new AutoAhead();
   #aheadMs: number;
-  /** The part of the error that comes from changes of `aheadMs`, and so is no reason to jump. */
+  #aheadIsAuto: boolean;
+  /** It ran past the time at which the source stopped, and stands until the source gets there. */
+  #waiting = false;
+  /** The part of the error that comes from `aheadMs` or a stop, and so is no reason to jump. */
   #intendedErrorMs = 0;
   #lastReadingAt = -Infinity;
   #jumps = 0;
   #baseJumpsSeen = 0;
 
   constructor(options: SyncedClockOptions = {}) {
-    checkOptions(options, ['clock', 'aheadMs', 'maxSlew', 'jumpMs']);
-    const { clock, aheadMs = 0, maxSlew = 0.05, jumpMs = 250 } = options;
+    checkOptions(options, ['clock', 'aheadMs', 'maxSlew', 'jumpMs', 'onJump']);
+    const { clock, aheadMs = 0, maxSlew = 0.05, jumpMs = 250, onJump } = options;
     super(clock);
-    this.#aheadMs = checkTime('aheadMs', aheadMs);
+    this.#aheadIsAuto = aheadMs === 'auto';
+    this.#aheadMs = aheadMs === 'auto' ? 0 : checkAhead(aheadMs);
+    if (onJump !== undefined && typeof onJump !== 'function') {
+      throw typeError('onJump', 'a function', onJump);
+    }
+    this.#onJump = onJump;
     this.#maxSlew = checkNumber('maxSlew', maxSlew, 1e-6, 0.5);
     this.#jumpMs = checkNumber('jumpMs', jumpMs, 1, Infinity);
     this.#estimator = new SyncEstimator(jumpMs);
@@ -77,13 +99,12 @@ export class SyncedClock extends DerivedClock {
     return this.#aheadMs;
   }
 
-  set aheadMs(ms: number) {
-    const changeMs = checkTime('aheadMs', ms) - this.#aheadMs;
-    this.#aheadMs = ms;
+  set aheadMs(ms: number | 'auto') {
+    if (ms !== 'auto') checkAhead(ms);
     const now = this.#readBase();
-    if (!this.#estimator.hasEstimate) return;
-    this.#intendedErrorMs -= changeMs;
-    this.#slew(now);
+    this.#aheadIsAuto = ms === 'auto';
+    this.#moveAhead(ms === 'auto' ? this.#autoAhead.ms : ms);
+    if (this.#estimator.hasEstimate) this.#approach(now);
   }
 
   /** The source had reached `time` by the base's time `at`, which is now by default. */
@@ -108,9 +129,12 @@ export class SyncedClock extends DerivedClock {
   status(): SyncStatus {
     const now = this.#readBase();
     const { drift, roundTripMs, spacingMs } = this.#estimator;
+    const locked = now - this.#lastReadingAt <= Math.max(LOCK_MS, LOCK_GAPS * spacingMs);
+    const errorMs = this.#errorAt(now);
     return {
-      locked: now - this.#lastReadingAt <= Math.max(LOCK_MS, LOCK_GAPS * spacingMs),
-      errorMs: this.#errorAt(now),
+      locked,
+      settled: locked && !this.#waiting && this.#estimator.vouchesFor(errorMs, now),
+      errorMs,
       driftPpm: drift * 1e6,
       roundTripMs: roundTripMs ?? null,
       jumps: this.#jumps,
@@ -126,6 +150,9 @@ export class SyncedClock extends DerivedClock {
 
   #forget(): void {
     this.#estimator = new SyncEstimator(this.#jumpMs);
+    this.#standstill = new Standstill();
+    this.#autoAhead = new AutoAhead();
+    this.#waiting = false;
     this.#lastReadingAt = -Infinity;
   }
 
@@ -138,21 +165,64 @@ export class SyncedClock extends DerivedClock {
   }
 
   #follow(now: number, time: number, at: number, sentAt?: number): void {
-    const isFirst = !this.#estimator.hasEstimate;
+    const estimator = this.#estimator;
+    const isFirst = !estimator.hasEstimate;
     const errorBeforeMs = this.#errorAt(now);
-    if (!this.#estimator.observe(time, at, sentAt)) return;
+    const motion = this.#standstill.observe(time, at);
+    if (motion === 'resumed') estimator.startOver();
+    // A plain reading that repeats the last says nothing new, and would only look stale.
+    const isNews = motion !== 'stopped' && (motion !== 'repeated' || sentAt !== undefined);
+    if (isNews && !estimator.observe(now, time, at, sentAt)) return;
     this.#lastReadingAt = now;
     this.#intendedErrorMs = clamp(this.#intendedErrorMs, 0, errorBeforeMs);
+    if (motion === 'stopped' && !this.#waiting) {
+      this.#waiting = true;
+      this.#intendedErrorMs = this.#errorAt(now);
+    }
+    if (isNews && sentAt !== undefined) {
+      const arrivedAt = time + estimator.grainMs - estimator.offsetAt(sentAt);
+      this.#autoAhead.observe(sentAt, clamp(arrivedAt, sentAt, at), at);
+      if (this.#aheadIsAuto) this.#moveAhead(this.#autoAhead.ms);
+    }
     const errorMs = this.#errorAt(now);
     const strayMs = errorMs - clamp(errorMs, 0, this.#intendedErrorMs);
     if (isFirst || Math.abs(strayMs) > this.#jumpMs) this.#jump(now);
-    else this.#slew(now);
+    else this.#approach(now);
+  }
+
+  #moveAhead(ms: number): void {
+    this.#intendedErrorMs -= ms - this.#aheadMs;
+    this.#aheadMs = ms;
   }
 
   #jump(now: number): void {
+    const jump = { from: this.timeline.map.fromBase(now), to: this.#targetAt(now) };
     this.#jumps += 1;
     this.#intendedErrorMs = 0;
-    this.timeline.jump(new TimeMap(now, this.#targetAt(now), this.#limit(this.#estimator.drift)));
+    this.#waiting = this.#standstill.stoppedAt !== undefined;
+    this.timeline.jump(this.#standAt(now, jump.to, 0));
+    const onJump = this.#onJump;
+    onJump?.(jump);
+  }
+
+  #approach(now: number): void {
+    const errorMs = this.#errorAt(now);
+    this.#waiting &&= this.#standstill.stoppedAt !== undefined || errorMs > NEGLIGIBLE_MS;
+    if (!this.#waiting) this.#slew(now);
+    else this.timeline.steer(this.#standAt(now, this.timeline.map.fromBase(now), errorMs));
+  }
+
+  /**
+   * Stands at `time` until the source has made up `errorMs`, and then runs. For a source that has
+   * stopped, it stands only until the next readings are overdue: they may come from a loop on this
+   * very clock, which would otherwise never see the source go on.
+   */
+  #standAt(now: number, time: number, errorMs: number): TimeMap {
+    const { drift, spacingMs } = this.#estimator;
+    const rate = this.#limit(drift);
+    const isStopped = this.#standstill.stoppedAt !== undefined;
+    const standMs = isStopped ? Math.max(MIN_STAND_MS, LOCK_GAPS * spacingMs) : errorMs / rate;
+    return new TimeMap(now, time, rate, standMs > 0 ? 0 : rate, standMs);
   }
 
   #slew(now: number): void {
@@ -176,7 +246,7 @@ export class SyncedClock extends DerivedClock {
   }
 
   #targetAt(now: number): number {
-    return now + this.#estimator.offsetAt(now) + this.#aheadMs;
+    return (this.#standstill.stoppedAt ?? now + this.#estimator.offsetAt(now)) + this.#aheadMs;
   }
 
   #errorAt(now: number): number {
@@ -187,6 +257,11 @@ export class SyncedClock extends DerivedClock {
 /** The two ends may come in either order. */
 function clamp(value: number, end: number, otherEnd: number): number {
   return Math.min(Math.max(value, Math.min(end, otherEnd)), Math.max(end, otherEnd));
+}
+
+function checkAhead(ms: unknown): number {
+  if (typeof ms !== 'number') throw typeError('aheadMs', "a number or 'auto'", ms);
+  return checkTime('aheadMs', ms);
 }
 
 function checkPing(ping: RoundTrip): RoundTrip {

@@ -37,6 +37,7 @@ it.each([
   ['a ping with no time', ping({ time: undefined }), TYPE, 'time'],
   ['a ping sent at Date.now()', ping({ sentAt: 1.8e12 }), RANGE, 'base clock'],
   ['an endless aheadMs', ({ synced }) => (synced.aheadMs = Infinity), RANGE, 'aheadMs'],
+  ['a misspelt aheadMs', ({ synced }) => (synced.aheadMs = 'Auto'), TYPE, "or 'auto'"],
   ['a speed of 0', ({ song }) => (song.speed = 0), RANGE, 'pause()'],
   ['a negative speed', ({ song }) => (song.speed = -1), RANGE, 'speed'],
   ['a speed as text', ({ song }) => (song.speed = '2'), TYPE, 'speed'],
@@ -54,6 +55,7 @@ it.each([
   [MediaClock, { clock: Date }, TYPE, 'clock'],
   [SyncedClock, { maxSlew: 5 }, RANGE, 'maxSlew'],
   [SyncedClock, { jumpMs: 0 }, RANGE, 'jumpMs'],
+  [SyncedClock, { onJump: 1 }, TYPE, 'onJump'],
   [SyncedClock, null, TYPE, 'options'],
 ])('refuses to make a %o with %o', (Kind, options, code, text) => {
   expect(() => new Kind(options)).toThrow(failure(code, text));

@@ -28,6 +28,7 @@ describe('SyncedClock', () => {
       errorMs: 0,
       driftPpm: 0,
       roundTripMs: null,
+      settled: false,
       jumps: 0,
     });
     clock.observe(1000, 60);

@@ -1,0 +1,48 @@
+import { nearestRank } from '../core/summary';
+
+const LATE_SHARE = 0.02;
+const KEPT_PINGS = 256;
+/** With fewer pings than this, nothing is known of their spread. */
+const FEW_PINGS = 8;
+/** With fewer than this, the slowest 2% are too few to count, and are inferred from the rest. */
+const MANY_PINGS = 100;
+/** Trouble is over when this many pings have shown nothing like it. */
+const RECENT_PINGS = 40;
+/** A message must come before its time and not at it, and timers are a little late. */
+const MARGIN_MS = 1;
+
+/** Learns from pings how long all but the slowest messages take to reach the source. */
+export class AutoAhead {
+  readonly #delays: number[] = [];
+  #sentAt = -Infinity;
+  #receivedAt = -Infinity;
+
+  /** All three times are the base's. */
+  observe(sentAt: number, arrivedAt: number, receivedAt: number): void {
+    // Pings that queued up behind a stall come back together, and count as the one event they are.
+    const wasQueued = receivedAt - this.#receivedAt < (sentAt - this.#sentAt) / 2;
+    this.#sentAt = sentAt;
+    this.#receivedAt = receivedAt;
+    if (wasQueued) return;
+    this.#delays.push(arrivedAt - sentAt);
+    if (this.#delays.length > KEPT_PINGS) this.#delays.shift();
+  }
+
+  get ms(): number {
+    if (this.#delays.length === 0) return 0;
+    const recent = Float64Array.from(this.#delays.slice(-RECENT_PINGS)).sort();
+    const usualMs = nearestRank(recent, 500);
+    if (recent.length < FEW_PINGS) return 2 * usualMs + MARGIN_MS;
+    const limitMs = usualMs + 2 * (nearestRank(recent, 1000) - usualMs);
+    return Math.min(slowMs(Float64Array.from(this.#delays).sort()), limitMs) + MARGIN_MS;
+  }
+}
+
+/** The 98th percentile of sorted delays. The very slowest, which may be a stall, plays no part. */
+function slowMs(delays: Float64Array): number {
+  const { length } = delays;
+  if (length >= MANY_PINGS) return delays.at(-Math.round(LATE_SHARE * length)) as number;
+  // In an exponential tail, the 90th percentile lies halfway from the median to the 98th.
+  const ninetiethMs = delays[Math.min(length - 2, Math.floor(0.9 * length))] as number;
+  return 2 * ninetiethMs - nearestRank(delays, 500);
+}

@@ -1,0 +1,41 @@
+/** A source has stopped when it shows one time for this many of its usual steps, and this long. */
+const STILL_STEPS = 3;
+const MIN_STILL_MS = 200;
+/** Until a source has moved, it may be one that counts whole seconds. */
+const UNKNOWN_STEP_MS = 500;
+const KEPT_STEPS = 5;
+
+export type Motion = 'moved' | 'repeated' | 'stopped' | 'resumed';
+
+/** Tells a source that has stopped from one whose time moves in steps. */
+export class Standstill {
+  /** The time at which the source stands, while it does. */
+  stoppedAt: number | undefined;
+  readonly #steps: number[] = [];
+  #time: number | undefined;
+  /** The base's time when the source first showed `#time`. */
+  #since = 0;
+
+  observe(time: number, at: number): Motion {
+    const last = this.#time;
+    if (time === last) {
+      if (at - this.#since > this.#patienceMs()) this.stoppedAt = time;
+      return this.stoppedAt === undefined ? 'repeated' : 'stopped';
+    }
+    this.#time = time;
+    this.#since = at;
+    // One new time may be a wild reading, or a seek while it stands. It takes two to be running.
+    const { stoppedAt } = this;
+    if (stoppedAt !== undefined && (last === stoppedAt || time === stoppedAt)) return 'stopped';
+    if (last !== undefined) this.#steps.push(Math.abs(time - last));
+    if (this.#steps.length > KEPT_STEPS) this.#steps.shift();
+    this.stoppedAt = undefined;
+    return stoppedAt === undefined ? 'moved' : 'resumed';
+  }
+
+  #patienceMs(): number {
+    const steps = Float64Array.from(this.#steps).sort();
+    const usualMs = steps[(steps.length - 1) >> 1] ?? UNKNOWN_STEP_MS;
+    return Math.max(MIN_STILL_MS, STILL_STEPS * usualMs);
+  }
+}

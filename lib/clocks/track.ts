@@ -1,0 +1,337 @@
+import { type Bound, Envelope, MIN_BOUNDS } from './envelope';
+import { type Bounds, type Drift, type Edge, MAX_GAP_MS, OffsetFit } from './offset-fit';
+
+/** Only the freshest reading of each slot of time is kept, and only so many slots. */
+export const SLOT_MS = 250;
+const MAX_SLOTS = 160;
+/** Crystals differ by about this much. Readings that show a larger drift soon overrule it. */
+const NO_DRIFT_KNOWN: Drift = { value: 0, spread: 300e-6 };
+/** The drift is never trusted more than this across a slip. */
+const MIN_SPREAD = 15e-6;
+/** A slip smaller than this is left to the fit. */
+const MIN_STEP_MS = 0.75;
+/** A reading may be this far ahead of even the cleanest line without being set aside. */
+const MIN_SLACK_MS = 0.1;
+/** A step ahead is believed when so many of the latest readings show it. */
+const WITNESSES = 4;
+/** The latest readings are those of the last second, but there are neither fewer nor more than this. */
+const LATEST = { ms: 1000, min: 8, max: 256 };
+/** Witnesses agree if they are within this many times the noise, plus this share of the step. */
+const AGREEMENT_NOISES = 3;
+const AGREEMENT_SHARE = 0.25;
+/** While there are too few readings to know the drift, a climb this steep is taken as drift. */
+const STEEPEST_CLIMB = 0.1;
+/** A slip is looked for this many slots back. A small one shows only over a long stretch. */
+const SLIP_AGES = [5, 15, 45];
+/** Congestion that fills this share of the slots, and so many of them, is taken as a new route. */
+const LASTING_SHARE = 0.4;
+const MIN_LASTING_AGE = 10;
+/** The log of how many times more likely a slip must be than none. */
+const SLIP_EVIDENCE = 16;
+/** A bound that is over a line counts against it this many times as much as one as far under. */
+const OVER_WEIGHT = 10;
+/** A reading from this long before the first is no straggler, but a mistake. */
+const MAX_STRAGGLE_MS = 10_000;
+
+interface Reading {
+  readonly floor: Bound;
+  readonly ceiling: Bound | undefined;
+  /** How far the source must have stepped for this reading to be honest: 0 if not at all. */
+  readonly stepMs: number;
+}
+
+/**
+ * Learns a source's offset from a base clock, and its drift, from readings alone.
+ *
+ * A reading can be stale, but never ahead. So the offset is a line that rests on the freshest
+ * readings, or with pings, runs midway between the freshest of each direction. When the source
+ * slips, the readings from before are dropped and only their drift is kept. A slip shows in one of
+ * two ways: several readings lie ahead of the line, or two lines fit far better than one.
+ */
+export class Track {
+  /** Whether it keeps the drift when it starts over. */
+  keepsDrift = false;
+  /** The step in which the times of pings are rounded down. */
+  grainMs = 0;
+  readonly #maxTrustMs: number;
+  #floors: Bound[] = [];
+  #ceilings: Bound[] = [];
+  /** Readings from before this base time are ignored. */
+  #since = -Infinity;
+  #prior = NO_DRIFT_KNOWN;
+  #latest: Reading[] = [];
+  #fit: OffsetFit | undefined;
+  #widthMs: number | undefined;
+  /** How long the latest ping took. A fit that has gone wrong can be wider than that. */
+  #lastTripMs = Infinity;
+
+  /** No reading that is more than `maxTrustMs` ahead of the estimate is believed on its own. */
+  constructor(maxTrustMs: number) {
+    this.#maxTrustMs = maxTrustMs;
+  }
+
+  get hasEstimate(): boolean {
+    return this.#fit !== undefined;
+  }
+
+  /** How much faster than the base the source runs, as a share of the base's rate. */
+  get drift(): number {
+    return this.#fit?.drift.value ?? 0;
+  }
+
+  /** The quickest way out plus the quickest way back, once there has been a ping. */
+  get roundTripMs(): number | undefined {
+    if (this.#widthMs === undefined) return undefined;
+    return Math.min(Math.max(0, this.#widthMs + this.grainMs), this.#lastTripMs);
+  }
+
+  get knowsPings(): boolean {
+    return this.#widthMs !== undefined || this.#ceilings.length > 0;
+  }
+
+  get slots(): number {
+    return this.#floors.length;
+  }
+
+  /** How stale the latest readings typically are. Older ones would add the misfit of their past. */
+  get noiseMs(): number {
+    if (this.slots < MIN_BOUNDS) return 0;
+    const latest = new Envelope(this.#floors.slice(-4 * MIN_BOUNDS));
+    return Math.min(latest.noiseMs, (this.#fit as OffsetFit).floor.envelope.noiseMs);
+  }
+
+  /** The mean time between the readings that are kept. */
+  get spacingMs(): number {
+    const spanMs = (this.#floors.at(-1)?.at ?? 0) - (this.#floors[0]?.at ?? 0);
+    return spanMs / Math.max(1, this.#floors.length - 1);
+  }
+
+  /** The source's time less the base's, at base time `at`. */
+  offsetAt(at: number): number {
+    return this.floorAt(at) + (this.roundTripMs ?? 0) / 2;
+  }
+
+  /** The offset that the freshest readings show, with no allowance for their way here. */
+  floorAt(at: number): number {
+    return this.#fit?.floor.valueAt(at) ?? 0;
+  }
+
+  /** How far under the line the freshest reading of the last `count` slots is. */
+  leastGapMs(count: number): number {
+    const { floor } = this.#fit as OffsetFit;
+    return Math.min(
+      ...this.#floors.slice(-count).map(({ at, value }) => floor.valueAt(at) - value),
+    );
+  }
+
+  /**
+   * Whether it explains its own readings far better than `other` does. Congestion is no fault of
+   * the other's, unless it is `lasting`.
+   */
+  refutes(other: Track, lasting: boolean): boolean {
+    const mine = this.#fit as OffsetFit;
+    const theirs = other.#fit as OffsetFit;
+    if (this.slots < MIN_LASTING_AGE) return false;
+    if (!lasting && isCongestion(theirs, mine, (this.#floors.at(-1) as Bound).at)) return false;
+    const ceilings = theirs.ceiling ? this.#ceilings : [];
+    // A slower route moves both edges, but not the time between them.
+    const widerMs = ceilings.length > 0 ? ((mine.widthMs ?? 0) - (theirs.widthMs ?? 0)) / 2 : 0;
+    const mineMs = misfitMs(mine.floor, this.#floors, 0) + misfitMs(mine.ceiling, ceilings, 0);
+    const theirsMs =
+      misfitMs(theirs.floor, this.#floors, widerMs) + misfitMs(theirs.ceiling, ceilings, widerMs);
+    return isFarBetter(mineMs, theirsMs, this.slots, this.slots + ceilings.length);
+  }
+
+  /** Takes the place of `other`, whose round trip holds until this one has a ping of its own. */
+  succeed(other: Track): void {
+    this.keepsDrift = true;
+    if (this.#widthMs !== undefined) return;
+    this.#widthMs = other.#widthMs;
+    this.#lastTripMs = other.#lastTripMs;
+  }
+
+  /** Forgets where the source was, but not its drift or the round trip. */
+  startOver(): void {
+    if (this.#fit) this.#startOver(-Infinity, { floors: [], ceilings: [] }, this.#fit.drift);
+    this.#latest = [];
+    this.#fit = undefined;
+  }
+
+  forgetPings(): void {
+    this.grainMs = 0;
+    this.#ceilings = [];
+    this.#widthMs = undefined;
+    if (this.#fit) this.#refit();
+  }
+
+  /**
+   * The source had reached `time` by base time `at`, and for a ping, had not passed it at `sentAt`.
+   * Returns false if the reading was set aside.
+   */
+  observe(time: number, at: number, sentAt?: number): boolean {
+    if (at < this.#since) return false;
+    if (!this.#fit) this.#since = at - MAX_STRAGGLE_MS;
+    const floor = { at, value: time - at };
+    const ceiling = sentAt === undefined ? undefined : { at: sentAt, value: sentAt - time };
+    const stepMs =
+      this.#excess(this.#fit?.floor, floor) || -this.#excess(this.#fit?.ceiling, ceiling);
+    const reading = { floor, ceiling, stepMs };
+    this.#remember(reading);
+    if (stepMs !== 0) return this.#confirmStep(reading);
+
+    const openedSlot = this.#keep(reading);
+    const raisesLine = isOver(this.#fit?.floor, floor) || isOver(this.#fit?.ceiling, ceiling);
+    if (openedSlot || raisesLine) this.#refit();
+    if (openedSlot) this.#lookForSlip();
+    return true;
+  }
+
+  #remember(reading: Reading): void {
+    const latest = this.#latest;
+    const since = reading.floor.at - LATEST.ms;
+    latest.push(reading);
+    while (latest.length > ((latest[0] as Reading).floor.at < since ? LATEST.min : LATEST.max)) {
+      latest.shift();
+    }
+  }
+
+  /** How far a bound is over an edge, if that is more than the edge can be wrong by; or else 0. */
+  #excess(edge: Edge | undefined, bound: Bound | undefined): number {
+    if (!edge || !bound) return 0;
+    // The first pings may all have been slow, by as much as they took.
+    const settledSlackMs = Math.min(MIN_SLACK_MS + edge.envelope.noiseMs, MIN_STEP_MS);
+    const slackMs = edge.settled ? settledSlackMs : (this.roundTripMs ?? 0);
+    const trustMs = Math.min(slackMs + edge.doubtAt(bound.at), this.#maxTrustMs);
+    const excessMs = bound.value - edge.valueAt(bound.at);
+    return excessMs > Math.max(trustMs, this.grainMs) ? excessMs : 0;
+  }
+
+  #confirmStep({ stepMs, floor }: Reading): boolean {
+    const fit = this.#fit as OffsetFit;
+    const agreementMs =
+      AGREEMENT_NOISES * fit.floor.envelope.noiseMs + AGREEMENT_SHARE * Math.abs(stepMs);
+    const witnesses = this.#latest.filter(
+      (other) => other.stepMs * stepMs > 0 && Math.abs(other.stepMs - stepMs) <= agreementMs,
+    );
+    if (witnesses.length < WITNESSES && !this.#pingsProveStep()) return false;
+
+    const ageMs = floor.at - (this.#floors[0] as Bound).at;
+    if (fit.floor.settled || Math.abs(stepMs) > STEEPEST_CLIMB * ageMs) {
+      const since = Math.min(...witnesses.map((witness) => witness.floor.at));
+      this.#startOver(since, { floors: [], ceilings: [] }, fit.drift);
+    }
+    for (const witness of witnesses) this.#keep(witness);
+    this.#latest = [];
+    this.#refit();
+    return true;
+  }
+
+  /** A ping bounds the offset on both sides, so two in a row are enough if their bounds overlap. */
+  #pingsProveStep(): boolean {
+    const [first, second] = this.#latest.slice(-2);
+    if (!first?.ceiling || !second?.ceiling) return false;
+    const floor = Math.max(first.floor.value, second.floor.value);
+    const ceiling = this.grainMs - Math.max(first.ceiling.value, second.ceiling.value);
+    const stepMs = Math.min(Math.abs(first.stepMs), Math.abs(second.stepMs));
+    return floor <= ceiling + MIN_STEP_MS && stepMs > Math.min(this.#maxTrustMs, SLOT_MS);
+  }
+
+  #lookForSlip(): void {
+    const whole = this.#fit as OffsetFit;
+    const count = this.#floors.length + this.#ceilings.length;
+    const wholeMs = whole.delayMs;
+    const lastingAge = Math.max(MIN_LASTING_AGE, Math.floor(this.#floors.length * LASTING_SHARE));
+    for (const age of [...SLIP_AGES, lastingAge]) {
+      if (age >= this.#floors.length) continue;
+      const since = (this.#floors.at(-age) as Bound).at;
+      const old = new OffsetFit(
+        this.#select((at) => at < since),
+        this.#prior,
+      );
+      const recentBounds = this.#select((at) => at >= since);
+      const recent = new OffsetFit(recentBounds, loosen(old.drift));
+
+      if (!isFarBetter(old.delayMs + recent.delayMs, wholeMs, age, count)) continue;
+      if (age !== lastingAge && isCongestion(old, recent, since)) continue;
+      this.#startOver(since, recentBounds, old.drift);
+      this.#latest = [];
+      this.#refit();
+      return;
+    }
+  }
+
+  #select(test: (at: number) => boolean): { floors: Bound[]; ceilings: Bound[] } {
+    return {
+      floors: this.#floors.filter(({ at }) => test(at)),
+      ceilings: this.#ceilings.filter(({ at }) => test(at)),
+    };
+  }
+
+  #startOver(since: number, kept: Bounds, drift: Drift): void {
+    this.#since = since;
+    this.#floors = [...kept.floors];
+    this.#ceilings = [...kept.ceilings];
+    this.#prior = this.keepsDrift ? loosen(drift) : NO_DRIFT_KNOWN;
+  }
+
+  /** Returns whether the reading was the first of its kind in its slot. */
+  #keep({ floor, ceiling }: Reading): boolean {
+    if (ceiling) this.#lastTripMs = floor.at - ceiling.at;
+    const isFirstPing = ceiling !== undefined && keepHighest(this.#ceilings, ceiling, -this.drift);
+    return keepHighest(this.#floors, floor, this.drift) || isFirstPing;
+  }
+
+  #refit(): void {
+    this.#fit = new OffsetFit({ floors: this.#floors, ceilings: this.#ceilings }, this.#prior);
+    const { widthMs } = this.#fit;
+    if (widthMs === undefined) return;
+    // One slow ping among plain readings is believed no more than one wild reading is.
+    const isLone = this.#ceilings.length === 1 && this.#fit.floor.settled;
+    if (!isLone || widthMs / 2 <= this.#maxTrustMs) this.#widthMs = widthMs;
+  }
+}
+
+/** Compares the delays that two accounts of `count` bounds assume, which differ over `slots`. */
+function isFarBetter(delayMs: number, otherMs: number, slots: number, count: number): boolean {
+  const evidence = count * Math.log(otherMs / delayMs);
+  return otherMs - delayMs >= slots * MIN_STEP_MS && evidence >= SLIP_EVIDENCE;
+}
+
+/** How badly an edge, lowered by `lowerMs`, explains bounds that it may not have been fitted to. */
+function misfitMs(edge: Edge | undefined, bounds: readonly Bound[], lowerMs: number): number {
+  if (!edge) return 0;
+  return bounds.reduce((sum, { at, value }) => {
+    const gapMs = edge.valueAt(at) - lowerMs - value;
+    return sum + Math.min(Math.abs(gapMs), MAX_GAP_MS) * (gapMs < 0 ? OVER_WEIGHT : 1);
+  }, 0);
+}
+
+function loosen({ value, spread }: Drift): Drift {
+  return { value, spread: Math.min(Math.max(spread / 2, MIN_SPREAD), NO_DRIFT_KNOWN.spread) };
+}
+
+function isOver(edge: Edge | undefined, bound: Bound | undefined): boolean {
+  return edge !== undefined && bound !== undefined && bound.value > edge.valueAt(bound.at);
+}
+
+/** A slip moves floor and ceiling together. A slower network only moves them apart. */
+function isCongestion(old: OffsetFit, recent: OffsetFit, at: number): boolean {
+  if (!old.ceiling || !recent.ceiling) return false;
+  const floorRise = recent.floor.valueAt(at) - old.floor.valueAt(at);
+  const ceilingRise = old.ceiling.valueAt(at) - recent.ceiling.valueAt(at);
+  return ceilingRise - floorRise > Math.abs(ceilingRise + floorRise) / 2;
+}
+
+/** Puts a bound in its slot, unless a higher one is there. Returns whether the slot was empty. */
+function keepHighest(bounds: Bound[], bound: Bound, slope: number): boolean {
+  const slot = Math.floor(bound.at / SLOT_MS);
+  const index = bounds.findLastIndex(({ at }) => Math.floor(at / SLOT_MS) <= slot);
+  const held = bounds[index];
+  if (held && Math.floor(held.at / SLOT_MS) === slot) {
+    if (bound.value - held.value > slope * (bound.at - held.at)) bounds[index] = bound;
+    return false;
+  }
+  bounds.splice(index + 1, 0, bound);
+  if (bounds.length > MAX_SLOTS) bounds.shift();
+  return true;
+}
