@@ -9,7 +9,7 @@ const MANY_PINGS = 100;
 /** Trouble is over when this many pings have shown nothing like it. */
 const RECENT_PINGS = 40;
 /** A message must come before its time and not at it, and timers are a little late. */
-const MARGIN_MS = 1;
+const MARGIN_MS = 2;
 
 /** Learns from pings how long all but the slowest messages take to reach the source. */
 export class AutoAhead {
@@ -32,7 +32,7 @@ export class AutoAhead {
     if (this.#delays.length === 0) return 0;
     const recent = Float64Array.from(this.#delays.slice(-RECENT_PINGS)).sort();
     const usualMs = nearestRank(recent, 500);
-    if (recent.length < FEW_PINGS) return 2 * usualMs + MARGIN_MS;
+    if (recent.length < FEW_PINGS) return 1.5 * usualMs + MARGIN_MS;
     const limitMs = usualMs + 2 * (nearestRank(recent, 1000) - usualMs);
     return Math.min(slowMs(Float64Array.from(this.#delays).sort()), limitMs) + MARGIN_MS;
   }

@@ -1,4 +1,5 @@
-import { type Bound, Envelope, MIN_BOUNDS } from './envelope';
+import { nearestRank } from '../core/summary';
+import { type Bound, MIN_BOUNDS } from './envelope';
 import { type Bounds, type Drift, type Edge, MAX_GAP_MS, OffsetFit } from './offset-fit';
 
 /** Only the freshest reading of each slot of time is kept, and only so many slots. */
@@ -30,6 +31,8 @@ const MIN_LASTING_AGE = 10;
 const SLIP_EVIDENCE = 16;
 /** A bound that is over a line counts against it this many times as much as one as far under. */
 const OVER_WEIGHT = 10;
+/** Evidence against another track is discounted, so that it finds a slip first and keeps its drift. */
+const RIVAL_WEIGHT = 1 / 4;
 /** A reading from this long before the first is no straggler, but a mistake. */
 const MAX_STRAGGLE_MS = 10_000;
 
@@ -93,11 +96,16 @@ export class Track {
     return this.#floors.length;
   }
 
-  /** How stale the latest readings typically are. Older ones would add the misfit of their past. */
+  /** How far a recent reading typically lies off the line between its neighbours, whatever the fit. */
   get noiseMs(): number {
     if (this.slots < MIN_BOUNDS) return 0;
-    const latest = new Envelope(this.#floors.slice(-4 * MIN_BOUNDS));
-    return Math.min(latest.noiseMs, (this.#fit as OffsetFit).floor.envelope.noiseMs);
+    const latest = this.#floors.slice(-4 * MIN_BOUNDS);
+    const offs = Float64Array.from(latest.slice(2), (after, index) => {
+      const [before, { at, value }] = latest.slice(index) as [Bound, Bound];
+      const share = (at - before.at) / (after.at - before.at);
+      return Math.abs(before.value + share * (after.value - before.value) - value);
+    });
+    return Math.min(nearestRank(offs.sort(), 667), (this.#fit as OffsetFit).floor.envelope.noiseMs);
   }
 
   /** The mean time between the readings that are kept. */
@@ -139,7 +147,7 @@ export class Track {
     const mineMs = misfitMs(mine.floor, this.#floors, 0) + misfitMs(mine.ceiling, ceilings, 0);
     const theirsMs =
       misfitMs(theirs.floor, this.#floors, widerMs) + misfitMs(theirs.ceiling, ceilings, widerMs);
-    return isFarBetter(mineMs, theirsMs, this.slots, this.slots + ceilings.length);
+    return isFarBetter(mineMs, theirsMs, this.slots, RIVAL_WEIGHT * (this.slots + ceilings.length));
   }
 
   /** Takes the place of `other`, whose round trip holds until this one has a ping of its own. */
