@@ -12,6 +12,8 @@ import type { Comparison } from './comparison';
 const COMPARISONS: Record<string, () => Promise<{ compare: Comparison }>> = {
   'voice-simulated': async () => ({ compare: (await import('./voice-agent')).simulate }),
   voice: () => import('./voice-agent'),
+  'game-client': () => import('./game-client'),
+  'live-audio': () => import('./live-audio'),
   lights: () => import('./lights'),
   'x11-window': () => import('./x11-window'),
 };

@@ -2,9 +2,9 @@
 
 import { randomInt } from 'node:crypto';
 import { createSocket, type Socket } from 'node:dgram';
-import { Readable } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { type Clock, MediaClock, pace, sleep, systemClock } from 'frame-pacer';
+import { type Clock, MediaClock, pace, SyncedClock, sleep, systemClock } from 'frame-pacer';
 
 const SAMPLES_PER_MS = 8;
 const PAYLOAD_BYTES = 20 * SAMPLES_PER_MS * 2;
@@ -33,6 +33,29 @@ export function sendAudio(
     (payloads: Chunks) => sendAsRtp(payloads, socket, clock),
   );
   return { done, pause: () => playback.pause(), resume: () => playback.resume() };
+}
+
+/** How long after its capture live audio is sent: a packet's length, and the source's jitter. */
+const LIVE_DELAY_MS = 30;
+
+/** For a source with its own crystal, such as a microphone. Packets go at that source's rate. */
+export function sendLiveAudio(audio: Readable, socket: Sink, clock: Clock = systemClock) {
+  const source = new SyncedClock({ clock, aheadMs: -LIVE_DELAY_MS });
+  // Audio is counted as it arrives, so the queue must have room for all that a stall leaves.
+  const queue = new PassThrough({ highWaterMark: 2 ** 20 });
+  let capturedMs = 0;
+  audio.on('data', (chunk: Buffer) => {
+    capturedMs += durationOf(chunk);
+    source.observe(capturedMs);
+  });
+  const timing = { durationOf, origin: 0, maxCatchUpMs: Infinity, clock: source };
+  return pipeline(
+    audio,
+    queue,
+    cutIntoPayloads,
+    (payloads: Chunks) => pace(payloads, timing),
+    (payloads: Chunks) => sendAsRtp(payloads, socket, source),
+  );
 }
 
 async function* cutIntoPayloads(chunks: Chunks): Chunks {

@@ -14,5 +14,13 @@ export interface Connection {
   send(text: string): void;
   close(): void;
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
-  addEventListener(type: 'close', listener: () => void): void;
+  addEventListener(type: 'open' | 'close', listener: () => void): void;
+}
+
+export interface Controls {
+  /** The player's input for this tick: -1, 0 or 1. */
+  move(tick: number): number;
+  onResult(message: Exclude<ToClient, { type: 'pong' }>): void;
+  /** The server's time has changed at a stroke, so what was kept by tick no longer applies. */
+  onJump?: (jump: { from: number; to: number }) => void;
 }

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { VirtualClock } from 'frame-pacer/testing';
 import { expect, test } from 'vitest';
+import { LIVE_SENDERS, playLive } from '../../../bench/recipes/live-audio';
 import { sendAudio } from '../../../examples/recipes/udp-audio';
 import { runRecipe } from './run-recipe';
 
@@ -73,4 +74,12 @@ test('an abort ends a paused pipeline, and closes its source', async () => {
 test('the packets arrive in order over a real socket', async () => {
   const received = (await runRecipe('udp-audio.ts')).match(/(?<=packet )\d+/g).map(Number);
   expect(received).toEqual(Array.from({ length: 20 }, (_, index) => index + 1));
+});
+
+test('live audio from a source 0.1% fast gathers no lag, where the local clock does', async () => {
+  const synced = await playLive(LIVE_SENDERS['The recipe'], 120_000);
+  const local = await playLive(LIVE_SENDERS['pace() on the local clock'], 120_000);
+  expect(synced.lagMs).toBeLessThan(50);
+  expect(synced.unevenMs).toBeLessThan(1);
+  expect(local.lagMs).toBeGreaterThan(100);
 });

@@ -4,10 +4,11 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { MediaClock } from 'frame-pacer';
-import { VirtualClock } from 'frame-pacer/testing';
 import { expect, test } from 'vitest';
+import { play } from '../../../bench/recipes/game-client';
+import { joinByHand } from '../../../bench/recipes/game-client-by-hand';
+import { GameWorld } from '../../../bench/recipes/game-world';
 import { joinGame } from '../../../examples/recipes/ws-game/client';
-import { hostGame } from '../../../examples/recipes/ws-game/server';
 import { nearestRank } from '../../../lib/core/summary';
 import { seeded } from '../../support/random';
 import { root } from '../../support/run-node';
@@ -23,26 +24,12 @@ function earlyMsAt(percent, results) {
   );
 }
 
-/** A server that has been up for an hour, and the two ends of a connection to it. */
-function simulate(seed) {
-  const clock = new VirtualClock();
-  const random = seeded(seed);
-  const game = hostGame(new MediaClock({ clock, time: 3_600_000 }));
-  const ends = [new EventTarget(), new EventTarget()];
-  for (const [index, end] of ends.entries()) {
-    const deliver = (data) => ends[1 - index].dispatchEvent(new MessageEvent('message', { data }));
-    end.send = jitteringLink(deliver, random, clock);
-    end.close = () => ends.map((each) => each.dispatchEvent(new Event('close')));
-  }
-  game.admit(ends[0]);
-  return { clock, game, socket: ends[1] };
-}
-
 test.each([200, -200])('a client %d ppm off stays just ahead of its server', async (ppm) => {
-  const { clock, game, socket } = simulate(1000 + ppm);
+  const world = new GameWorld(1000 + ppm);
+  const { clock } = world;
   const results = [];
   const controls = { move: () => 1, onResult: (result) => results.push(result) };
-  const client = joinGame(socket, controls, new MediaClock({ clock, speed: 1 + ppm / 1e6 }));
+  const client = joinGame(world.connect, controls, new MediaClock({ clock, speed: 1 + ppm / 1e6 }));
   await clock.runFor(120_000);
 
   // The last few may still be on their way.
@@ -51,19 +38,41 @@ test.each([200, -200])('a client %d ppm off stays just ahead of its server', asy
     .sort((a, b) => a - b)
     .slice(0, -10);
   expect(ticks).toEqual(ticks.map((_, index) => ticks[0] + index));
-  expect(client.loop.tick - game.loop.tick).toBeOneOf([2, 3]);
   expect(earlyMsAt(3, results)).toBeGreaterThan(0);
   expect(earlyMsAt(50, results)).toBeLessThan(25);
   expect(Math.abs(client.server.status().driftPpm + ppm)).toBeLessThan(50);
+  expect(world.serverClock.now() - client.drawTime()).toSatisfy((ms) => ms > 53 && ms < 100);
 
-  socket.close();
-  await game.loop.stop();
+  client.leave();
+  await world.game.loop.stop();
   await clock.runFor(1000);
   expect(clock.pending).toBe(0);
 });
 
+test('a stall of the link leaves the lead as it was, and a restart is announced', async () => {
+  const world = new GameWorld(1);
+  const jumps = [];
+  const controls = { move: () => 1, onResult() {}, onJump: (jump) => jumps.push(jump) };
+  const { server } = joinGame(world.connect, controls, world.clock);
+  await world.clock.runFor(20_000);
+  const usualMs = server.aheadMs;
+  world.stall(3000);
+  await world.clock.runFor(6000);
+  expect(Math.abs(server.now() - world.serverClock.now() - usualMs)).toBeLessThan(15);
+  world.restart();
+  await world.clock.runFor(500);
+  expect(jumps.map(({ from, to }) => Math.sign(to - from))).toEqual([1, -1]);
+});
+
+test('the client rejoins a restarted server no later than a hand-written one', async () => {
+  const [ours, byHand] = [await play(joinGame, 1), await play(joinByHand, 1)];
+  expect(ours.rejoinMs).toBeLessThanOrEqual(byHand.rejoinMs);
+  expect(ours.rejoinMs).toBeLessThan(350);
+});
+
 test('the server refuses a tick that is past or far off, and drops a garbled client', async () => {
-  const { clock, game, socket } = simulate(1);
+  const { clock, game, connect } = new GameWorld(1);
+  const socket = connect();
   const log = [];
   socket.addEventListener('message', ({ data }) => log.push(JSON.parse(data).type));
   socket.addEventListener('close', () => log.push('closed'));
@@ -117,12 +126,16 @@ test('in two processes, through a jittering relay, inputs arrive ahead of their 
 
 /** Runs in the page. */
 function playInPage(url) {
-  const socket = new WebSocket(url);
   const results = [];
-  const onResult = (result) => results.push(result) === 240 && socket.close();
   const clock = new recipe.MediaClock({ speed: 1.0002 });
-  socket.onopen = () => recipe.joinGame(socket, { move: () => 1, onResult }, clock);
-  return new Promise((resolve) => socket.addEventListener('close', () => resolve(results)));
+  return new Promise((resolve) => {
+    const onResult = (result) => {
+      if (results.push(result) < 240) return;
+      game.leave();
+      resolve(results);
+    };
+    const game = recipe.joinGame(() => new WebSocket(url), { move: () => 1, onResult }, clock);
+  });
 }
 
 test('the same client does so in Chromium', async (context) => {
