@@ -111,7 +111,8 @@ export function makeTables(maxFrames: number): Tables {
     holds: new Ring(5, rows),
     pauses: new Ring(2, rows),
     samples: new Ring(2, rows),
-    readings: new Ring(3, rows),
+    // On a busy machine, a frame can have one at each end.
+    readings: new Ring(3, 2 * rows),
     resumes: new Ring(1, LEAST_ROWS),
   };
 }

@@ -9,7 +9,7 @@ const READ_EVERY_MS = 100;
 /** The many frames that one stall makes late share their readings. */
 const READ_AFTER_MISS_MS = 1;
 /** On a busy machine, a wait from before a stall would otherwise pass for a part of it. */
-const READ_WHEN_BUSY_MS = 10;
+const READ_WHEN_BUSY_MS = 2;
 /** The machine counts as busy for a while after one reading has risen this much. */
 const BUSY = { waitMs: 5, forMs: 1000 };
 
