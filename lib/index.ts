@@ -1,10 +1,6 @@
 export { setAddonPath } from './backend';
+export type { ErrorCode } from './checks/errors';
 export * from './clocks';
-export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './core/clock';
-export type { ErrorCode } from './core/errors';
-export type { MissCause, RecordedFrame, ReleasedFrame } from './core/frame';
-export type { LatePolicy } from './core/frame-schedule';
-export type { Counts } from './core/stats';
 export * from './items';
 export {
   CatchUpPacer,
@@ -17,6 +13,16 @@ export type { FrameMessage } from './limiter/frame-channel';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
 export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './limiter/game-loop';
 export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-options';
+export type { MissCause, RecordedFrame, ReleasedFrame } from './schedule/frame';
+export type { LatePolicy } from './schedule/frame-schedule';
+export type { Counts } from './stats/stats';
+export {
+  backendInfo,
+  now,
+  setSpinBudget,
+  setThreadPriority,
+  systemClock,
+} from './thread/real-clock';
 export {
   type SleepOptions,
   type SleepSyncOptions,
@@ -24,9 +30,9 @@ export {
   sleepSync,
   sleepUntil,
   sleepUntilSync,
-} from './limiter/sleep';
-export { backendInfo, now, setSpinBudget, setThreadPriority, systemClock } from './thread';
+} from './thread/sleep';
 // Named here because the declaration bundler forgets that `export *` passes on only its type.
 export type { AnimationFrameLimiter } from './timing';
 export * from './timing';
 export type { BackendInfo, PriorityResult, ThreadPriority } from './wait/backend';
+export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './wait/clock';

@@ -4,7 +4,7 @@
 import { execFileSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { formatTable, microseconds, percent } from '../lib/cli/table';
-import type { Summary } from '../lib/core/summary';
+import type { Summary } from '../lib/stats/summary';
 import { findElectron } from './electron/install';
 import { electronArgs, NO_GPU, withDisplay } from './electron/launch';
 import { stageApp } from './electron/stage';

@@ -1,6 +1,6 @@
 // Gives each contender in each process short rounds in turn, so that all meet the same noise.
 
-import { summarize } from '../../lib/core/summary';
+import { summarize } from '../../lib/stats/summary';
 import { openHost } from '../../test/hosts/electron/harness/hosts';
 import { play } from '../../test/hosts/electron/harness/play';
 import type { Round } from './probes';

@@ -2,13 +2,13 @@
 
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
+import { checkInteger, checkNumber } from '../../dist/checks/check';
 import { interruptible } from '../../dist/cli/bench/interrupt';
 import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { race } from '../../dist/cli/bench/race';
 import { makeReport, type Report } from '../../dist/cli/bench/report';
 import { headingLines, JITTER_AND_CPU_NOTES, tableCells } from '../../dist/cli/bench/text';
 import { readFlags } from '../../dist/cli/flags';
-import { checkInteger, checkNumber } from '../../dist/core/check';
 import { freshFolder } from '../../scripts/support/shell';
 import { bullets, markdownTable } from '../compare/markdown';
 import { verdictLine } from '../compare/outcome';

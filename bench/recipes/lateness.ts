@@ -1,3 +1,3 @@
-import { summarize } from '../../lib/core/summary';
+import { summarize } from '../../lib/stats/summary';
 
 export const p99 = (values: number[]): number => summarize(values)?.p99 ?? Number.NaN;

@@ -1,7 +1,7 @@
 // Compares recipes with the code that a user would write instead, and prints Markdown.
 // Names of comparisons choose among them.
 
-import { checkChoice } from '../../lib/core/check';
+import { checkChoice } from '../../lib/checks/check';
 import { installPackages } from '../../scripts/support/install-packages';
 import { RECIPES } from '../../scripts/support/recipes';
 import { bullets, markdownTable } from '../compare/markdown';

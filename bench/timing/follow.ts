@@ -1,4 +1,4 @@
-import { summarize } from '../../lib/core/summary';
+import { summarize } from '../../lib/stats/summary';
 import type { Follower } from './followers';
 import { Noise } from './noise';
 import { type Reading, RUN_MS, type Source, TROUBLE_AT } from './sources';

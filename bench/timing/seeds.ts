@@ -1,4 +1,4 @@
-import { nearestRank } from '../../lib/core/summary';
+import { nearestRank } from '../../lib/stats/summary';
 
 /** The result of `run` for each of the seeds from 1 to `count`. */
 export function overSeeds<T>(count: number, run: (seed: number) => T): T[] {

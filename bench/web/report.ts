@@ -1,5 +1,5 @@
 import { microseconds, percent } from '../../lib/cli/table';
-import { type Summary, summarize } from '../../lib/core/summary';
+import { type Summary, summarize } from '../../lib/stats/summary';
 import { markdownTable } from '../compare/markdown';
 import type { Round } from './probe';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve, toNamespacedPath } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { rangeError, stateError, typeError } from '../core/errors';
+import { rangeError, stateError, typeError } from '../checks/errors';
 import { findAddon } from './addon-path';
 import { findFault } from './binary-header';
 

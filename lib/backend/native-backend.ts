@@ -1,4 +1,4 @@
-import { withCode } from '../core/errors';
+import { withCode } from '../checks/errors';
 import { realNow, usesPageClock } from '../host/real-now';
 import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from '../wait/backend';
 import type { Addon } from './addon';

@@ -1,6 +1,6 @@
 import { startupSnapshot } from 'node:v8';
-import { checkChoice } from '../core/check';
-import { stateError, withCode } from '../core/errors';
+import { checkChoice } from '../checks/check';
+import { stateError, withCode } from '../checks/errors';
 import type { Backend } from '../wait/backend';
 import { freezeAddonPath, loadAddon } from './addon';
 import { runsOnLibuv } from './busy-time';

@@ -1,8 +1,8 @@
 // Reads numbers as people type them: with spaces, units or a decimal comma.
 
-import { checkInteger } from '../core/check';
-import { rangeError, show } from '../core/errors';
-import { parseFiniteRate } from '../core/rate';
+import { checkInteger } from '../checks/check';
+import { rangeError, show } from '../checks/errors';
+import { parseFiniteRate } from '../schedule/rate';
 
 const HERTZ = new Map(Object.entries({ '': 1, hz: 1, fps: 1, khz: 1000 }));
 const MILLISECONDS = new Map(

@@ -1,7 +1,7 @@
 // Finds the tick that a timer really has, which need not be the one that its OS claims.
 
-import type { Clock } from '../core/clock';
-import { type Summary, summarize } from '../core/summary';
+import { type Summary, summarize } from '../stats/summary';
+import type { Clock } from '../wait/clock';
 
 export interface TimerTick {
   /** How long the briefest of sleeps lasts, as a rule. */

@@ -1,4 +1,4 @@
-import { nearestRank } from '../core/summary';
+import { nearestRank } from '../stats/summary';
 
 const LATE_SHARE = 0.02;
 const KEPT_PINGS = 256;

@@ -1,6 +1,6 @@
-import { checkNumber } from '../core/check';
-import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
-import { resolveClock } from '../thread';
+import { checkNumber } from '../checks/check';
+import { resolveClock } from '../thread/real-clock';
+import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../wait/clock';
 import { blockOn, registerTimeline, scheduleOn, timelineOf } from '../wait/clock-bridge';
 import { DerivedTimeline } from './derived-timeline';
 import { TimeMap } from './time-map';

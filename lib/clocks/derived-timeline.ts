@@ -1,6 +1,6 @@
-import type { SpinMs } from '../core/clock';
-import { DeadlineHeap } from '../core/deadline-heap';
-import { stateError } from '../core/errors';
+import { stateError } from '../checks/errors';
+import type { SpinMs } from '../wait/clock';
+import { DeadlineHeap } from '../wait/deadline-heap';
 import { asked, type Timeline, Wait } from '../wait/timeline';
 import type { TimeMap } from './time-map';
 

@@ -1,4 +1,4 @@
-import { nearestRank } from '../core/summary';
+import { nearestRank } from '../stats/summary';
 
 /** At base time `at`, some quantity was `value` or more. */
 export interface Bound {

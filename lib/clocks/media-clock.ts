@@ -1,6 +1,6 @@
-import { checkBoolean, checkNumber, checkOptions, checkTime } from '../core/check';
-import type { Clock } from '../core/clock';
-import { rangeError } from '../core/errors';
+import { checkBoolean, checkNumber, checkOptions, checkTime } from '../checks/check';
+import { rangeError } from '../checks/errors';
+import type { Clock } from '../wait/clock';
 import { DerivedClock } from './derived-clock';
 import { TimeMap } from './time-map';
 

@@ -1,6 +1,6 @@
-import { checkNumber, checkOptions, checkTime } from '../core/check';
-import type { Clock } from '../core/clock';
-import { rangeError, typeError } from '../core/errors';
+import { checkNumber, checkOptions, checkTime } from '../checks/check';
+import { rangeError, typeError } from '../checks/errors';
+import type { Clock } from '../wait/clock';
 import { AutoAhead } from './auto-ahead';
 import { DerivedClock } from './derived-clock';
 import { Standstill } from './standstill';

@@ -1,4 +1,4 @@
-import { nearestRank } from '../core/summary';
+import { nearestRank } from '../stats/summary';
 import { type Bound, MIN_BOUNDS } from './envelope';
 import { type Bounds, type Drift, type Edge, MAX_GAP_MS, OffsetFit } from './offset-fit';
 

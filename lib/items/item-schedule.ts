@@ -1,6 +1,6 @@
 // When each item is due, and what becomes of a late one. It reads no clock.
 
-import { checkChoice, checkNumber, checkOrigin, MAX_TIME_MS } from '../core/check';
+import { checkChoice, checkNumber, checkOrigin, MAX_TIME_MS } from '../checks/check';
 import { type Span, type SpanOf, spansFrom, type TimeOptions } from './item-times';
 import { LateRun } from './late-run';
 import { Playhead } from './playhead';

@@ -1,6 +1,6 @@
 // One way to read and close everything that `pace()` takes.
 
-import { typeError } from '../core/errors';
+import { typeError } from '../checks/errors';
 
 /** The part of a web `ReadableStream` that is used. Not every browser makes one async iterable. */
 export interface WebStream<T> {

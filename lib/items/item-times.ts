@@ -1,7 +1,7 @@
 // Where each item lies in the items' own time.
 
-import { checkFunction, checkNumber, MAX_TIME_MS } from '../core/check';
-import { rangeError, withCode } from '../core/errors';
+import { checkFunction, checkNumber, MAX_TIME_MS } from '../checks/check';
+import { rangeError, withCode } from '../checks/errors';
 
 type Measure<T> = (item: T, index: number) => number;
 

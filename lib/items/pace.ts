@@ -1,9 +1,9 @@
-import { unwatchAbort, watchAbort } from '../core/abort';
-import { checkOptions, checkSignal } from '../core/check';
-import type { Clock } from '../core/clock';
-import { abortError } from '../core/errors';
-import { warnOfEpochTime } from '../limiter/epoch-warning';
-import { resolveWait, type SleepOptions } from '../limiter/sleep';
+import { unwatchAbort, watchAbort } from '../callbacks/abort';
+import { checkOptions, checkSignal } from '../checks/check';
+import { abortError } from '../checks/errors';
+import { warnOfEpochTime } from '../thread/epoch-warning';
+import { resolveWait, type SleepOptions } from '../thread/sleep';
+import type { Clock } from '../wait/clock';
 import { type Timeline, Wait } from '../wait/timeline';
 import { ItemSchedule, type ScheduleOptions } from './item-schedule';
 import { type ItemSource, type Items, openSource } from './item-source';

@@ -1,7 +1,7 @@
-import type { ReleasedFrame } from '../core/frame';
-import { type ErrorHandler, guardedCall } from '../core/guarded-call';
+import { type ErrorHandler, guardedCall } from '../callbacks/guarded-call';
 import { host } from '../host';
 import type { ScopedValue } from '../host/types';
+import type { ReleasedFrame } from '../schedule/frame';
 
 /** How long `stop()` waits for a frame that was not tracked, and so may itself be the caller. */
 const UNTRACKED_WAIT_MS = 500;

@@ -1,8 +1,8 @@
-import { checkInteger, checkOptionalFunction, checkOptions } from '../core/check';
-import type { Clock, SpinMs } from '../core/clock';
-import { rangeError, stateError, typeError } from '../core/errors';
+import { checkInteger, checkOptionalFunction, checkOptions } from '../checks/check';
+import { rangeError, stateError, typeError } from '../checks/errors';
+import { resolveWait, type SleepSyncOptions } from '../thread/sleep';
+import type { Clock, SpinMs } from '../wait/clock';
 import { type Timeline, Wait } from '../wait/timeline';
-import { resolveWait, type SleepSyncOptions } from './sleep';
 
 export type FlipMode = 0 | 1 | 2 | 3 | 4;
 

@@ -1,8 +1,8 @@
-import { checkMethods } from '../core/check';
-import type { Frame } from '../core/frame';
+import { checkMethods } from '../checks/check';
+import type { Frame } from '../schedule/frame';
+import { ROUNDING_MS, roundingAt } from '../schedule/time';
 import type { DisplayPacer, ScheduledFrame } from '../timing/display-pacer';
 import type { FixedTimestep } from '../timing/fixed-timestep';
-import { ROUNDING_MS, roundingAt } from '../timing/time';
 import type { FrameLimiter } from './frame-limiter';
 
 export interface Present extends ScheduledFrame {

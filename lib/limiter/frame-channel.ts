@@ -1,7 +1,7 @@
 // What loops publish.
 
-import { copyFrame, type FrameRecord, type ReleasedFrame } from '../core/frame';
 import { host } from '../host';
+import { copyFrame, type FrameRecord, type ReleasedFrame } from '../schedule/frame';
 import type { Timeline } from '../wait/timeline';
 
 export const FRAME_CHANNEL = 'frame-pacer:frame';

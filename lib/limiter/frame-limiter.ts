@@ -1,13 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { unwatchAbort, watchAbort } from '../core/abort';
-import { checkBoolean, checkFunction, checkOptions } from '../core/check';
-import { abortError, stateError } from '../core/errors';
-import type { RecordedFrame, ReleasedFrame } from '../core/frame';
-import { handleOrStop } from '../core/guarded-call';
-import { type ExactRate, parsePeriod, parseRate, type Rate } from '../core/rate';
-import { RateCaps } from '../core/rate-caps';
-import type { Counts, Stats } from '../core/stats';
+import { unwatchAbort, watchAbort } from '../callbacks/abort';
+import { handleOrStop } from '../callbacks/guarded-call';
+import { checkBoolean, checkFunction, checkOptions } from '../checks/check';
+import { abortError, stateError } from '../checks/errors';
+import type { RecordedFrame, ReleasedFrame } from '../schedule/frame';
+import { type ExactRate, parsePeriod, parseRate, type Rate } from '../schedule/rate';
+import { RateCaps } from '../schedule/rate-caps';
+import type { Counts, Stats } from '../stats/stats';
 import { FrameLoop } from './frame-loop';
 import {
   type FrameLimiterOptions,

@@ -1,11 +1,11 @@
-import type { SpinMs } from '../core/clock';
-import { blankRecord, type FrameRecord, type ReleasedFrame } from '../core/frame';
-import { FrameLog } from '../core/frame-log';
-import { FrameSchedule, OVERRUN_SLACK_MS } from '../core/frame-schedule';
-import { type ErrorHandler, guardPromise, isAsyncFunction } from '../core/guarded-call';
-import { LeadEstimator } from '../core/lead-estimator';
+import { type ErrorHandler, guardPromise, isAsyncFunction } from '../callbacks/guarded-call';
 import { host } from '../host';
 import type { Scope } from '../host/types';
+import { blankRecord, type FrameRecord, type ReleasedFrame } from '../schedule/frame';
+import { FrameSchedule, OVERRUN_SLACK_MS } from '../schedule/frame-schedule';
+import { LeadEstimator } from '../schedule/lead-estimator';
+import { FrameLog } from '../stats/frame-log';
+import type { SpinMs } from '../wait/clock';
 import type { OwnWake, Timeline, Wait } from '../wait/timeline';
 import { AsyncFrames } from './async-frames';
 import {

@@ -1,20 +1,20 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../core/check';
-import type { ReleasedFrame } from '../core/frame';
 import {
   type ErrorHandler,
   guardedCall,
   handleOrStop,
   isAsyncFunction,
-} from '../core/guarded-call';
-import type { Rate } from '../core/rate';
-import type { Counts, Stats } from '../core/stats';
+} from '../callbacks/guarded-call';
+import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../checks/check';
+import type { ReleasedFrame } from '../schedule/frame';
+import type { Rate } from '../schedule/rate';
+import { roundingAt } from '../schedule/time';
+import type { Counts, Stats } from '../stats/stats';
 import type { DisplayPacer } from '../timing/display-pacer';
 import { conflictError, FixedTimestep, type FixedTimestepOptions } from '../timing/fixed-timestep';
 import type { TickAccount } from '../timing/tick-account';
 import { TickGrid } from '../timing/tick-grid';
-import { roundingAt } from '../timing/time';
 import { checkDisplay, DisplaySync, type Present } from './display-sync';
 import { FrameLimiter, type LimiterState, type ResumeOptions } from './frame-limiter';
 import type { FrameLoop } from './frame-loop';

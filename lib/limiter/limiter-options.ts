@@ -6,13 +6,13 @@ import {
   checkOptions,
   checkOrigin,
   checkSignal,
-} from '../core/check';
-import { typeError, withCode } from '../core/errors';
-import type { Frame } from '../core/frame';
-import { checkWindow } from '../core/frame-log';
-import { LATE_POLICIES, type LatePolicy } from '../core/frame-schedule';
-import { type ExactRate, parsePeriod, parseRate, type Rate } from '../core/rate';
-import { resolveWait, type SleepSyncOptions } from './sleep';
+} from '../checks/check';
+import { typeError, withCode } from '../checks/errors';
+import type { Frame } from '../schedule/frame';
+import { LATE_POLICIES, type LatePolicy } from '../schedule/frame-schedule';
+import { type ExactRate, parsePeriod, parseRate, type Rate } from '../schedule/rate';
+import { checkWindow } from '../stats/frame-log';
+import { resolveWait, type SleepSyncOptions } from '../thread/sleep';
 
 /** A returned promise is awaited before the next frame. */
 export type FrameCallback = (frame: Frame) => unknown;

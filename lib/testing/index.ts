@@ -1,4 +1,4 @@
-export { setDefaultClock } from '../thread';
+export { setDefaultClock } from '../thread/real-clock';
 export {
   type ShownFrame,
   SimulatedDisplay,

@@ -1,5 +1,5 @@
-import { stateError } from '../core/errors';
-import { watchPromises } from '../core/promise-watch';
+import { watchPromises } from '../callbacks/promise-watch';
+import { stateError } from '../checks/errors';
 import { host } from '../host';
 import type { RealWork } from '../host/types';
 

@@ -5,10 +5,10 @@ import {
   checkOrigin,
   checkTime,
   MAX_TIME_MS,
-} from '../core/check';
-import { type Clock, checkClock } from '../core/clock';
-import { Grid } from '../core/grid';
-import { parseFiniteRate, type Rate } from '../core/rate';
+} from '../checks/check';
+import { Grid } from '../schedule/grid';
+import { parseFiniteRate, type Rate } from '../schedule/rate';
+import { type Clock, checkClock } from '../wait/clock';
 
 export interface SimulatedDisplayOptions {
   /** A `VirtualClock`, or the clock that the loop under test runs on. */

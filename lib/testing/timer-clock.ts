@@ -1,10 +1,10 @@
 // The one clock that fakes are meant to reach, so it looks the globals up at every use.
 
-import { checkFunction, checkNumber } from '../core/check';
-import type { Clock, WaitHandle } from '../core/clock';
-import { stateError } from '../core/errors';
+import { checkFunction, checkNumber } from '../checks/check';
+import { stateError } from '../checks/errors';
 import { MAX_TIMEOUT_MS } from '../host/types';
-import { systemClock } from '../thread';
+import { systemClock } from '../thread/real-clock';
+import type { Clock, WaitHandle } from '../wait/clock';
 
 /** Long enough for the coarsest real clock to move. */
 const PROBE_MS = 20;

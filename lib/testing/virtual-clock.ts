@@ -1,9 +1,9 @@
-import { checkBoolean, checkFunction, checkNumber, checkOptions } from '../core/check';
-import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
-import { DeadlineHeap, type HeapEntry } from '../core/deadline-heap';
-import { stateError } from '../core/errors';
+import { checkBoolean, checkFunction, checkNumber, checkOptions } from '../checks/check';
+import { stateError } from '../checks/errors';
 import { host } from '../host';
 import { MAX_TIMEOUT_MS } from '../host/types';
+import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../wait/clock';
+import { DeadlineHeap, type HeapEntry } from '../wait/deadline-heap';
 import { Settler, type Task } from './settler';
 import { StandstillGuard } from './standstill-guard';
 

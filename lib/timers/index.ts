@@ -1,6 +1,6 @@
 // frame-pacer/timers: Node's timer functions, on precise waits.
 
-import { type SleepOptions, sleep } from '../limiter/sleep';
+import { type SleepOptions, sleep } from '../thread/sleep';
 import { clear, Timeout, toDelayMs } from './timeout';
 
 export type { Timeout };

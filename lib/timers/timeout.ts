@@ -1,7 +1,7 @@
-import { checkFunction, MAX_TIME_MS } from '../core/check';
-import { throwUncaught } from '../core/errors';
+import { checkFunction, MAX_TIME_MS } from '../checks/check';
+import { throwUncaught } from '../checks/errors';
 import { host } from '../host';
-import { resolveWait } from '../limiter/sleep';
+import { resolveWait } from '../thread/sleep';
 import { TimerWait } from './timer-wait';
 
 /**

@@ -1,7 +1,7 @@
 // When a timer's callback runs.
 
-import type { SpinMs } from '../core/clock';
-import { Grid } from '../core/grid';
+import { Grid } from '../schedule/grid';
+import type { SpinMs } from '../wait/clock';
 import { type Timeline, Wait } from '../wait/timeline';
 
 export class TimerWait extends Wait {

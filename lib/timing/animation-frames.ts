@@ -1,24 +1,24 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { unwatchAbort, watchAbort } from '../core/abort';
+import { unwatchAbort, watchAbort } from '../callbacks/abort';
+import { type ErrorHandler, guardedCall, handleOrStop } from '../callbacks/guarded-call';
 import {
   checkChoice,
   checkFunction,
   checkOptionalFunction,
   checkOptions,
   checkSignal,
-} from '../core/check';
-import { typeError } from '../core/errors';
-import { blankRecord, copyFrame, type Frame } from '../core/frame';
-import { checkWindow, FrameLog } from '../core/frame-log';
-import { FrameSchedule } from '../core/frame-schedule';
-import { type ErrorHandler, guardedCall, handleOrStop } from '../core/guarded-call';
-import { type ExactRate, parseRate, type Rate } from '../core/rate';
-import { RateCaps } from '../core/rate-caps';
-import type { Counts, Stats } from '../core/stats';
+} from '../checks/check';
+import { typeError } from '../checks/errors';
+import { blankRecord, copyFrame, type Frame } from '../schedule/frame';
+import { FrameSchedule } from '../schedule/frame-schedule';
+import { type ExactRate, parseRate, type Rate } from '../schedule/rate';
+import { RateCaps } from '../schedule/rate-caps';
+import { settlingStepMs } from '../schedule/time';
+import { checkWindow, FrameLog } from '../stats/frame-log';
+import type { Counts, Stats } from '../stats/stats';
 import { type AnimationFrameSource, type FrameRequests, requestsOf } from './animation-source';
 import { maxDriftMs, nearestRefreshes, RefreshEstimator } from './refresh-estimator';
-import { settlingStepMs } from './time';
 
 const SNAPS = ['none', 'down', 'up'] as const;
 

@@ -1,7 +1,7 @@
-import { checkOptions } from '../core/check';
-import { parseFiniteRate, type Rate } from '../core/rate';
+import { checkOptions } from '../checks/check';
+import { parseFiniteRate, type Rate } from '../schedule/rate';
+import { checkDelta, ROUNDING_MS, settlingStepMs } from '../schedule/time';
 import { nearestRefreshes, RefreshEstimator, slackMs } from './refresh-estimator';
-import { checkDelta, ROUNDING_MS, settlingStepMs } from './time';
 
 export interface DeltaSmootherOptions {
   /** Without it, the rate is estimated from the deltas. */

@@ -1,11 +1,11 @@
-import { checkInteger, checkNumber, checkOptions, checkTime } from '../core/check';
-import { blankRecord } from '../core/frame';
-import { checkWindow, FrameLog } from '../core/frame-log';
-import { Grid } from '../core/grid';
-import { parseFiniteRate, type Rate } from '../core/rate';
-import type { Stats } from '../core/stats';
-import type { Summary } from '../core/summary';
-import { MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from './time';
+import { checkInteger, checkNumber, checkOptions, checkTime } from '../checks/check';
+import { blankRecord } from '../schedule/frame';
+import { Grid } from '../schedule/grid';
+import { parseFiniteRate, type Rate } from '../schedule/rate';
+import { MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from '../schedule/time';
+import { checkWindow, FrameLog } from '../stats/frame-log';
+import type { Stats } from '../stats/stats';
+import type { Summary } from '../stats/summary';
 
 export interface DisplayPacerOptions {
   /** The default is 60. */

@@ -1,8 +1,8 @@
-import { checkBoolean, checkInteger, checkNumber, checkOptions } from '../core/check';
-import { stateError } from '../core/errors';
-import { type ExactRate, parseFiniteRate, parseRate, type Rate } from '../core/rate';
+import { checkBoolean, checkInteger, checkNumber, checkOptions } from '../checks/check';
+import { stateError } from '../checks/errors';
+import { type ExactRate, parseFiniteRate, parseRate, type Rate } from '../schedule/rate';
+import { checkDelta } from '../schedule/time';
 import { TickAccount, type TiedTo } from './tick-account';
-import { checkDelta } from './time';
 
 export interface FixedTimestepOptions {
   /** Logic ticks per second. The default is 30. */

@@ -1,7 +1,7 @@
-import { checkFunction, checkNumber, checkOptions } from '../core/check';
-import { rangeError } from '../core/errors';
-import { parseFiniteRate, type Rate } from '../core/rate';
-import { checkDelta, wholePeriods } from './time';
+import { checkFunction, checkNumber, checkOptions } from '../checks/check';
+import { rangeError } from '../checks/errors';
+import { parseFiniteRate, type Rate } from '../schedule/rate';
+import { checkDelta, wholePeriods } from '../schedule/time';
 
 export interface FrameScalerOptions {
   /** The rate for which the per-frame constants were written. The default is 25. */

@@ -1,8 +1,8 @@
-export type { Frame } from '../core/frame';
-export { FrameStats, type FrameStatsOptions } from '../core/frame-stats';
-export type { Rate } from '../core/rate';
-export type { Counts, Stats } from '../core/stats';
-export type { Summary } from '../core/summary';
+export type { Frame } from '../schedule/frame';
+export type { Rate } from '../schedule/rate';
+export { FrameStats, type FrameStatsOptions } from '../stats/frame-stats';
+export type { Counts, Stats } from '../stats/stats';
+export type { Summary } from '../stats/summary';
 export {
   type AnimationFrameLimiter,
   type AnimationFrameOptions,

@@ -1,4 +1,4 @@
-import { ROUNDING_MS } from './time';
+import { ROUNDING_MS } from '../schedule/time';
 
 /** Deltas that are judged together: about half a second at 60 Hz. */
 const BLOCK = 32;

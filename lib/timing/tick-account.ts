@@ -1,5 +1,5 @@
-import type { ExactRate } from '../core/rate';
-import { ROUNDING_MS, wholePeriods } from './time';
+import type { ExactRate } from '../schedule/rate';
+import { ROUNDING_MS, wholePeriods } from '../schedule/time';
 
 /** What decides when ticks are due, if the deltas do not. */
 export type TiedTo = 'origin' | 'lockstep' | undefined;

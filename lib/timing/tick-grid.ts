@@ -1,6 +1,6 @@
-import { Grid } from '../core/grid';
-import type { ExactRate } from '../core/rate';
-import { roundingAt } from './time';
+import { Grid } from '../schedule/grid';
+import type { ExactRate } from '../schedule/rate';
+import { roundingAt } from '../schedule/time';
 
 /** Numbers ticks by the time: tick n is due at `origin` + n steps, from tick 1 on. */
 export class TickGrid {

@@ -1,6 +1,6 @@
-import { checkChoice, checkNumber, checkOptions } from '../core/check';
-import { typeError } from '../core/errors';
-import { parseFiniteRate, parseRate, type Rate } from '../core/rate';
+import { checkChoice, checkNumber, checkOptions } from '../checks/check';
+import { typeError } from '../checks/errors';
+import { parseFiniteRate, parseRate, type Rate } from '../schedule/rate';
 
 const GAME_MODES = ['campaign', 'challenge', 'skirmish', 'multiplayer'] as const;
 

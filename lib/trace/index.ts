@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { checkBoolean, checkInteger, checkOptions } from '../core/check';
-import { typeError } from '../core/errors';
+import { checkBoolean, checkInteger, checkOptions } from '../checks/check';
+import { typeError } from '../checks/errors';
 import { realNow } from '../host/real-now';
 import { realImmediate } from '../host/real-timers';
 import { DEFAULT_MAX_FRAMES, type Evidence, MOST_FRAMES } from './evidence';

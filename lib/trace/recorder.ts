@@ -2,9 +2,9 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { performance } from 'node:perf_hooks';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
-import type { ReleasedFrame } from '../core/frame';
 import { realNow } from '../host/real-now';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
+import type { ReleasedFrame } from '../schedule/frame';
 import {
   END,
   FRAME,

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { MissCause } from '../core/frame';
+import type { MissCause } from '../schedule/frame';
 
 export interface RecordOptions {
   /** The latest frames to keep, of all loops together. The default is 100,000. */

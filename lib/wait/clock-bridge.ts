@@ -1,13 +1,13 @@
 // Between the public `Clock` and the internal `Timeline`, both ways.
 
-import { checkFunction, checkNumber, checkOptions } from '../core/check';
+import { checkFunction, checkNumber, checkOptions } from '../checks/check';
 import {
   type Clock,
   checkSpinMs,
   type WaitHandle,
   type WaitOptions,
   type WaitReport,
-} from '../core/clock';
+} from './clock';
 import { type Timeline, Wait } from './timeline';
 
 const timelines = new WeakMap<Clock, Timeline>();

@@ -1,6 +1,6 @@
 // What a thread does differently when waits fall due thick and fast.
 
-import type { DeadlineHeap } from '../core/deadline-heap';
+import type { DeadlineHeap } from './deadline-heap';
 import type { Wait } from './timeline';
 
 // A wake costs as much CPU as dozens of frames. So in a crowd, wakes keep a gap between them, and

@@ -1,4 +1,3 @@
-import { DeadlineHeap } from '../core/deadline-heap';
 import { host } from '../host';
 import type { Backend } from './backend';
 import { block } from './blocking-wait';
@@ -10,6 +9,7 @@ import {
   SHORT_WAIT_MS,
   sharedWakeTime,
 } from './crowd';
+import { DeadlineHeap } from './deadline-heap';
 import { DECOY_NAP_MS, Margin } from './margin';
 import type { SpinLimits } from './spin-limits';
 import { asked, type OwnWake, type Timeline, type Wait } from './timeline';

@@ -1,6 +1,6 @@
-import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../core/clock';
-import { rangeError } from '../core/errors';
+import { rangeError } from '../checks/errors';
 import { type Backend, PRIORITIES, type PriorityResult, type ThreadPriority } from './backend';
+import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './clock';
 import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
 import { Dispatcher } from './dispatcher';
 import type { CpuQuota } from './quota-guard';

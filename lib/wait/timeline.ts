@@ -1,8 +1,8 @@
 // The internal side of a clock. Unlike the public `Clock`, it tells a wait when its spin is about to
 // begin, and one wait object serves a loop for life. Calls go one way: from a timeline to its waits.
 
-import type { SpinMs } from '../core/clock';
-import type { HeapEntry } from '../core/deadline-heap';
+import type { SpinMs } from './clock';
+import type { HeapEntry } from './deadline-heap';
 
 /** Counts the waits that have been asked for, on all timelines. */
 export const asked = { count: 0 };

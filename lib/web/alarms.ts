@@ -1,6 +1,6 @@
 // The timers that can wake a browser's event loop.
 
-import { throwUncaught } from '../core/errors';
+import { throwUncaught } from '../checks/errors';
 import { clearTimeout, now, scope, setTimeout } from './globals';
 import { nextTask } from './next-task';
 

@@ -1,7 +1,7 @@
 // Takes the place of lib/backend/index.ts in a browser.
 
 import type * as node from '../backend';
-import { unsupportedError } from '../core/errors';
+import { unsupportedError } from '../checks/errors';
 import { WebBackend } from './web-backend';
 
 export const selectBackend: typeof node.selectBackend = () => new WebBackend();

@@ -1,4 +1,4 @@
-import { unsupportedError } from '../core/errors';
+import { unsupportedError } from '../checks/errors';
 import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
 import { type Alarm, AtomicsAlarm, MessageAlarm, openSharedCell, TimeoutAlarm } from './alarms';
 import { isHidden, now, scope } from './globals';

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { MediaClock, now, pace } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
-import { setDefaultClock } from '../../lib/thread';
+import { setDefaultClock } from '../../lib/thread/real-clock';
 import { itself, play } from './play';
 
 function* endless(item = (index) => index) {

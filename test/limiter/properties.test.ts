@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
-import { Grid } from '../../lib/core/grid';
-import { parseRate } from '../../lib/core/rate';
+import { Grid } from '../../lib/schedule/grid';
+import { parseRate } from '../../lib/schedule/rate';
 import { fakeSystem } from '../support/fake-backend';
 import { seeded } from '../support/random';
 import { virtualLimiter } from '../support/virtual';

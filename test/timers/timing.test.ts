@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { now } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
-import { setDefaultClock } from '../../lib/thread';
+import { setDefaultClock } from '../../lib/thread/real-clock';
 import { setInterval, setTimeout } from '../../lib/timers';
 
 afterEach(() => setDefaultClock(null));

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { nearestRank } from '../../core/summary';
+import { nearestRank } from '../../stats/summary';
 import { PAGE_DATA, scriptJson } from '../../trace/formats/page-json';
 import { conclusion } from './conclusion';
 import type { Entry } from './race';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { checkChoice } from '../../core/check';
-import { rangeError, show } from '../../core/errors';
+import { checkChoice } from '../../checks/check';
+import { rangeError, show } from '../../checks/errors';
 import { PRIORITIES } from '../../wait/backend';
 import { readFlags } from '../flags';
 import { readCount, readFps, readMilliseconds } from '../quantities';

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus, release } from 'node:os';
 import { type BackendInfo, backendInfo, type PriorityResult } from '../..';
-import { type Summary, summarize } from '../../core/summary';
+import { type Summary, summarize } from '../../stats/summary';
 import type { Entry, Scenario } from './race';
 import { rateOf } from './round';
 

@@ -3,7 +3,7 @@
 
 import { once } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { show } from '../../core/errors';
+import { show } from '../../checks/errors';
 import type { Provenance } from '../../trace/formats/page-data';
 import { formatOf } from '../../trace/save';
 import { saveWhole } from '../../trace/whole-file';

@@ -1,4 +1,4 @@
-import { MISS_MS, type MissCause } from '../../core/frame';
+import { MISS_MS, type MissCause } from '../../schedule/frame';
 import {
   END,
   type Evidence,

@@ -9,7 +9,7 @@ import { play } from '../../../bench/recipes/game-client';
 import { joinByHand } from '../../../bench/recipes/game-client-by-hand';
 import { GameWorld } from '../../../bench/recipes/game-world';
 import { joinGame } from '../../../examples/recipes/ws-game/client';
-import { nearestRank } from '../../../lib/core/summary';
+import { nearestRank } from '../../../lib/stats/summary';
 import { seeded } from '../../support/random';
 import { root } from '../../support/run-node';
 import { openPage } from '../../support/tools';

@@ -1,11 +1,11 @@
-import { unwatchAbort, watchAbort } from '../core/abort';
-import { checkBoolean, checkNumber, checkOptions, checkSignal } from '../core/check';
-import { type Clock, checkSpinMs, type SpinMs } from '../core/clock';
-import { abortError } from '../core/errors';
-import { resolveClock } from '../thread';
+import { unwatchAbort, watchAbort } from '../callbacks/abort';
+import { checkBoolean, checkNumber, checkOptions, checkSignal } from '../checks/check';
+import { abortError } from '../checks/errors';
+import { type Clock, checkSpinMs, type SpinMs } from '../wait/clock';
 import { timelineOf } from '../wait/clock-bridge';
 import { type Timeline, Wait } from '../wait/timeline';
 import { warnOfEpochTime } from './epoch-warning';
+import { resolveClock } from './real-clock';
 
 export interface SleepSyncOptions {
   /** `'auto'` learns the margin; a number fixes it; 0 never spins; `Infinity` only spins. */

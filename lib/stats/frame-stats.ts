@@ -1,8 +1,8 @@
-import { MAX_STEP_BACK_MS } from '../timing/time';
-import { checkNumber, checkOptions } from './check';
-import { blankRecord, MISS_MS, MISS_SHARE } from './frame';
+import { checkNumber, checkOptions } from '../checks/check';
+import { blankRecord, MISS_MS, MISS_SHARE } from '../schedule/frame';
+import { parsePeriod } from '../schedule/rate';
+import { MAX_STEP_BACK_MS } from '../schedule/time';
 import { checkWindow, FrameLog } from './frame-log';
-import { parsePeriod } from './rate';
 import type { Stats } from './stats';
 
 export interface FrameStatsOptions {

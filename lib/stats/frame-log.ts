@@ -1,5 +1,5 @@
-import { checkInteger } from './check';
-import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from './frame';
+import { checkInteger } from '../checks/check';
+import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from '../schedule/frame';
 import { type Counts, type Stats, StatsColumns } from './stats';
 
 const DEFAULT_WINDOW = 4096;

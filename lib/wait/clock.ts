@@ -1,5 +1,5 @@
-import { checkMethods, checkNumber } from './check';
-import { typeError } from './errors';
+import { checkMethods, checkNumber } from '../checks/check';
+import { typeError } from '../checks/errors';
 
 /** How long before a deadline to stop sleeping and spin. `'auto'` learns it. */
 export type SpinMs = number | 'auto';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DeadlineHeap } from '../../lib/core/deadline-heap';
+import { DeadlineHeap } from '../../lib/wait/deadline-heap';
 
 test('after any adds and removes, the heap agrees with a stable sort', () => {
   const acts = fc.array(fc.oneof(fc.record({ time: fc.nat(12) }), fc.record({ at: fc.nat(40) })), {

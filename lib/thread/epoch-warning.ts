@@ -1,6 +1,6 @@
-import type { Clock } from '../core/clock';
 import { host } from '../host';
-import { isRealClock } from '../thread';
+import type { Clock } from '../wait/clock';
+import { isRealClock } from './real-clock';
 
 /** No process runs for the 30 years that `now()` would take to get here. */
 const EPOCH_SCALE_MS = 1e12;

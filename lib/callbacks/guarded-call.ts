@@ -1,6 +1,6 @@
 // How every loop calls its user's code.
 
-import { throwUncaught } from './errors';
+import { throwUncaught } from '../checks/errors';
 import { announcePromise } from './promise-watch';
 
 export type ErrorHandler<F> = (error: unknown, frame: F) => void;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nearestRank, summarize } from '../../lib/core/summary';
+import { nearestRank, summarize } from '../../lib/stats/summary';
 import { evaluate } from '../support/run-node';
 import { virtualLimiter } from '../support/virtual';
 

@@ -1,15 +1,15 @@
 // The real clock. A module is loaded once per thread, so each thread has its own.
 
-import { findCpuQuota, selectBackend } from './backend';
-import { checkChoice, checkNumber } from './core/check';
-import { type Clock, checkClock } from './core/clock';
+import { findCpuQuota, selectBackend } from '../backend';
+import { checkChoice, checkNumber } from '../checks/check';
 import {
   type BackendInfo,
   PRIORITIES,
   type PriorityResult,
   type ThreadPriority,
-} from './wait/backend';
-import { SystemClock } from './wait/system-clock';
+} from '../wait/backend';
+import { type Clock, checkClock } from '../wait/clock';
+import { SystemClock } from '../wait/system-clock';
 
 let real: SystemClock | undefined;
 let substitute: Clock | undefined;
