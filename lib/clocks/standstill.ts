@@ -13,17 +13,17 @@ export class Standstill {
   stoppedAt: number | undefined;
   readonly #steps: number[] = [];
   #time: number | undefined;
-  /** The base's time when the source first showed `#time`. */
-  #since = 0;
+  /** The base's time when the source first showed its latest time. */
+  since = 0;
 
   observe(time: number, at: number): Motion {
     const last = this.#time;
     if (time === last) {
-      if (at - this.#since > this.#patienceMs()) this.stoppedAt = time;
+      if (at - this.since > this.#patienceMs()) this.stoppedAt = time;
       return this.stoppedAt === undefined ? 'repeated' : 'stopped';
     }
     this.#time = time;
-    this.#since = at;
+    this.since = at;
     // One new time may be a wild reading, or a seek while it stands. It takes two to be running.
     const { stoppedAt } = this;
     if (stoppedAt !== undefined && (last === stoppedAt || time === stoppedAt)) return 'stopped';

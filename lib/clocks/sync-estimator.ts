@@ -4,8 +4,10 @@ import { SLOT_MS, Track } from './track';
 
 /** The young track is replaced by a new one once it has had this many slots of readings. */
 const YOUTH_SLOTS = 32;
-/** Pings are forgotten when none has come for a whole youth, and for this many of their gaps. */
+/** Pings are forgotten when none has come for a whole youth, and for this many regular gaps. */
 const PING_GAPS = 4;
+/** Pings are regular if two gaps in a row differ by no more than this share. */
+const REGULAR_SHARE = 0.05;
 /** An error this small is never a reason for doubt, however clean the readings are. */
 const CLOSE_MS = 2;
 /** The freshest of n honest readings is hardly ever staler than this many times the noise, over n. */
@@ -25,6 +27,7 @@ export class SyncEstimator {
   #slot = Number.NaN;
   #lastPingAt: number | undefined;
   #pingGapMs = 0;
+  #pingsAreRegular = false;
   /** How many readings in a row have been near the estimate. */
   #streak = 0;
 
@@ -85,6 +88,9 @@ export class SyncEstimator {
     const old = this.#old;
     const young = this.#young;
     if (old.slots < MIN_BOUNDS || this.#streak < MIN_BOUNDS) return false;
+    // Half the round trip is part of the estimate, and only pings can confirm it.
+    const pingAgeMs = old.knowsPings ? now - (this.#lastPingAt as number) : 0;
+    if (pingAgeMs > PING_GAPS * Math.max(this.#pingGapMs, 2 * SLOT_MS)) return false;
     const { noiseMs } = old;
     const isComparable = young.slots >= 2 * MIN_BOUNDS;
     const apartMs = isComparable ? young.floorAt(now) - old.floorAt(now) : 0;
@@ -115,14 +121,17 @@ export class SyncEstimator {
   }
 
   #notePing(now: number, time: number, at: number): void {
-    this.#pingGapMs = now - (this.#lastPingAt ?? now);
+    const gapMs = now - (this.#lastPingAt ?? now);
+    this.#pingsAreRegular = Math.abs(gapMs - this.#pingGapMs) <= REGULAR_SHARE * gapMs;
+    this.#pingGapMs = gapMs;
     this.#lastPingAt = now;
     this.#old.grainMs = this.#young.grainMs = this.#grain.observe(time, at);
   }
 
   #pingsHaveEnded(now: number): boolean {
     if (!this.#old.knowsPings) return false;
-    const patienceMs = Math.max(YOUTH_SLOTS * SLOT_MS, PING_GAPS * this.#pingGapMs);
+    const gapMs = this.#pingsAreRegular ? this.#pingGapMs : 0;
+    const patienceMs = Math.max(YOUTH_SLOTS * SLOT_MS, PING_GAPS * gapMs);
     return now - (this.#lastPingAt as number) > patienceMs;
   }
 

@@ -96,16 +96,14 @@ export class Track {
     return this.#floors.length;
   }
 
-  /** How far a recent reading typically lies off the line between its neighbours, whatever the fit. */
+  /** The noise of the recent readings. The very latest bound it, in case a wild spell has just ended. */
   get noiseMs(): number {
     if (this.slots < MIN_BOUNDS) return 0;
-    const latest = this.#floors.slice(-4 * MIN_BOUNDS);
-    const offs = Float64Array.from(latest.slice(2), (after, index) => {
-      const [before, { at, value }] = latest.slice(index) as [Bound, Bound];
-      const share = (at - before.at) / (after.at - before.at);
-      return Math.abs(before.value + share * (after.value - before.value) - value);
-    });
-    return Math.min(nearestRank(offs.sort(), 667), (this.#fit as OffsetFit).floor.envelope.noiseMs);
+    return Math.min(
+      (this.#fit as OffsetFit).floor.envelope.noiseMs,
+      roughnessMs(this.#floors.slice(-4 * MIN_BOUNDS)),
+      4 * roughnessMs(this.#floors.slice(-LATEST.min)),
+    );
   }
 
   /** The mean time between the readings that are kept. */
@@ -312,6 +310,16 @@ function misfitMs(edge: Edge | undefined, bounds: readonly Bound[], lowerMs: num
     const gapMs = edge.valueAt(at) - lowerMs - value;
     return sum + Math.min(Math.abs(gapMs), MAX_GAP_MS) * (gapMs < 0 ? OVER_WEIGHT : 1);
   }, 0);
+}
+
+/** How far a bound typically lies off the line between its neighbours, whatever the fit. */
+function roughnessMs(bounds: Bound[]): number {
+  const offs = Float64Array.from(bounds.slice(2), (after, index) => {
+    const [before, { at, value }] = bounds.slice(index) as [Bound, Bound];
+    const share = (at - before.at) / (after.at - before.at);
+    return Math.abs(before.value + share * (after.value - before.value) - value);
+  });
+  return nearestRank(offs.sort(), 666);
 }
 
 function loosen({ value, spread }: Drift): Drift {

@@ -84,6 +84,17 @@ it('waits for a video that stands still for 10 s, with no jump', () => {
   expect(jumps).toHaveLength(1);
 });
 
+it.each([-60_000, 60_000])('follows a video that seeks by %d ms as it stops', (seekMs) => {
+  const { source, every, jumps, error } = rig();
+  every(20, 5000);
+  Object.assign(source, { speed: 0, time: source.time + seekMs });
+  every(20, 1000);
+  expect([error(), jumps.length]).toEqual([0, 2]);
+  source.speed = 1;
+  every(20, 2000);
+  expect(Math.abs(error())).toBeLessThan(1);
+});
+
 it('sees a source go on that is read only by a loop on the clock itself', async () => {
   const { base, clock } = rig();
   const position = () => base.now() - Math.min(Math.max(base.now() - 3000, 0), 10_000);
