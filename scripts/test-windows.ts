@@ -84,7 +84,7 @@ function checkTruncated(app: string): void {
   const runtime = inWine(node, { FRAME_PACER_ADDON: 'half.node' });
   const { stdout, stderr } = runIn(app, runtime, '-p', script);
   assert.equal(stdout.trim(), 'js');
-  assert.match(stderr, /FRAME_PACER_FALLBACK.*is truncated/);
+  assert.match(stderr, /FRAME_PACER_FALLBACK[\s\S]*half\.node/);
 }
 
 async function main(): Promise<void> {

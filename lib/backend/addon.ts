@@ -3,7 +3,7 @@ import { resolve, toNamespacedPath } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rangeError, stateError, typeError } from '../checks/errors';
 import { findAddon } from './addon-path';
-import { findFault } from './binary-header';
+import { findElfFault } from './elf-header';
 
 /** What native/addon.cc exports. Times are milliseconds on the addon's own clock. */
 export interface Addon {
@@ -67,16 +67,23 @@ export function setAddonPath(path: string | { href: string }): void {
 export function loadAddon(): { addon: Addon; path: string } {
   if (loaded) return loaded;
   const path = findAddon(process.env.FRAME_PACER_ADDON || chosenPath);
-  const fault = findFault(readFileSync(path));
+  const fault = findElfFault(readFileSync(path));
   if (fault) throw new Error(`${path} ${fault}`);
   const module = { exports: {} as Addon };
   process.dlopen(module, toNamespacedPath(path));
-  if (module.exports.framePacerVersion !== ADDON_VERSION) {
-    throw new Error(`${path} is some other package's addon, or another version's`);
-  }
+  checkVersion(path, module.exports?.framePacerVersion);
   loaded = { addon: module.exports, path };
   freezeAddonPath();
   return loaded;
+}
+
+function checkVersion(path: string, version: unknown): void {
+  if (version === ADDON_VERSION) return;
+  throw new Error(
+    typeof version === 'number'
+      ? `${path} is from another version of frame-pacer (its interface is version ${version}, and this code needs ${ADDON_VERSION})`
+      : `${path} is some other package's addon, or from an older frame-pacer`,
+  );
 }
 
 /** Marks this thread's back end as chosen, after which a new path could have no effect. */

@@ -2,6 +2,7 @@ import {
   cpSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -15,7 +16,7 @@ import { buildSync } from 'esbuild';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { hostTarget } from '../../lib/backend/addon-path';
 import { evaluate, root, runCommand } from '../support/run-node';
-import { FORMATS } from './headers';
+import { elf } from './elf';
 
 const IN_PACKAGE = join('prebuilds', hostTarget(), 'frame_pacer.node');
 const addon = readFileSync(join(root, IN_PACKAGE));
@@ -37,6 +38,8 @@ function write(name, bytes) {
   writeFileSync(path, bytes);
   return path;
 }
+
+const filesIn = (path) => readdirSync(path, { recursive: true }).map((name) => join(path, name));
 
 /** Installs the package, with no addon, beside a script that uses it. Returns the script. */
 function install(app = '.') {
@@ -60,15 +63,16 @@ const loaded = (addonPath) => ({ backend: 'native', addonPath, early: false, std
 
 describe('an addon that cannot load', () => {
   const otherArch = process.arch === 'x64' ? 'arm64' : 'x64';
-  const otherOs = process.platform === 'linux' ? 'win32' : 'linux';
+  // Only ELF is checked. The OS's own error about any other file names it.
+  const truncated = process.platform === 'linux' ? 'is truncated' : 'frame_pacer.node';
 
   test.each([
     ['missing', null, `there is no addon for ${hostTarget()}`],
-    ['empty', Buffer.alloc(0), 'is truncated'],
-    ['cut in its header', addon.subarray(0, 40), 'is truncated'],
-    ['cut in its code', addon.subarray(0, 20_000), 'is truncated'],
-    ['for another architecture', FORMATS[process.platform](otherArch), `is for ${otherArch}`],
-    ['for another OS', FORMATS[otherOs](process.arch), 'is for another operating system'],
+    ['empty', Buffer.alloc(0), 'frame_pacer.node'],
+    ['cut in its header', addon.subarray(0, 40), truncated],
+    ['cut in its code', addon.subarray(0, 20_000), truncated],
+    ['for another architecture', elf(otherArch), `is for ${otherArch}`],
+    ['for another OS', Buffer.from('MZ'.padEnd(4096, '\0')), 'frame_pacer.node'],
     ['text', Buffer.from('version https://git-lfs\n'.repeat(50)), 'frame_pacer.node'],
   ])('gives one warning and the JavaScript back end when %s', async (_, bytes, cause) => {
     const script = install();
@@ -79,6 +83,27 @@ describe('an addon that cannot load', () => {
     expect(stderr.match(/FRAME_PACER_FALLBACK/g)).toHaveLength(1);
     expect(stderr).toContain(fallbackReason);
     expect(stderr).toContain('Reinstall frame-pacer');
+  });
+
+  test("is named as another package's", async () => {
+    const bindings = join(root, 'node_modules/@rolldown');
+    const file = filesIn(bindings).find((name) => /(?<!musl)\.node$/.test(name));
+    const { backend, fallbackReason } = await report(install(), { FRAME_PACER_ADDON: file });
+    expect(backend).toBe('js');
+    expect(fallbackReason).toContain(`${file} is some other package's addon`);
+  });
+
+  test('is named as an older one, after an upgrade that left it behind', async () => {
+    const script = install();
+    installAddon();
+    for (const file of filesIn(join(folder, 'node_modules/frame-pacer/dist'))) {
+      if (!file.endsWith('.js')) continue;
+      const code = readFileSync(file, 'utf8');
+      writeFileSync(file, code.replace(/ADDON_VERSION = \d+/, 'ADDON_VERSION = 999'));
+    }
+    const { backend, fallbackReason } = await report(script);
+    expect(backend).toBe('js');
+    expect(fallbackReason).toMatch(/another version of frame-pacer .* version \d+, .* needs 999/);
   });
 
   test('is fatal with FRAME_PACER_BACKEND=native', async () => {
