@@ -75,7 +75,6 @@ export function advise(findings: Findings): string[] {
   const wakes = overshootMs.async;
   const tickMs = findings.timer.measuredTickMs ?? 0;
   const busy = loadAverage !== null && loadAverage > 0.75 * machine.cores;
-  const realtime = findings.priorities.some(({ granted }) => granted === 'realtime');
   const advice: string[] = [];
 
   if (backend.fallbackReason) {
@@ -105,7 +104,7 @@ export function advise(findings: Findings): string[] {
   }
   if (busy) {
     advice.push(
-      `The machine is busy, so frames must queue for a core. Call setThreadPriority('${realtime ? 'realtime' : 'high'}'), or run less beside them.`,
+      "The machine is busy, so frames must queue for a core. Call setThreadPriority('high'), or run less beside them.",
     );
   } else if (wakes.p90 > Math.max(tickMs, backend.resolutionMs) + 0.5) {
     advice.push(

@@ -109,6 +109,7 @@ test.each([
   [{ quotaCores: 0.5 }, /quota/],
   [{ realtimeLimitMs: 200 }, /ulimit -R/],
   [{ loadAverage: 8 }, /setThreadPriority\('high'\)/],
+  [{ loadAverage: 8, priorities: [{ granted: 'realtime' }] }, /setThreadPriority\('high'\)/],
   [{ overshootMs: { async: { p90: 2 } } }, /virtual machine/],
 ])("doctor's advice for %j", (change, advice) => {
   expect(advise({ ...healthy, ...change })).toEqual([expect.stringMatching(advice)]);
