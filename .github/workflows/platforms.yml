@@ -33,12 +33,12 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - if: runner.os == 'Linux'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - run: npm ci
       - run: npm run test:builds
       # The other tests lean on /proc, POSIX signals and a browser on the PATH.
       - if: runner.os != 'Linux'
-        run: npx vitest run test/core test/wait test/limiter test/loader test/conformance
+        run: npx vitest run test/stats test/wait test/limiter test/loader test/conformance
       - if: runner.os == 'Linux'
         run: npm test
 
@@ -51,10 +51,10 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: npm ci
       - run: npm run prebuilds
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: prebuilds
           path: prebuilds
@@ -86,14 +86,14 @@ jobs:
         uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: prebuilds
           path: prebuilds
       - run: npm ci
       - run: npx tsx scripts/test-prebuild.ts
       - run: node dist/cli/main.js bench --json | tee bench.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: bench-${{ matrix.target }}
           path: bench.json
