@@ -1,5 +1,5 @@
 // What must hold on every OS and runtime, on the real clock. It needs no test framework, and
-// asserts nothing that a slow or busy machine could break. run.ts bundles and runs it.
+// asserts nothing that a slow or busy machine could break. scripts/support/conformance.ts runs it.
 //
 // The argument says how the process ends once the checks are done: "drain" or "exit".
 

@@ -71,7 +71,14 @@ test('the error codes have a type', async () => {
 
 test('no internal type is declared', () => {
   /** These only shorten public declarations. */
-  const helpers = ['DerivedClock', 'Items', 'Measure', 'ScheduleOptions', 'WebStream'];
+  const helpers = [
+    'DerivedClock',
+    'Items',
+    'Measure',
+    'ScheduleOptions',
+    'TimeOptions',
+    'WebStream',
+  ];
   const allowed = [...entries.flatMap(exportedNames), ...helpers];
   const declared = declarations.match(/(?<=^(declare )?(abstract )?(class|interface|type) )\w+/gm);
   expect(declared.filter((name) => !allowed.includes(name))).toEqual([]);
