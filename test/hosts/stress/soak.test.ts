@@ -9,10 +9,11 @@ test.concurrent.each(WAKERS)(`%s neither drifts nor grows in ${durationMs} ms`, 
   console.log(JSON.stringify(report));
 
   expect(report).toMatchObject({ waker, growth: { threads: 0, files: 0 } });
-  expect(report.frames).toBeGreaterThan(10);
+  expect(report.frames).toBeGreaterThan(Math.max(10, 0.75 * report.ticks));
   // In the full run, this is one part in a million.
   expect(Math.abs(report.driftMs)).toBeLessThan(0.45);
-  // Compiled code accounts for a few hundred kB. In the full run, 25 bytes a frame would show.
-  expect(report.growth.heap).toBeLessThan(1e6);
+  // Compiled code accounts for up to 300 kB. Over the rush's 30,000 frames, 30 bytes in each show
+  // here, and a kilobyte outside the heap shows below.
+  expect(report.growth.heap).toBeLessThan(600e3);
   if (!sanitized) expect(report.growth.rss).toBeLessThan(20e6);
 });

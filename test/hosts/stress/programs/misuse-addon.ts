@@ -36,23 +36,31 @@ function load() {
   return module.exports;
 }
 
-function call(addon, name, value, mustRefuse) {
+function call(addon, name, args, mustRefuse) {
   calls += 1;
+  const describe = () => `${name}(${args.map((value) => inspect(value))})`;
   try {
-    addon[name].call(value, value, value);
-    if (mustRefuse) problems.push(`${name} took ${inspect(value)}`);
+    addon[name].apply(args[0], args);
+    if (mustRefuse) problems.push(`${describe()} was accepted`);
   } catch (error) {
-    if (!(error instanceof TypeError)) problems.push(`${name}(${inspect(value)}) threw ${error}`);
+    if (!(error instanceof TypeError)) problems.push(`${describe()} threw ${error}`);
   }
 }
 
 function misuse(addon) {
   for (const [name, values] of Object.entries(REFUSED)) {
-    for (const value of values) call(addon, name, value, true);
+    for (const value of values) call(addon, name, [value], true);
+  }
+  for (const value of NOT_NUMBERS) {
+    call(addon, 'wakeAt', [0, value], true);
+    call(addon, 'wakeAt', [value, 0], true);
+  }
+  for (const time of NUMBERS) {
+    for (const decoy of NUMBERS) addon.wakeAt(time, decoy);
   }
   // Whatever else is exported, and whatever is accepted, must at least do no harm.
-  for (const name of Object.keys(addon)) {
-    for (const value of [...WRONG_TYPES, ...NUMBERS]) call(addon, name, value, false);
+  for (const name of Object.keys(addon).filter((name) => typeof addon[name] === 'function')) {
+    for (const value of [...WRONG_TYPES, ...NUMBERS]) call(addon, name, [value, value], false);
   }
 }
 
@@ -64,18 +72,27 @@ async function main() {
   let listener = () => {};
   const open = input.waker === 'thread' ? 'openThreadWaker' : 'openLoopWaker';
   const opened = addon[open](() => listener());
-  call(addon, 'openLoopWaker', trap, true);
-  call(addon, 'openThreadWaker', trap, true);
+  call(addon, 'openLoopWaker', [trap], true);
+  call(addon, 'openThreadWaker', [trap], true);
   misuse(addon);
 
-  const deadline = addon.now() + 5;
   addon.keepAlive(true);
-  addon.wakeAt(deadline);
-  // A wake that the misuse asked for may still be on its way.
-  await new Promise((resolve) => {
-    listener = () => addon.now() >= deadline && resolve();
-  });
+  // Whatever the decoy is, the wake comes, and a call that is refused leaves it in place.
+  for (const decoyInMs of [undefined, -Infinity, -1, 2, 5, 1e9, Infinity]) {
+    const start = addon.now();
+    const deadline = start + 5;
+    if (decoyInMs === undefined) addon.wakeAt(deadline);
+    else addon.wakeAt(deadline, start + decoyInMs);
+    call(addon, 'wakeAt', [Infinity, NaN], true);
+    // A wake that the misuse asked for may still be on its way.
+    await new Promise((resolve) => {
+      listener = () => addon.now() >= deadline && resolve();
+    });
+  }
   addon.keepAlive(false);
+  const spinTo = addon.now() + 1;
+  const spun = addon.spinUntil(spinTo);
+  if (!(spun >= spinTo && spun <= addon.now())) problems.push(`A spin to ${spinTo} gave ${spun}`);
   report({ opened, calls, problems });
 }
 
