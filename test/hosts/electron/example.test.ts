@@ -51,7 +51,7 @@ describe('the example, in Electron', () => {
 
   test("locks to the page's display, and shows the age of its input", async () => {
     await text('#lock').toMatch(/\d+ Hz/);
-    // Without a lock, no state bears the page's number for a refresh. How many do is up to the host.
+    // This shows the wiring. The share is up to the host, so on-time.test.ts holds it on virtual time.
     await number('#on-time').toBeGreaterThan(0);
     await number('#input-age').toBeGreaterThan(0);
   });

@@ -43,15 +43,19 @@ describe.each(HOSTS)('%s', (host) => {
 });
 
 describe.each(['utility', 'worker', 'renderer'])('%s, asked by the main process', (host) => {
-  test('shares its timeline through hrtime', async () => {
-    const [before, there, after] = await play('compareTimes', host);
+  let report = {};
+  beforeAll(async () => {
+    report = await play('askFromMain', host);
+  });
+
+  test('shares its timeline through hrtime', () => {
+    const [before, there, after] = report.times;
     expect(there).toBeGreaterThan(before);
     expect(there).toBeLessThan(after);
   });
 
-  test('wakes from a wait that began while its event loop was idle', async () => {
-    const sleptMs = await play('sleepFromIdle', host);
-    expect(Math.min(...sleptMs)).toBeGreaterThanOrEqual(5);
+  test('wakes from a wait that began while its event loop was idle', () => {
+    expect(Math.min(...report.sleptMs)).toBeGreaterThanOrEqual(5);
   });
 });
 

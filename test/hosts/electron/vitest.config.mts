@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  // The example has a package.json of its own, so its imports cannot find this package by name.
+  resolve: { alias: { 'frame-pacer': join(import.meta.dirname, '../../../lib') } },
   test: {
     include: ['test/hosts/electron/*.test.ts'],
     testTimeout: 90_000,

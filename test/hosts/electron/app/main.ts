@@ -44,22 +44,17 @@ play({
     return report;
   },
 
-  /** Begins each wait from one of Chromium's tasks, while libuv has nothing to do. */
-  async sleepFromIdle(name: HostName) {
+  async askFromMain(name: HostName) {
     const host = await openHost(name);
-    const slept = [];
+    // Each wait begins from one of Chromium's tasks, while libuv has nothing to do.
+    const sleptMs = [];
     for (let round = 0; round < 2; round++) {
       await setTimeout(150);
-      slept.push(await host('timeSleep', 5));
+      sleptMs.push(await host('timeSleep', 5));
     }
-    return slept;
-  },
-
-  /** Reads the time here, in another host, and here again. */
-  async compareTimes(name: HostName) {
-    const host = await openHost(name);
     await host('sharedNow');
-    return [await runProbe(['sharedNow']), await host('sharedNow'), await runProbe(['sharedNow'])];
+    const here = () => runProbe(['sharedNow']);
+    return { sleptMs, times: [await here(), await host('sharedNow'), await here()] };
   },
 
   async reloadInMidWait({ reloads, ballastMb }: { reloads: number; ballastMb: number }) {
