@@ -55,13 +55,21 @@ function select(values: Float64Array, from: number, to: number, ranks: number[])
 
 /** The one of three values that should lie nearest `rank`. Frame times repeat, so they are random. */
 function pivotFor(values: Float64Array, from: number, to: number, rank: number): number {
-  const a = values[from + Math.floor(Math.random() * (to - from))] as number;
-  const b = values[from + Math.floor(Math.random() * (to - from))] as number;
-  const c = values[from + Math.floor(Math.random() * (to - from))] as number;
+  const a = anyOf(values, from, to);
+  const b = anyOf(values, from, to);
+  const c = anyOf(values, from, to);
   const share = (rank - from) / (to - from);
   if (share > 0.7) return Math.max(a, b, c);
   if (share < 0.3) return Math.min(a, b, c);
   return Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
+}
+
+let seed = 1;
+
+/** It has a generator of its own, since a game may have seeded or mocked the global one. */
+function anyOf(values: Float64Array, from: number, to: number): number {
+  seed = (Math.imul(seed, 1664525) + 1013904223) | 0;
+  return values[from + Math.floor(((seed >>> 0) / 2 ** 32) * (to - from))] as number;
 }
 
 /** Moves the values below `pivot` to the front, and returns where they end. */
