@@ -16,7 +16,8 @@ class ThreadWaker final : public Waker {
       napi_call_threadsafe_function(self->function_, nullptr, napi_tsfn_nonblocking);
     });
     if (!waker->timer_) return {};
-    if (napi_create_threadsafe_function(env, listener, nullptr,
+    // The listener is also the async resource, so that it can answer tools that inspect handles.
+    if (napi_create_threadsafe_function(env, listener, listener,
                                         Napi::String::New(env, "frame-pacer"), 0, 1, nullptr,
                                         nullptr, nullptr, nullptr, &waker->function_) != napi_ok) {
       return {};

@@ -85,7 +85,10 @@ export class NativeBackend implements Backend {
     }
     // A thread-safe function that is signalled during its own call runs again at once, with no
     // timers or I/O in between. The hop gives every frame a real turn of the loop.
-    if (this.#waker === 'thread' && !this.#addon.openThreadWaker(onNextTurn(this.#listener))) {
+    const hop = onNextTurn(this.#listener);
+    // The waker lasts as long as the thread, and Jest would report it as an open handle.
+    Object.assign(hop, { hasRef: () => false });
+    if (this.#waker === 'thread' && !this.#addon.openThreadWaker(hop)) {
       const message = 'frame-pacer cannot wait: the OS has no timer or thread left to give';
       throw withCode(new Error(message), 'ERR_NO_TIMER');
     }

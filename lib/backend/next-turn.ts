@@ -8,6 +8,8 @@ export function onNextTurn(listener: () => void): () => void {
   let pending = false;
   const fire = (): void => {
     pending = false;
+    // A wake serves every wait, so it leaves the `domain` of the one that happened to set the timer.
+    (process as { domain?: { exit(): void } | null }).domain?.exit();
     listener();
   };
   return () => {

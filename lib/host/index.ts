@@ -8,12 +8,31 @@ import type { Host } from './types';
 
 const settled = Promise.resolve();
 
+/** Jest asks a resource for `hasRef()`, and reports one that has none as an open handle. */
+class WaitScope extends AsyncResource {
+  readonly #wait: { readonly keepsAlive: boolean };
+
+  constructor(name: string, wait: { readonly keepsAlive: boolean }) {
+    super(name);
+    this.#wait = wait;
+  }
+
+  hasRef(): boolean {
+    // An `init` hook can ask before the constructor has got to the field.
+    return #wait in this ? this.#wait.keepsAlive : true;
+  }
+}
+
 export const host: Host = {
   // A tick that a microtask queues runs after all the other microtasks.
   afterMicrotasks: (callback) => void settled.then(() => realNextTick(callback)),
   nextTurn: () => new Promise((resolve) => realImmediate(resolve)),
   setTimeout: (callback, ms) => realTimeout(callback, ms, true),
-  captureScope: (name) => new AsyncResource(name),
+  captureScope: (name, wait) => new WaitScope(name, wait),
+  throwInDomain: (error) =>
+    realNextTick(() => {
+      throw error;
+    }),
   scopedValue: () => new AsyncLocalStorage(),
   channel,
   warn: (message, code) => process.emitWarning(message, { code }),

@@ -4,6 +4,8 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** The async context in which something was started. */
 export interface Scope {
   asyncId?(): number;
+  /** Tells tools that watch for open handles that no call will follow. Call it once at most. */
+  emitDestroy?(): void;
   runInAsyncScope<This, Argument, Result>(
     callback: (this: This, argument: Argument) => Result,
     self: This,
@@ -46,7 +48,9 @@ export interface Host {
   nextTurn(): Promise<void>;
   /** A coarse timer that keeps the process alive. Returns what cancels it. */
   setTimeout(callback: () => void, ms: number): () => void;
-  captureScope(name: string): Scope;
+  captureScope(name: string, wait: { readonly keepsAlive: boolean }): Scope;
+  /** Raises an error as uncaught, where the current `domain` can take it. A microtask's escapes. */
+  throwInDomain?(error: unknown): void;
   scopedValue<T>(): ScopedValue<T>;
   channel(name: string): Channel;
   warn(message: string, code: string): void;

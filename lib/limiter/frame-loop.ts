@@ -163,7 +163,9 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   runEvery(callback: Callback, fail: ErrorHandler<ReleasedFrame>): void {
     this.requestOne(callback);
     this.fail = fail;
-    this.scope = host.captureScope('FrameLimiter');
+    this.scope = host.captureScope('FrameLimiter', this);
+    // A subscriber to the end of the last frame may have closed the loop.
+    if (this.closed) this.scope.emitDestroy?.();
     if (isAsyncFunction(callback)) this.expectPromises(callback);
   }
 
@@ -247,6 +249,7 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     this.closed = true;
     this.timeline.remove(this);
     this.asyncFrames?.close();
+    this.scope?.emitDestroy?.();
     if (this.state === 'waiting') this.state = 'idle';
     // A callback's frame ends with the callback. Any other has no next wait to end it.
     if (this.state === 'in frame' && !this.scope) this.next();

@@ -25,8 +25,8 @@ export function setInterval<Args extends unknown[]>(
 ): Timeout;
 // biome-ignore lint/suspicious/noConfusingVoidType: this is the type of a promise's `resolve`
 export function setInterval(callback: (_: void) => void, delay?: number): Timeout;
-export function setInterval(callback: () => void, delay = 1, ...args: unknown[]): Timeout {
-  return new Timeout(callback, delay, args, true);
+export function setInterval(callback: () => void, delay?: number, ...args: unknown[]): Timeout {
+  return new Timeout(callback, delay ?? 1, args, true);
 }
 
 /** Cancels a timeout or an interval, given itself or its id. It takes the runtime's own too. */
@@ -37,7 +37,14 @@ export function clearTimeout(timer: Pick<Timeout, 'hasRef'> | string | number | 
 export const clearInterval = clearTimeout;
 
 function promisedTimeout<T = void>(delay?: number, value?: T, options?: SleepOptions): Promise<T> {
-  return sleep(toDelayMs(delay), options).then(() => value as T);
+  return sleep(toDelayMs(delay), knownOf(options)).then(() => value as T);
+}
+
+/** Node ignores an option that it does not know. What is no object is left for `sleep` to refuse. */
+function knownOf(options: SleepOptions | undefined): SleepOptions | undefined {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) return options;
+  const { signal, ref, spinMs, clock } = options;
+  return { signal, ref, spinMs, clock };
 }
 
 // `util.promisify(setTimeout)` returns this function, and its types look for the second name.

@@ -1,6 +1,7 @@
 import { checkFunction, MAX_TIME_MS } from '../checks/check';
 import { throwUncaught } from '../checks/errors';
 import { host } from '../host';
+import type { Scope } from '../host/types';
 import { resolveWait } from '../thread/sleep';
 import { TimerWait } from './timer-wait';
 
@@ -24,7 +25,21 @@ export function clear(timer: unknown): void {
   const id = typeof timer === 'number' || typeof timer === 'string' ? Number(timer) : 0;
   if (timer instanceof Timeout) timer.close();
   else if (id >= FIRST_ID) timersById.get(id)?.close();
-  else globalThis.clearTimeout(timer as number);
+  else clearForeign(timer as number);
+}
+
+const clearAtLoad = globalThis.clearTimeout;
+let handingOver = false;
+
+/** The global function may be a test's fake, which must get its timers, or lead back to ours. */
+function clearForeign(timer: number): void {
+  if (handingOver) return void clearAtLoad(timer);
+  handingOver = true;
+  try {
+    globalThis.clearTimeout(timer);
+  } finally {
+    handingOver = false;
+  }
 }
 
 /** What `setTimeout` and `setInterval` return. It has the methods of Node's `Timeout`. */
@@ -33,7 +48,8 @@ export class Timeout {
   readonly #args: unknown[];
   /** Undefined once the timer has been cleared, which is final. */
   #callback: ((...args: never[]) => void) | undefined;
-  #scope = host.captureScope('Timeout');
+  /** Undefined while no call is to come, so that no tool takes the timer for an open handle. */
+  #scope: Scope | undefined;
   #id: number | undefined;
 
   /** @internal */
@@ -46,9 +62,9 @@ export class Timeout {
     this.#callback = checkFunction('callback', callback);
     this.#args = args;
     this.#wait = new TimerWait(resolveWait({}), toDelayMs(delay), repeats, () =>
-      this.#scope.runInAsyncScope(this.#call, this, undefined),
+      this.#scope?.runInAsyncScope(this.#call, this, undefined),
     );
-    this.#wait.start();
+    this.#start();
   }
 
   get [Symbol.toStringTag](): string {
@@ -73,10 +89,7 @@ export class Timeout {
 
   /** Counts the delay again from now, even if the timer has fired. A cleared timer stays cleared. */
   refresh(): this {
-    if (!this.#callback) return this;
-    if (!this.#wait.active) this.#scope = host.captureScope('Timeout');
-    this.#wait.start();
-    this.#listId();
+    if (this.#callback) this.#start();
     return this;
   }
 
@@ -84,7 +97,7 @@ export class Timeout {
   close(): this {
     this.#callback = undefined;
     this.#wait.stop();
-    this.#listId();
+    this.#settle();
     return this;
   }
 
@@ -116,12 +129,26 @@ export class Timeout {
     return !this.#wait.active;
   }
 
+  #start(): void {
+    this.#wait.start();
+    this.#scope ??= host.captureScope('Timeout', this.#wait);
+    this.#listId();
+  }
+
   #call(): void {
     try {
-      this.#callback?.apply(this, this.#args as never[]);
+      if (this.#callback) Reflect.apply(this.#callback, this, this.#args);
     } catch (error) {
-      throwUncaught(error);
+      (host.throwInDomain ?? throwUncaught)(error);
     }
+    this.#settle();
+  }
+
+  /** Lets go of what only a pending timer needs. */
+  #settle(): void {
+    if (this.#wait.active) return;
+    this.#scope?.emitDestroy?.();
+    this.#scope = undefined;
     this.#listId();
   }
 

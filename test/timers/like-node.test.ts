@@ -8,13 +8,17 @@ import { describe, expect, test, vi } from 'vitest';
 import * as ourTimers from '../../lib/timers';
 import { runScript } from '../support/run-node';
 
+const HELD_UP = 75;
+
 describe.each([
   ['node:timers', nodeTimers],
   ['frame-pacer/timers', ourTimers],
 ])('%s', (name, { setTimeout, setInterval, clearTimeout, clearInterval }) => {
   const pass = (ms = 10) => new Promise((resolve) => setTimeout(resolve, ms));
-  const inProcess = (body) =>
-    runScript(`const { setTimeout, setInterval, clearInterval } = require('${name}'); ${body}`);
+  const inProcess = (body, env = {}) =>
+    runScript(`const { setTimeout, setInterval, clearInterval } = require('${name}'); ${body}`, {
+      env,
+    });
 
   test.each([setTimeout, setInterval])(
     '%o passes its arguments, and itself as this',
@@ -168,21 +172,73 @@ describe.each([
   });
 
   test('an error is uncaught: it ends the process, unless a handler lets all go on', async () => {
-    const result = await inProcess(`
-      let calls = 0;
-      let otherRan = false;
-      const handler = (error, origin) => console.log(error.message, origin);
-      process.on('uncaughtException', handler);
-      setInterval(() => {
-        const last = ++calls >= 3 && otherRan;
-        if (last) process.off('uncaughtException', handler);
-        throw new Error(last ? 'the last call' : 'call ' + calls);
-      }, 1);
-      setTimeout(() => { otherRan = true; }, 1);`);
+    const run = () =>
+      inProcess(`
+        let calls = 0;
+        const handler = (error, origin) => console.log(error.message, origin);
+        process.on('uncaughtException', handler);
+        clearInterval(setInterval(() => {}, 1));
+        const began = performance.now();
+        setInterval(() => {
+          if (++calls === 3) process.off('uncaughtException', handler);
+          throw new Error('call ' + calls);
+        }, 1);
+        setTimeout(() => console.log('other'), 1);
+        if (performance.now() - began >= 1) process.exit(${HELD_UP});`);
+    // If the two timers were set a whole period apart, the second call is rightly before the other.
+    let result = await run();
+    for (let tries = 0; result.code === HELD_UP && tries < 20; tries++) result = await run();
     expect(result).toMatchObject({
       code: 1,
-      stdout: expect.stringMatching(/^call 1 uncaughtException\ncall 2 uncaughtException\n/),
-      stderr: expect.stringContaining('Error: the last call'),
+      stdout: 'call 1 uncaughtException\nother\ncall 2 uncaughtException\n',
+      stderr: expect.stringContaining('Error: call 3'),
     });
+  });
+
+  test.each([{}, { FRAME_PACER_WAKER: 'thread' }, { FRAME_PACER_BACKEND: 'js' }])(
+    'a callback runs in its domain and no other, which takes its error, with %o',
+    async (env) => {
+      const script = `
+      for (const name of ['a', 'b']) {
+        const domain = Object.assign(require('node:domain').create(), { name });
+        domain.on('error', (error) => console.log(name, 'took', error.message));
+        domain.run(() => setTimeout(() => { throw new Error(process.domain.name); }, 1));
+      }
+      setTimeout(() => console.log(process.domain?.name), 20);`;
+      const result = await inProcess(script, env);
+      expect(result).toMatchObject({ code: 0, stdout: 'a took a\nb took b\nundefined\n' });
+    },
+  );
+
+  test('a callback’s own apply and call are not used', async () => {
+    const ran = vi.fn();
+    setTimeout(
+      Object.assign(() => ran(), { apply: null, call: null }),
+      1,
+      'argument',
+    );
+    await pass();
+    expect(ran).toHaveBeenCalledOnce();
+  });
+
+  test('promisified, it ignores unknown options, but refuses bad ones', async () => {
+    const wait = promisify(setTimeout);
+    expect(await wait(1, 'value', { retries: 3 })).toBe('value');
+    for (const options of [null, 5, { ref: 1 }, { signal: {} }]) {
+      await expect(wait(1, 0, options)).rejects.toMatchObject({ code: 'ERR_INVALID_ARG_TYPE' });
+    }
+  });
+
+  test.each([
+    ['as they are', ''],
+    ['wrapped', 'const inner = clearTimeout; globalThis.clearTimeout = (timer) => inner(timer);'],
+  ])('made the globals, %s, they clear what is no timer and what came before', async (_, wrap) => {
+    const result = await runScript(`
+      const before = setTimeout(() => console.log('never'), 1);
+      Object.assign(globalThis, require('${name}'));
+      ${wrap}
+      for (const timer of [undefined, null, 7e6, {}, before]) clearTimeout(timer);
+      setTimeout(() => console.log('fired'), 5);`);
+    expect(result).toMatchObject({ code: 0, stdout: 'fired\n', stderr: '' });
   });
 });

@@ -23,11 +23,21 @@ test('a delay keeps its fraction, and has no floor or ceiling', async () => {
   expect(times).toEqual([0, 0.25, 1.75, 2 ** 32]);
 });
 
-test('an interval with no delay given has Node’s default of 1 ms', async () => {
+test.each([undefined, null])('an interval of %o has Node’s default of 1 ms', async (delay) => {
   const { clock, times, stamp } = virtual();
-  setInterval(stamp);
+  setInterval(stamp, delay);
   await clock.runFor(3);
   expect(times).toEqual([1, 2, 3]);
+});
+
+test('timers that are due together fire in the order in which they were set or repeated', async () => {
+  const { clock } = virtual();
+  const log = [];
+  setInterval(() => log.push('interval'), 1);
+  setTimeout(() => log.push('first'), 1);
+  setTimeout(() => log.push('second'), 2);
+  await clock.runFor(2);
+  expect(log).toEqual(['interval', 'first', 'second', 'interval']);
 });
 
 test('an interval does not drift', async () => {
