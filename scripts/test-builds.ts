@@ -9,11 +9,18 @@ import { buildWithGyp } from './support/build-addon';
 import { conform, stageApp, step } from './support/conformance';
 import { checkRoomToSign } from './support/mach-o';
 import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
+import { PrebuildStore } from './support/prebuild-store';
 import { freshFolder, requireTool, runAll, runTool } from './support/shell';
 import { DARWIN_LINK_FLAGS, TARGETS, type Target, zig } from './support/zig';
 
 const cmakeFolder = freshFolder('cmake');
 const objectFolder = freshFolder('objects');
+
+/** `npm run build` has just made one, unless it found a release build. */
+function gypAddon(): string {
+  const store = new PrebuildStore();
+  return store.kindOf(hostTarget()) === 'local' ? store.pathOf(hostTarget()) : buildWithGyp();
+}
 
 /** A second build keeps the objects of the first. */
 function buildWithCmake(...options: string[]): string {
@@ -54,6 +61,8 @@ async function checkSigningOnIntelMacs(): Promise<void> {
   const [padded, bare] = [join(folder, 'padded.node'), join(folder, 'bare.node')];
   const link = (flags: string[], output: string): string[] => [
     ...[zig(), 'cc', '-target', 'x86_64-macos.10.15', '-shared', ...flags],
+    // Otherwise zig first compiles its own run-time libraries, which takes far longer than the link.
+    ...['-rtlib=none', '-fno-sanitize=undefined'],
     ...[join(objectFolder, 'darwin-x64-0.o'), '-o', output],
   ];
   const unpadded = DARWIN_LINK_FLAGS.filter((flag) => !flag.includes('headerpad'));
@@ -63,7 +72,7 @@ async function checkSigningOnIntelMacs(): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  await step('node-gyp', () => check(buildWithGyp()));
+  await step('node-gyp', () => check(gypAddon()));
   await step('cmake-js', () => check(buildWithCmake()));
   if (process.platform !== 'linux') return;
   await step('the POSIX back end', () =>
