@@ -1,4 +1,4 @@
-// Packs the package, checks it with publint and attw, and bundles it for Chromium and for Node.
+// Packs the package, checks it with publint and attw, and bundles it for browsers and for Node.
 
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -27,6 +27,10 @@ export const TIMER_MODELS: Record<string, TimerModel> = {
   'macOS (estimate)': late(0.035, 0.095),
   'macOS, coalesced': () => ({ wakeFor: (time, now) => time + Math.min(1, (time - now) / 10) }),
   'Linux desktop, deep idle (estimate)': late(0.05, 0.2),
+  'Firefox, which drops fractions of a millisecond': (random) => ({
+    resolutionMs: 0.1,
+    wakeFor: (time, now) => now + Math.floor(time - now) + 0.01 + 0.04 * random(),
+  }),
   'A 15.625 ms tick that claims 1 ms': ticking(15.625, 1),
   'A 1 ms tick that claims 15.625 ms': ticking(1, 15.625),
 };

@@ -3,8 +3,9 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'puppeteer-core';
 import { readCount } from '../../lib/cli/quantities';
+import { launchBrowser } from '../../scripts/support/browsers';
 import { serve } from '../../scripts/support/serve';
 import { fail } from '../../scripts/support/shell';
 import type { Job, Round } from './probe';
@@ -25,7 +26,8 @@ type Runner = Entry & { run(durationMs: number): Promise<Round> };
 async function openRunners(browser: Browser, origin: string): Promise<Runner[]> {
   const runners: Runner[] = [];
   for (const isolated of [false, true]) {
-    const page = await browser.newPage();
+    // A tab behind another would be hidden, so each page has a window of its own.
+    const page = await browser.newPage({ type: 'window' });
     await page.goto(`${origin}${isolated ? '/isolated' : ''}/index.html`);
     if ((await page.evaluate('crossOriginIsolated')) !== isolated) {
       throw new Error('The browser ignored the headers that set cross-origin isolation');
@@ -34,7 +36,7 @@ async function openRunners(browser: Browser, origin: string): Promise<Runner[]> 
       for (const { name, intervalMs } of CONTENDERS) {
         const run = (durationMs: number): Promise<Round> => {
           const job: Job = { intervalMs, hz: HZ, durationMs };
-          return page.evaluate(`${thread}(${JSON.stringify(job)})`);
+          return page.evaluate(`${thread}(${JSON.stringify(job)})`) as Promise<Round>;
         };
         const place = `${isolated ? 'Isolated' : 'Plain'} ${thread}`;
         runners.push({ place, name, intervalMs, rounds: [], run });
@@ -45,7 +47,7 @@ async function openRunners(browser: Browser, origin: string): Promise<Runner[]> 
 }
 
 async function race(browser: Browser, runners: Runner[], rounds: number, durationMs: number) {
-  const session = await browser.newBrowserCDPSession();
+  const session = await browser.target().createCDPSession();
   const cpuMs = async (): Promise<number> => {
     const { processInfo } = await session.send('SystemInfo.getProcessInfo');
     return processInfo.reduce((total, { cpuTime }) => total + 1000 * cpuTime, 0);
@@ -80,15 +82,12 @@ async function main(): Promise<void> {
     'index.html': '<script src="probe.js"></script>',
     'probe.js': script.outputFiles[0]?.text ?? '',
   });
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium',
-    args: ['--disable-gpu', '--disable-background-networking'],
-  });
+  const browser = await launchBrowser('Chromium');
   try {
     const runners = await openRunners(browser, site.origin);
     await race(browser, runners, rounds, 1000 * seconds);
     console.log(
-      `Headless Chromium ${browser.version()} at ${HZ} Hz: ${rounds} interleaved rounds of ${seconds} s, ` +
+      `Headless ${await browser.version()} at ${HZ} Hz: ${rounds} interleaved rounds of ${seconds} s, ` +
         `woken by ${runners[0]?.rounds[0]?.waker}. Jitter is |interval − period| in µs, by ` +
         "performance.now() inside the callback. CPU is that of all the browser's processes.\n",
     );

@@ -23,18 +23,22 @@ export function block<Draft>(
   const wakeTime = Math.max(due - marginMs, margin.restUntil);
 
   if (isAuto && wakeTime - now >= margin.decoyFromMs) backend.sleepUntil(now + DECOY_NAP_MS);
-  while (now < wakeTime) {
-    const until = Math.min(wakeTime, now + SLEEP_SLICE_MS);
+  for (let time = wakeTime, earlyWakes = 0; now < wakeTime && now < time; ) {
+    const until = Math.min(time, now + SLEEP_SLICE_MS);
     backend.sleepUntil(until);
     now = backend.now();
-    margin.overshootMs = now - until;
+    margin.overshootMs = Math.max(0, now - Math.min(until, wakeTime));
+    if (until === time && now < wakeTime) {
+      time = margin.afterEarlyWake(wakeTime, now, ++earlyWakes, spinMs !== 0);
+    }
   }
 
-  const spunMs = Math.max(0, due - now);
-  if (isAuto) margin.spunMs = spunMs;
-  else margin.fixedSpunMs = spunMs;
+  let spunMs = Math.max(0, due - now);
   const draft = wait.prepare?.() as Draft;
   while (now < due) now = spinSlice(backend, now, due);
+  if (spunMs > 0) spunMs += Math.min(now - due, margin.stepMs);
+  if (isAuto) margin.spunMs = spunMs;
+  else margin.fixedSpunMs = spunMs;
   wait.fire(now, spunMs, false, draft);
   return draft;
 }

@@ -39,6 +39,7 @@ export class Dispatcher implements Timeline {
 
   /** The time that the timer was set for. Infinity while it is off. */
   private setFor = Infinity;
+  private earlyWakes = 0;
   private alive = false;
   /** The thread's running total of work as the sleep began. NaN if there was no time to sleep. */
   private busyWhenSet = NaN;
@@ -120,17 +121,13 @@ export class Dispatcher implements Timeline {
   private readonly beginTurn = (): void => {
     const { backend, setFor, busyWhenSet } = this;
     const now = backend.now();
-    if (now < setFor) {
-      // The timer ends early, or this wake was already on its way when the timer was set again.
-      if (setFor < Infinity) backend.wakeAt(setFor);
-      return;
-    }
+    if (now < setFor && this.sleepsOn(now)) return;
     if (!Number.isNaN(busyWhenSet)) {
       const heldUp =
         now > Math.min(this.learned.firstTime, this.others.firstTime) &&
         now - backend.idle.idleTime - busyWhenSet > Math.max(IDLE_TURN_MS, (now - setFor) / 2);
       this.oversleptUntil = heldUp ? -Infinity : now;
-      if (!heldUp) this.margin.overshootMs = now - setFor;
+      if (!heldUp) this.margin.overshootMs = now > setFor ? now - setFor : 0;
     }
     this.setFor = Infinity;
     this.inTurn = true;
@@ -138,6 +135,16 @@ export class Dispatcher implements Timeline {
     this.lastOrderOfTurn = asked.count;
     this.serve(now, true);
   };
+
+  /** The timer ends early, or this wake was already on its way when the timer was set again. */
+  private sleepsOn(now: number): boolean {
+    const { setFor, learned, others } = this;
+    if (setFor === Infinity) return true;
+    const maySpin = learned.firstTime < others.firstTime || others.first?.spinMs !== 0;
+    const time = this.margin.afterEarlyWake(setFor, now, ++this.earlyWakes, maySpin);
+    if (time > now) this.backend.wakeAt(time);
+    return time > now;
+  }
 
   /**
    * Fires waits in order, for as long as the next belongs to this turn.
@@ -171,7 +178,9 @@ export class Dispatcher implements Timeline {
           else margin.spunMs += spinMs;
           this.spunMs += spinMs;
           if (isOver) {
-            now = this.backend.spinUntil(now + spinMs);
+            const until = now + spinMs;
+            now = this.backend.spinUntil(until);
+            if (margin.stepMs > 0) this.countStep(now - until);
             return;
           }
         }
@@ -184,11 +193,15 @@ export class Dispatcher implements Timeline {
           learned.remove(wait);
           if (wait.keepsAlive) this.keepingAlive -= 1;
         }
-        const { spunMs, oversleptUntil } = this;
+        const { oversleptUntil } = this;
         const blocked = now >= due && oversleptUntil - due < now - oversleptUntil;
-        this.spunMs = 0;
         const draft = wait.prepare?.();
-        if (due > now) now = this.backend.spinUntil(due);
+        if (due > now) {
+          now = this.backend.spinUntil(due);
+          if (margin.stepMs > 0) this.countStep(now - due);
+        }
+        const { spunMs } = this;
+        this.spunMs = 0;
         const ended = wait.fire(now, spunMs, blocked, draft);
         if (ended === undefined) return;
         now = ended;
@@ -197,6 +210,13 @@ export class Dispatcher implements Timeline {
       if (isOver) this.endTurn(now);
       else host.afterMicrotasks(this.continueTurn);
     }
+  }
+
+  /** On a coarse clock, a spin lasts until the next step, however short it was meant to be. */
+  private countStep(overMs: number): void {
+    const ms = Math.min(overMs, this.margin.stepMs);
+    this.margin.spunMs += ms;
+    this.spunMs += ms;
   }
 
   private readonly continueTurn = (): void => this.serve(this.now(), false);
@@ -244,6 +264,7 @@ export class Dispatcher implements Timeline {
       } else {
         backend.wakeAt(Math.max(time, now));
       }
+      this.earlyWakes = 0;
       this.busyWhenSet = time > now ? now - backend.idle.idleTime : NaN;
     }
     this.setFor = time;

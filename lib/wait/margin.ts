@@ -2,6 +2,8 @@ import { SAVINGS_MS, type SpinLimits } from './spin-limits';
 import { FEWEST_TO_JUDGE, MOST_SAMPLES, WakeModel } from './wake-model';
 
 const DEFAULT_SHARE = 0.1;
+/** A timer that drops fractions of a millisecond needs as much spin as one with a 1 ms tick. */
+const WHOLE_MS_SHARE = 0.25;
 /** A wait for a core lasts until the scheduler's next tick, and so is often longer than this. */
 const SUSPECT_MS = 0.8;
 
@@ -9,6 +11,11 @@ const SUSPECT_MS = 0.8;
 export const DECOY_NAP_MS = 0.12;
 /** Before a shorter sleep, a decoy that is held up would make the frame late all the same. */
 const LEAST_DECOY_SLEEP_MS = 2;
+
+/** A timer that drops fractions of a millisecond ends no earlier than this, and can time this. */
+const WHOLE_MS = 1.1;
+/** The coarsest clock, that of Firefox when it resists fingerprinting, has steps of 16.67 ms. */
+const LONGEST_STEP_MS = 17;
 
 /**
  * All that a wait knows of policy: plain numbers that it reads, and three that it writes. Each
@@ -22,6 +29,8 @@ export class Margin extends WakeModel {
   restUntil = -Infinity;
   /** An `'auto'` sleep that is at least this long begins with a decoy. */
   decoyFromMs = Infinity;
+  /** How far the clock may jump past the end of a spin, which an early wake gives reason to suspect. */
+  stepMs = 0;
 
   /** How late the last sleep ended. NaN if there was none, or if that says nothing of the timer. */
   overshootMs = NaN;
@@ -30,6 +39,7 @@ export class Margin extends WakeModel {
   fixedSpunMs = 0;
 
   private readonly limits: SpinLimits;
+  private leastShare = DEFAULT_SHARE;
   private reviewAt = -Infinity;
   private sleepsAtReview = 0;
 
@@ -57,7 +67,7 @@ export class Margin extends WakeModel {
     if (now >= this.reviewAt) this.review(now);
 
     // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
-    const wanted = limits.share ?? Math.max(DEFAULT_SHARE, this.tickMs / 4);
+    const wanted = limits.share ?? Math.max(this.leastShare, this.tickMs / 4);
     const share = Math.min(wanted, limits.quotaShare);
     const earnedMs = share > 0 ? limits.savedMs + (now - limits.savedAt) * share : 0;
     limits.savedMs = Math.min(earnedMs, share * SAVINGS_MS) - spunMs;
@@ -70,6 +80,21 @@ export class Margin extends WakeModel {
     this.restUntil = limits.realtime ? limits.restUntil : -Infinity;
     // A decoy costs CPU, as a spin does.
     this.decoyFromMs = limits.busy && share > 0 ? LEAST_DECOY_SLEEP_MS : Infinity;
+  }
+
+  /**
+   * Says when to wake after a sleep until `time` has ended early, for the `nth` time in a row. The
+   * first may be chance. After that, asking for the same time would only poll, so the rest is spun
+   * (the answer is `now`) if it is short and can be afforded, or else slept in ever longer naps.
+   */
+  afterEarlyWake(time: number, now: number, nth: number, maySpin: boolean): number {
+    const restMs = time - now;
+    this.stepMs = LONGEST_STEP_MS;
+    if (nth === 1) return time;
+    this.leastShare = WHOLE_MS_SHARE;
+    const spareMs = Math.min(WHOLE_MS, this.limits.savedMs, this.mostMs);
+    if (maySpin && restMs <= spareMs && now >= this.restUntil) return now;
+    return Math.max(time, now + WHOLE_MS * 2 ** (nth - 2));
   }
 
   private review(now: number): void {

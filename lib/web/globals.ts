@@ -9,6 +9,7 @@ interface Port {
 interface WebScope {
   /** A worker has none. */
   document?: { readonly hidden: boolean };
+  navigator?: { readonly userAgent: string };
   performance: { now(): number };
   setTimeout(callback: () => void, ms: number): number;
   clearTimeout(id: number | undefined): void;

@@ -13,6 +13,7 @@ export class WebBackend implements Backend {
   readonly idle = this;
   readonly #cell = openSharedCell();
   readonly #whyNoBlocking = whyNoBlocking(this.#cell);
+  readonly #isWorkerd = scope.navigator?.userAgent === 'Cloudflare-Workers';
   readonly #timeout: Alarm;
   readonly #message: Alarm;
   readonly #finest: Alarm;
@@ -28,7 +29,15 @@ export class WebBackend implements Backend {
     this.#finest = AtomicsAlarm.open(this.#cell, ring) ?? this.#timeout;
   }
 
+  /** There, `Atomics.waitAsync` never times out, and a timer belongs to the request that set it. */
+  #refuseWorkerd(): never {
+    throw unsupportedError(
+      'frame-pacer cannot wait in Cloudflare Workers, whose requests cannot share a timer. Use setTimeout() there.',
+    );
+  }
+
   checkBlocking(): void {
+    if (this.#isWorkerd) this.#refuseWorkerd();
     if (!this.#whyNoBlocking) return;
     throw unsupportedError(
       `frame-pacer cannot block ${this.#whyNoBlocking}. Await wait(), sleep() or sleepUntil() instead.`,
@@ -50,6 +59,7 @@ export class WebBackend implements Backend {
   }
 
   wakeAt(time: number): void {
+    if (this.#isWorkerd) this.#refuseWorkerd();
     this.cancelWake();
     this.#wakeTime = time;
     // A hidden page gets only the timer that the browser can throttle.

@@ -26,6 +26,15 @@ const FIREFOX_OFFLINE = {
   'media.gmp-manager.updateEnabled': false,
 };
 
+export const CHROMIUM_FLAGS = [
+  // The sandbox cannot start as root, which CI is. Only the project's own pages are loaded.
+  '--no-sandbox',
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+];
+
 export function findBrowser(name: BrowserName): string | undefined {
   const { variable, names } = PROGRAMS[name];
   const folders = (process.env.PATH ?? '').split(delimiter);
@@ -46,14 +55,6 @@ export async function launchBrowser(name: BrowserName, { dark = false } = {}): P
     const extraPrefsFirefox = { ...FIREFOX_OFFLINE, ...theme };
     return puppeteer.launch({ browser: 'firefox', executablePath, extraPrefsFirefox });
   }
-  const args = [
-    // The sandbox cannot start as root, which CI is. Only the project's own pages are loaded.
-    '--no-sandbox',
-    '--disable-gpu',
-    '--disable-quic',
-    '--disable-background-networking',
-    '--disable-component-update',
-    `--blink-settings=preferredColorScheme=${dark ? 0 : 1}`,
-  ];
+  const args = [...CHROMIUM_FLAGS, `--blink-settings=preferredColorScheme=${dark ? 0 : 1}`];
   return puppeteer.launch({ executablePath, args });
 }

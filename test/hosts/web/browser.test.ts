@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { openPage } from './chromium';
+import { BROWSERS, sharedTab } from '../../support/browsers';
 import { bundleText, serveForTest } from './project';
 
 const LIBRARY = bundleText("import * as pacer from 'frame-pacer'; globalThis.pacer = pacer;");
@@ -12,15 +12,16 @@ const COARSE_CLOCK = `{
   performance.now = () => Math.floor(now());
 }`;
 
-/** Runs `program` in Chromium, where `pacer` is the library, and resolves with its result. */
-async function run(context, program, { thread = 'page', isolated = false, prelude = '' } = {}) {
+/** Runs `program` in a browser, where `pacer` is the library, and resolves with its result. */
+async function run(context, program, where = {}) {
+  const { browser = 'Chromium', thread = 'page', isolated = false, prelude = '' } = where;
   const call = `(async () => (${program})())()`;
   const { origin } = await serveForTest({
     'index.html': '<script src="library.js"></script>',
     'library.js': prelude + LIBRARY,
     'worker.js': `importScripts('library.js'); ${call}.then(postMessage, reportError);`,
   });
-  const page = await openPage(context);
+  const page = await sharedTab(context, browser);
   await page.goto(`${origin}${isolated ? '/isolated' : ''}/index.html`);
   if (thread === 'page') return page.evaluate(call);
   return page.evaluate(
@@ -82,6 +83,82 @@ test.for([
     });
   },
 );
+
+test.for([
+  ['page', 'none'],
+  ['worker', 'Atomics.wait'],
+])(
+  'in a %s of Firefox, frames are never early and keep their grid',
+  async ([thread, timer], context) => {
+    const result = await run(context, shareThread, { browser: 'Firefox', thread, isolated: true });
+    expect(result).toMatchObject({ early: 0, drifted: false, aborted: 'AbortError', timer });
+  },
+);
+
+test.for(BROWSERS)('in %s, a frame sets only a few timers', async (browser, context) => {
+  const prelude = `
+    globalThis.timers = 0;
+    for (const [owner, name] of [[Atomics, 'waitAsync'], [globalThis, 'setTimeout']]) {
+      const set = owner[name]?.bind(owner);
+      if (set) owner[name] = (...args) => (timers++, set(...args));
+    }`;
+  const timersPerFrame = async () => {
+    for await (const { count } of new pacer.FrameLimiter({ fps: 60 })) {
+      if (count === 20) return timers / count;
+    }
+  };
+  const timers = await run(context, timersPerFrame, { browser, prelude, isolated: true });
+  expect(timers).toBeGreaterThan(0);
+  expect(timers).toBeLessThan(4);
+});
+
+test('under the name of Cloudflare Workers, each wait is refused, and the time can be read', async (context) => {
+  const prelude = "Object.defineProperty(navigator, 'userAgent', { value: 'Cloudflare-Workers' });";
+  const tryWaits = async () => {
+    const limiter = new pacer.FrameLimiter({ fps: 60 });
+    const attempts = [
+      () => pacer.sleep(5),
+      () => pacer.sleepSync(5),
+      () => limiter.wait(),
+      () => limiter.start(() => {}),
+      () => new pacer.GameLoop({ tickRate: 60, update() {} }).start(),
+    ];
+    const errors = [];
+    for (const attempt of attempts) {
+      await (async () => attempt())().catch(({ code, message }) =>
+        errors.push(`${code}: ${message}`),
+      );
+    }
+    return { errors, hasTime: pacer.now() > 0 };
+  };
+  expect(await run(context, tryWaits, { prelude })).toEqual({
+    errors: Array(5).fill(expect.stringMatching(/^ERR_UNSUPPORTED: .*Cloudflare Workers/)),
+    hasTime: true,
+  });
+});
+
+// The manual names this as the reason why a page's own timers make frames late.
+test('Chromium holds back a wake for a timer that is due within 8 ms after it', async (context) => {
+  const leastDelays = async () => {
+    const cell = new Int32Array(new SharedArrayBuffer(4));
+    const leastDelay = async (gapMs) => {
+      let leastMs = Infinity;
+      for (let tries = 0; tries < 30; tries++) {
+        const due = performance.now() + 2;
+        const timer = setTimeout(() => {}, 2 + gapMs);
+        await Atomics.waitAsync(cell, 0, 0, 2).value;
+        leastMs = Math.min(leastMs, performance.now() - due);
+        clearTimeout(timer);
+      }
+      return leastMs;
+    };
+    return { near: await leastDelay(5), far: await leastDelay(20) };
+  };
+  // A thread that loses its core between the two calls moves one of the deadlines.
+  const measure = () => run(context, leastDelays, { isolated: true });
+  const isHeldBack = ({ near, far }) => near > 4 && far < 4;
+  await expect.poll(measure, { timeout: 20_000 }).toSatisfy(isHeldBack);
+});
 
 test('a chain of setTimeout wakes escapes the 4 ms clamp', async (context) => {
   const shortestSleep = async () => {

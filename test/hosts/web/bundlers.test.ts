@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createServer } from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openTab } from '../../support/browsers';
 import { runCommand } from '../../support/run-node';
 import { BUNDLERS } from './bundlers';
-import { openPage } from './chromium';
 import { makeApp, programText, readFolder, serveForTest } from './project';
 
 const TOUR = { 'tour.js': programText('tour') };
@@ -38,7 +38,7 @@ const toured = (backend) => ({
 });
 
 async function expectTours(context, url) {
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   const problems = [];
   page.on('pageerror', (error) => problems.push(error.message));
   await page.goto(url);

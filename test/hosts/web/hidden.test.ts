@@ -1,23 +1,22 @@
-// Playwright keeps its pages visible and unthrottled, so this test starts Chromium by itself.
+// Puppeteer keeps its pages visible and unthrottled, so this test starts Chromium by itself.
 
 import { spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { FLAGS, findChromium } from './chromium';
+import { CHROMIUM_FLAGS, findBrowser, howToGet } from '../../../scripts/support/browsers';
+import { need } from '../../support/tools';
 import { bundleText, makeApp, programText, serveForTest } from './project';
 
 async function runUnattended(context, script) {
-  const executable = findChromium(context);
+  const executable = need(context, findBrowser('Chromium'), howToGet('Chromium'));
   const { origin, server } = await serveForTest({
     'index.html': '<script src="main.js"></script>',
     'main.js': script,
   });
   const flags = [
     '--headless',
-    '--no-sandbox',
     '--no-first-run',
-    ...FLAGS,
-    '--disable-component-update',
+    ...CHROMIUM_FLAGS,
     '--disable-popup-blocking',
     `--user-data-dir=${makeApp({})}`,
   ];
