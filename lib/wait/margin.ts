@@ -16,6 +16,8 @@ const LEAST_DECOY_SLEEP_MS = 2;
 const WHOLE_MS = 1.1;
 /** The coarsest clock, that of Firefox when it resists fingerprinting, has steps of 16.67 ms. */
 const LONGEST_STEP_MS = 17;
+/** What early wakes have shown is forgotten after this many sleeps without one. */
+const EARLY_MEMORY_SLEEPS = 100;
 
 /**
  * All that a wait knows of policy: plain numbers that it reads, and three that it writes. Each
@@ -42,6 +44,7 @@ export class Margin extends WakeModel {
   private leastShare = DEFAULT_SHARE;
   private reviewAt = -Infinity;
   private sleepsAtReview = 0;
+  private sleepsAtEarlyWake = 0;
 
   constructor(claimedTickMs: number, limits: SpinLimits) {
     super(claimedTickMs);
@@ -90,6 +93,7 @@ export class Margin extends WakeModel {
   afterEarlyWake(time: number, now: number, nth: number, maySpin: boolean): number {
     const restMs = time - now;
     this.stepMs = LONGEST_STEP_MS;
+    this.sleepsAtEarlyWake = this.sleeps;
     if (nth === 1) return time;
     this.leastShare = WHOLE_MS_SHARE;
     const spareMs = Math.min(WHOLE_MS, this.limits.savedMs, this.mostMs);
@@ -98,6 +102,10 @@ export class Margin extends WakeModel {
   }
 
   private review(now: number): void {
+    if (this.sleeps - this.sleepsAtEarlyWake > EARLY_MEMORY_SLEEPS) {
+      this.stepMs = 0;
+      this.leastShare = DEFAULT_SHARE;
+    }
     this.learn(now);
     this.limits.review(now, this.sleeps - this.sleepsAtReview);
     this.sleepsAtReview = this.sleeps;

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ScriptedBackend } from '../../bench/models/scripted-backend';
 import { FrameLimiter } from '../../lib';
 import { SystemClock } from '../../lib/wait/system-clock';
+import { seeded } from '../support/random';
 
 const CALL_MS = 0.01;
 
@@ -62,6 +63,15 @@ describe.each(['async', 'blocking'])('%s frames', (mode) => {
     expect(calls).toBeLessThanOrEqual(3.01);
     expect(latenessMs.max).toBeLessThan(1.1);
     expect(spun).toBe(0);
+  });
+
+  test('return to the default budget once the timer stops ending early', async () => {
+    const os = new ScriptedBackend({
+      wakeFor: (time, now) =>
+        now < 500 ? now + Math.floor(time - now) + CALL_MS : time + 0.3 * random() ** 2,
+    });
+    const random = seeded();
+    expect((await pace(os, { fps: 1000 })).spun).toBeLessThan(0.13);
   });
 
   test('do not poll a timer that drops all below 4 ms', async () => {
