@@ -9,6 +9,7 @@ import {
   deadlines,
   lazily,
   OURS,
+  thisBuild,
 } from '../../dist/cli/bench/contenders';
 import { AGAINST_VARIABLE, hasReleased, hasSdl, loadFrom, RELEASED, ROOT, SDL_SHIM } from './paths';
 import { TRIALS } from './trials';
@@ -87,6 +88,17 @@ const PRIORITIES = (['high', 'realtime'] as const).map(
   }),
 );
 
+/** This window is a single page, so a crowd's memory does not grow while it is timed. */
+const SMALL_WINDOW: Contender = {
+  id: 'small-window',
+  name: 'frame-pacer, statsWindow: 100',
+  blocks: false,
+  start(fps, frame) {
+    const limiter = new (thisBuild().FrameLimiter)({ fps, statsWindow: 100 }).start(frame);
+    return () => void limiter.stop();
+  },
+};
+
 /** Both modes of another checkout's build. */
 function otherBuild(id: string, checkout: string): Contender[] {
   const build = lazily(() => loadFrom(checkout));
@@ -102,6 +114,7 @@ const NEED_RELEASED = [...otherBuild('released', RELEASED), ...TRIALS];
 export const contenders = [
   ...OURS,
   ...PRIORITIES,
+  SMALL_WINDOW,
   ...otherBuild('against', process.env[AGAINST_VARIABLE] ?? ''),
   ...NEED_RELEASED,
   ...BUILT_IN,

@@ -145,5 +145,6 @@ export const COMPARISONS: Record<string, Comparison> = {
     roundMs: 3000,
     rounds: 3,
     shortRounds: 2,
+    aims: [everyRateWithin('small-window', 1)],
   },
 };
