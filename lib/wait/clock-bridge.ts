@@ -23,12 +23,19 @@ export function timelineOf(clock: Clock): Timeline {
   return timelines.get(clock) as Timeline;
 }
 
+interface Booking {
+  readonly fire: (report?: WaitReport) => void;
+  /** Only while the wait is on the clock. */
+  handle: WaitHandle | undefined;
+}
+
 /** Any `Clock` as a timeline. It has spun, if it spins at all, before it hands a wait back. */
 class ClockTimeline implements Timeline {
   readonly jumps = 0;
   readonly paused = false;
   readonly #clock: Clock;
-  readonly #handles = new Map<Wait, WaitHandle>();
+  /** A loop keeps its entry: adding and deleting one would cost as much as the rest of its frame. */
+  readonly #bookings = new WeakMap<Wait, Booking>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -39,27 +46,34 @@ class ClockTimeline implements Timeline {
   }
 
   add(wait: Wait, due: number): void {
-    const fire = (report?: WaitReport): void => {
-      this.#handles.delete(wait);
-      this.#fire(wait, report);
-    };
-    const handle = this.#clock.schedule(due, fire, { spinMs: wait.spinMs });
-    this.#handles.set(wait, handle);
-    if (!wait.keepsAlive) handle.unref();
+    const booking = this.#bookings.get(wait) ?? this.#book(wait);
+    booking.handle = this.#clock.schedule(due, booking.fire, { spinMs: wait.spinMs });
+    if (!wait.keepsAlive) booking.handle.unref();
   }
 
   remove(wait: Wait): void {
-    this.#handles.get(wait)?.cancel();
-    this.#handles.delete(wait);
+    const booking = this.#bookings.get(wait);
+    booking?.handle?.cancel();
+    if (booking) booking.handle = undefined;
   }
 
   keepAlive(wait: Wait, on: boolean): void {
     wait.keepsAlive = on;
-    this.#handles.get(wait)?.[on ? 'ref' : 'unref']();
+    this.#bookings.get(wait)?.handle?.[on ? 'ref' : 'unref']();
   }
 
   block<Draft>(wait: Wait<Draft>, due: number): Draft {
     return this.#fire(wait, this.#clock.sleepUntilSync(due, { spinMs: wait.spinMs }) ?? undefined);
+  }
+
+  #book(wait: Wait): Booking {
+    const fire = (report?: WaitReport): void => {
+      booking.handle = undefined;
+      this.#fire(wait, report);
+    };
+    const booking: Booking = { fire, handle: undefined };
+    this.#bookings.set(wait, booking);
+    return booking;
   }
 
   #fire<Draft>(wait: Wait<Draft>, report: WaitReport | undefined): Draft {
