@@ -47,6 +47,8 @@ export interface SyncStatus {
 
 /** A correction is spread over at least this long, so that no frame interval shows it. */
 const SMOOTHING_MS = 1000;
+/** A jump rests on few readings, so for this long after it, what the next ones add is taken faster. */
+const AFTER_JUMP = { forMs: 1000, smoothingMs: 100 };
 /** A smaller change of course is not worth moving a timer for. */
 const NEGLIGIBLE_MS = 0.001;
 /** The lock is lost after this long without a reading, or this many of their usual gaps. */
@@ -75,6 +77,7 @@ export class SyncedClock extends DerivedClock {
   #intendedErrorMs = 0;
   #lastReadingAt = -Infinity;
   #jumps = 0;
+  #jumpedAt = -Infinity;
   #baseJumpsSeen = 0;
 
   constructor(options: SyncedClockOptions = {}) {
@@ -202,6 +205,7 @@ export class SyncedClock extends DerivedClock {
   #jump(now: number): void {
     const jump = { from: this.timeline.map.fromBase(now), to: this.#targetAt(now) };
     this.#jumps += 1;
+    this.#jumpedAt = now;
     this.#intendedErrorMs = 0;
     this.#waiting = this.#standstill.stoppedAt !== undefined;
     this.timeline.jump(this.#standAt(now, jump.to, 0));
@@ -234,8 +238,10 @@ export class SyncedClock extends DerivedClock {
     const { drift } = this.#estimator;
     const errorMs = this.#errorAt(now);
     const rate = this.#limit(drift);
+    const hasJustJumped = now - this.#jumpedAt < AFTER_JUMP.forMs;
+    const overMs = hasJustJumped ? AFTER_JUMP.smoothingMs : SMOOTHING_MS;
     // A correction that is under way keeps its pace. Slowing with the error, it would never end.
-    const pace = Math.max(Math.abs(errorMs) / SMOOTHING_MS, -Math.sign(errorMs) * map.slewAt(now));
+    const pace = Math.max(Math.abs(errorMs) / overMs, -Math.sign(errorMs) * map.slewAt(now));
     const slewRate = this.#limit(drift - Math.sign(errorMs) * pace);
     const slewMs = slewRate === rate ? 0 : Math.abs(errorMs / (slewRate - rate));
     const next = new TimeMap(now, map.fromBase(now), rate, slewRate, slewMs);

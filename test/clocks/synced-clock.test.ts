@@ -44,6 +44,16 @@ describe('SyncedClock', () => {
     expect(clock.status().roundTripMs).toBeCloseTo(40, 3);
   });
 
+  it('sheds the error of a stale first reading as fast as maxSlew allows', () => {
+    const { base, clock, source, feed, error } = rig();
+    base.advance(100);
+    clock.observe(source.now() - 10);
+    expect(error()).toBeCloseTo(-10, 2);
+    feed(300);
+    expect(Math.abs(error())).toBeLessThan(0.1);
+    expect(clock.status().jumps).toBe(1);
+  });
+
   it('coasts at the learned drift, unlocked, and locks again', () => {
     const { base, clock, feed, error } = rig();
     feed(10_000);
