@@ -17,7 +17,7 @@ import { speakByHand, type Timers } from './voice-agent-by-hand';
 
 const STALLS_MS = [0, 35];
 const SIMULATED_ROUNDS = 100;
-const REAL_ROUNDS = 4;
+const REAL_ROUNDS = 20;
 /** Where stalls set both P99s, the two differ only by how a timer rounds. */
 const TIE_MS = 1;
 
