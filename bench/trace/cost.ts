@@ -1,14 +1,15 @@
-// What recording adds to one frame, with no waiting to hide it.
+// What recording adds to one frame: on the cold caches of a paced loop, and with no waiting at all.
 
 import type * as Pacer from 'frame-pacer';
 import type * as Testing from 'frame-pacer/testing';
 import type * as Trace from 'frame-pacer/trace';
 import { hasReleased, loadFrom, RELEASED, ROOT } from '../compare/paths';
-import { median, printTable } from './support';
+import { cpuMs, median, printTable } from './support';
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 /** More than a recording keeps, so that the work of summing them up is counted. */
 const FRAMES = 150_000;
+const PACED = { fps: 240, settling: 12, frames: 120 };
 
 type Build = typeof Pacer & typeof Testing & typeof Trace;
 const load = (checkout: string): Build => ({
@@ -17,34 +18,54 @@ const load = (checkout: string): Build => ({
   ...loadFrom<typeof Trace>(checkout, 'trace'),
 });
 
-const STYLES: Record<string, (build: Build) => unknown> = {
-  '`start()`': ({ FrameLimiter }) =>
-    new Promise((resolve) => {
-      const limiter = new FrameLimiter({ fps: Infinity });
-      limiter.start(({ count }) => count === FRAMES && resolve(limiter.stop()));
-    }),
-  '`waitSync()`': ({ FrameLimiter }) => {
+/** Runs a loop, and gives its milliseconds a frame. */
+type Style = (build: Build) => Promise<number>;
+
+const paced: Style = async ({ FrameLimiter }) => {
+  const limiter = new FrameLimiter({ fps: PACED.fps, spinMs: 0 });
+  let before = NaN;
+  await new Promise((resolve) => {
+    limiter.start(({ count }) => {
+      if (count === PACED.settling) before = cpuMs();
+      if (count === PACED.settling + PACED.frames) resolve(limiter.stop());
+    });
+  });
+  return (cpuMs() - before) / PACED.frames;
+};
+
+function flatOut(run: (build: Build) => unknown): Style {
+  return async (build) => {
+    const began = performance.now();
+    await run(build);
+    return (performance.now() - began) / FRAMES;
+  };
+}
+
+const STYLES: Record<string, Style> = {
+  [`\`start()\` at ${PACED.fps} fps`]: paced,
+  '`start()`': flatOut(
+    ({ FrameLimiter }) =>
+      new Promise((resolve) => {
+        const limiter = new FrameLimiter({ fps: Infinity });
+        limiter.start(({ count }) => count === FRAMES && resolve(limiter.stop()));
+      }),
+  ),
+  '`waitSync()`': flatOut(({ FrameLimiter }) => {
     const limiter = new FrameLimiter({ fps: Infinity });
     while (limiter.waitSync().count < FRAMES);
-  },
-  'Every frame late, on a virtual clock': ({ FrameLimiter, VirtualClock }) => {
+  }),
+  'Every frame late, on a virtual clock': flatOut(({ FrameLimiter, VirtualClock }) => {
     const clock = new VirtualClock();
     const limiter = new FrameLimiter({ fps: 100, clock });
     while (limiter.waitSync().count < FRAMES) clock.advance(15);
-  },
+  }),
 };
 
-async function microsecondsPerFrame(
-  build: Build,
-  run: (typeof STYLES)[string],
-  record: boolean,
-): Promise<number> {
+async function microsecondsPerFrame(build: Build, run: Style, record: boolean): Promise<number> {
   const recording = record ? build.recordFrames() : undefined;
-  const began = performance.now();
-  await run(build);
-  const elapsedMs = performance.now() - began;
+  const ms = await run(build);
   await recording?.stop();
-  return (1000 * elapsedMs) / FRAMES;
+  return 1000 * ms;
 }
 
 async function main(): Promise<void> {
@@ -69,7 +90,8 @@ async function main(): Promise<void> {
     }
   }
   const method =
-    `An empty loop that never waits: the median of ${ROUNDS} rounds in turn, of ${FRAMES} frames. ` +
+    `An empty loop: the median of ${ROUNDS} rounds in turn. The first is the CPU of ${PACED.frames} frames ` +
+    `with no spin, and the others are the time of ${FRAMES} frames that never wait. ` +
     'The released build is there once `npm run bench:compare` has made it.';
   printTable('Cost of a frame', method, rows);
 }
