@@ -9,7 +9,7 @@ const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats', 'load'];
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
 Scenarios: ${NAMES.join(', ')}.
-All of them take about 12 minutes. Each is printed as Markdown when it ends, and saved in
+All of them take about 14 minutes. Each is printed as Markdown when it ends, and saved in
 .cache/comparison/. A run with any flag but --only or --repeat is saved in partial/ below that.
 The exit code is 1 if a target is missed. An aim is only printed.
 

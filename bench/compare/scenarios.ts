@@ -1,4 +1,4 @@
-// What is compared. The rounds are sized so that the whole comparison takes about 12 minutes.
+// What is compared. The rounds are sized so that the whole comparison takes about 14 minutes.
 // A scenario runs only the contenders that a target, an aim or a row of docs/benchmarks.md needs.
 
 import type { RaceOptions, Scenario } from '../../dist/cli/bench/race';
