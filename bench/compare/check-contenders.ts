@@ -4,13 +4,13 @@ import { asyncLimiter, BUILT_IN, blockingLimiter } from '../../dist/cli/bench/co
 const FIXED_MS = 0.5;
 
 export const FIXED = [
-  asyncLimiter('async-fixed', `async, spinMs: ${FIXED_MS}`, FIXED_MS),
-  blockingLimiter('blocking-fixed', `blocking, spinMs: ${FIXED_MS}`, FIXED_MS),
+  asyncLimiter('async-fixed', `async, spinMs: ${FIXED_MS}`, { spinMs: FIXED_MS }),
+  blockingLimiter('blocking-fixed', `blocking, spinMs: ${FIXED_MS}`, { spinMs: FIXED_MS }),
 ];
 
 export const LIMITERS = [
-  asyncLimiter('async', 'async', 'auto'),
-  blockingLimiter('blocking', 'blocking', 'auto'),
+  asyncLimiter('async', 'async'),
+  blockingLimiter('blocking', 'blocking'),
   ...FIXED,
 ];
 

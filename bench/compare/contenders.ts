@@ -9,7 +9,6 @@ import {
   deadlines,
   lazily,
   OURS,
-  thisBuild,
 } from '../../dist/cli/bench/contenders';
 import { AGAINST_VARIABLE, hasReleased, hasSdl, loadFrom, RELEASED, ROOT, SDL_SHIM } from './paths';
 import { TRIALS } from './trials';
@@ -77,34 +76,28 @@ const SDL: Contender = {
 
 /** Fixed margins on the present build. Native limiters commonly use 1 ms. */
 const MARGINS: Contender[] = [
-  asyncLimiter('200us', 'fixed 200 µs, async', 0.2),
-  blockingLimiter('1ms', 'fixed 1 ms, blocking', 1),
+  asyncLimiter('200us', 'fixed 200 µs, async', { spinMs: 0.2 }),
+  blockingLimiter('1ms', 'fixed 1 ms, blocking', { spinMs: 1 }),
 ];
 
 const PRIORITIES = (['high', 'realtime'] as const).map(
   (priority): Contender => ({
-    ...asyncLimiter(priority, `frame-pacer, ${priority}`, 'auto'),
+    ...asyncLimiter(priority, `frame-pacer, ${priority}`),
     priority,
   }),
 );
 
 /** This window is a single page, so a crowd's memory does not grow while it is timed. */
-const SMALL_WINDOW: Contender = {
-  id: 'small-window',
-  name: 'frame-pacer, statsWindow: 100',
-  blocks: false,
-  start(fps, frame) {
-    const limiter = new (thisBuild().FrameLimiter)({ fps, statsWindow: 100 }).start(frame);
-    return () => void limiter.stop();
-  },
-};
+const SMALL_WINDOW = asyncLimiter('small-window', 'frame-pacer, statsWindow: 100', {
+  statsWindow: 100,
+});
 
 /** Both modes of another checkout's build. */
 function otherBuild(id: string, checkout: string): Contender[] {
   const build = lazily(() => loadFrom(checkout));
   return [
-    asyncLimiter(id, `${id}, async`, 'auto', build),
-    blockingLimiter(`${id}-blocking`, `${id}, blocking`, 'auto', build),
+    asyncLimiter(id, `${id}, async`, {}, build),
+    blockingLimiter(`${id}-blocking`, `${id}, blocking`, {}, build),
   ];
 }
 

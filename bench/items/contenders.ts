@@ -24,7 +24,7 @@ async function consume(items: AsyncIterable<unknown>, frame: () => void): Promis
   for await (const _ of items) frame();
 }
 
-export const PLAIN = asyncLimiter('plain', 'FrameLimiter', 'auto');
+export const PLAIN = asyncLimiter('plain', 'FrameLimiter');
 
 /** Those that should be as precise as the plain limiter. */
 export const BUILT_ON_IT: Contender[] = [

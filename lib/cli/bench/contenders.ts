@@ -1,4 +1,4 @@
-import type { SpinMs, ThreadPriority } from '../..';
+import type { FrameLimiterOptions, ThreadPriority } from '../..';
 
 /** One way to pace a loop. */
 export type Contender = { id: string; name: string; priority?: ThreadPriority } & (
@@ -32,10 +32,13 @@ export function lazily(load: Build): Build {
 
 export const thisBuild = lazily(() => require('../..'));
 
+/** The scenario sets the rate. */
+type LimiterOptions = Omit<FrameLimiterOptions, 'fps'>;
+
 export function asyncLimiter(
   id: string,
   name: string,
-  spinMs: SpinMs,
+  options: LimiterOptions = {},
   build = thisBuild,
 ): Contender {
   return {
@@ -44,7 +47,7 @@ export function asyncLimiter(
     blocks: false,
     start(fps, frame) {
       const { FrameLimiter } = build();
-      const limiter = new FrameLimiter({ fps, spinMs }).start(frame);
+      const limiter = new FrameLimiter({ fps, ...options }).start(frame);
       return () => void limiter.stop();
     },
   };
@@ -53,7 +56,7 @@ export function asyncLimiter(
 export function blockingLimiter(
   id: string,
   name: string,
-  spinMs: SpinMs,
+  options: LimiterOptions = {},
   build = thisBuild,
 ): Contender {
   return {
@@ -62,7 +65,7 @@ export function blockingLimiter(
     blocks: true,
     waiter(fps) {
       const { FrameLimiter } = build();
-      const limiter = new FrameLimiter({ fps, spinMs });
+      const limiter = new FrameLimiter({ fps, ...options });
       return () => limiter.waitSync();
     },
   };
@@ -94,9 +97,9 @@ export function blockingRival(id: string, name: string, until: (time: number) =>
 const cell = new Int32Array(new SharedArrayBuffer(4));
 
 export const OURS: Contender[] = [
-  asyncLimiter('async', 'frame-pacer, async', 'auto'),
-  blockingLimiter('blocking', 'frame-pacer, blocking', 'auto'),
-  asyncLimiter('no-spin', 'frame-pacer, no spin', 0),
+  asyncLimiter('async', 'frame-pacer, async'),
+  blockingLimiter('blocking', 'frame-pacer, blocking'),
+  asyncLimiter('no-spin', 'frame-pacer, no spin', { spinMs: 0 }),
 ];
 
 export const BUILT_IN: Contender[] = [
