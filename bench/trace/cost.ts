@@ -4,12 +4,12 @@ import type * as Pacer from 'frame-pacer';
 import type * as Testing from 'frame-pacer/testing';
 import type * as Trace from 'frame-pacer/trace';
 import { hasReleased, loadFrom, RELEASED, ROOT } from '../compare/paths';
-import { cpuMs, median, printTable } from './support';
+import { cpuMsPerFrame, PACED } from './paced';
+import { median, printTable } from './support';
 
 const ROUNDS = 15;
 /** More than a recording keeps, so that the work of summing them up is counted. */
 const FRAMES = 150_000;
-const PACED = { fps: 240, settling: 12, frames: 120 };
 
 type Build = typeof Pacer & typeof Testing & typeof Trace;
 const load = (checkout: string): Build => ({
@@ -21,17 +21,8 @@ const load = (checkout: string): Build => ({
 /** Runs a loop, and gives its milliseconds a frame. */
 type Style = (build: Build) => Promise<number>;
 
-const paced: Style = async ({ FrameLimiter }) => {
-  const limiter = new FrameLimiter({ fps: PACED.fps, spinMs: 0 });
-  let before = NaN;
-  await new Promise((resolve) => {
-    limiter.start(({ count }) => {
-      if (count === PACED.settling) before = cpuMs();
-      if (count === PACED.settling + PACED.frames) resolve(limiter.stop());
-    });
-  });
-  return (cpuMs() - before) / PACED.frames;
-};
+const paced: Style = ({ FrameLimiter }) =>
+  cpuMsPerFrame(new FrameLimiter({ fps: PACED.fps, spinMs: 0 }));
 
 function flatOut(run: (build: Build) => unknown): Style {
   return async (build) => {

@@ -2,12 +2,11 @@
 
 import { FrameLimiter, now } from 'frame-pacer';
 import { type RecordOptions, recordFrames } from 'frame-pacer/trace';
-import { cpuMs, median, printTable, quantile } from './support';
+import { cpuMsPerFrame, PACED } from './paced';
+import { median, printTable, quantile } from './support';
 
-const FPS = 240;
 const ROUNDS = 10;
-const FRAMES = 120;
-const SETTLING_FRAMES = 12;
+const PERIOD_MS = 1000 / PACED.fps;
 
 /** The two rows that do not record show how far apart noise alone puts two rows. */
 const MODES: [name: string, options: RecordOptions | undefined][] = [
@@ -18,21 +17,14 @@ const MODES: [name: string, options: RecordOptions | undefined][] = [
 ];
 
 async function runRound(jitters: number[]): Promise<number> {
-  const stamps = new Float64Array(SETTLING_FRAMES + FRAMES);
-  const limiter = new FrameLimiter({ fps: FPS });
-  let cpuBefore = 0;
-  await new Promise((resolve) => {
-    limiter.start(({ count }) => {
-      stamps[count - 1] = now();
-      if (count === SETTLING_FRAMES) cpuBefore = cpuMs();
-      if (count === stamps.length) resolve(limiter.stop());
-    });
+  const stamps = new Float64Array(PACED.settling + PACED.frames);
+  const cpuMs = await cpuMsPerFrame(new FrameLimiter({ fps: PACED.fps }), (count) => {
+    stamps[count - 1] = now();
   });
-  const cpuShare = ((cpuMs() - cpuBefore) * FPS) / (1000 * FRAMES);
-  for (let at = SETTLING_FRAMES; at < stamps.length; at++) {
-    jitters.push(Math.abs((stamps[at] as number) - (stamps[at - 1] as number) - 1000 / FPS));
+  for (let at = PACED.settling; at < stamps.length; at++) {
+    jitters.push(Math.abs((stamps[at] as number) - (stamps[at - 1] as number) - PERIOD_MS));
   }
-  return cpuShare;
+  return cpuMs / PERIOD_MS;
 }
 
 async function main(): Promise<void> {
@@ -55,7 +47,7 @@ async function main(): Promise<void> {
   }
   printTable(
     'Jitter and CPU',
-    `An empty loop at ${FPS} fps, in ${ROUNDS} rounds in turn of ${FRAMES} frames. CPU is the whole process's.`,
+    `An empty loop at ${PACED.fps} fps, in ${ROUNDS} rounds in turn of ${PACED.frames} frames. CPU is the whole process's.`,
     [
       ['', 'Jitter P50, µs', 'P90', 'P99', 'CPU', 'Time to start, ms'],
       ...results.map(({ name, options, jitters, cpuShares, startsMs }) => [
