@@ -45,7 +45,7 @@ export interface SyncStatus {
   jumps: number;
 }
 
-/** A correction is spread over at least this long, so that no frame interval shows it. */
+/** An ordinary correction is spread over at least this long, so that no frame interval shows it. */
 const SMOOTHING_MS = 1000;
 /** A jump rests on few readings, so for this long after it, what the next ones add is taken faster. */
 const AFTER_JUMP = { forMs: 1000, smoothingMs: 100 };
