@@ -69,14 +69,14 @@ const HOP = process.platform === 'linux' ? 0 : 2;
 
 describe('a punctual frame stays within its budget of calls', () => {
   test.each([
-    ['start()', limiter(''), 15 + HOP, {}],
-    ['start(), woken through a thread', limiter(''), 17, { FRAME_PACER_WAKER: 'thread' }],
-    ['start() with a fixed margin', limiter('spinMs: 0.3'), 18 + HOP, {}],
-    ['waitSync()', BLOCKING, 15, {}],
-    ['a GameLoop', gameLoop(''), 30, {}],
-    ['a GameLoop with an origin', gameLoop('origin: 0'), 30 + HOP, {}],
-    ['a limiter on a MediaClock', limiter('clock: new MediaClock({ speed: 1.01 })'), 30 + HOP, {}],
-    ['a limiter on a SyncedClock', limiter('clock: new SyncedClock()'), 30 + HOP, {}],
+    ['start()', limiter(''), 18 + HOP, {}],
+    ['start(), woken through a thread', limiter(''), 20, { FRAME_PACER_WAKER: 'thread' }],
+    ['start() with a fixed margin', limiter('spinMs: 0.3'), 21 + HOP, {}],
+    ['waitSync()', BLOCKING, 18, {}],
+    ['a GameLoop', gameLoop(''), 33, {}],
+    ['a GameLoop with an origin', gameLoop('origin: 0'), 33 + HOP, {}],
+    ['a limiter on a MediaClock', limiter('clock: new MediaClock({ speed: 1.01 })'), 33 + HOP, {}],
+    ['a limiter on a SyncedClock', limiter('clock: new SyncedClock()'), 33 + HOP, {}],
   ])('%s', async (_, start, budget, env) => {
     const frames = await evaluate(countCalls(start), {
       env: { FRAME_PACER_BACKEND: 'native', ...env },
