@@ -16,8 +16,6 @@ export class DerivedTimeline implements Timeline {
   private readonly autoLane = new Lane('auto', this);
   /** There is one for each power of two of `spinMs`, which keeps them few. */
   readonly fixedLanes = new Map<number, Lane>();
-  /** The waits that a jump concerns. Any other simply keeps its time. */
-  private readonly movedByJumps = new Set<Wait>();
   private ownJumps = 0;
   private jumpsFollowed: number;
 
@@ -55,33 +53,16 @@ export class DerivedTimeline implements Timeline {
   add(wait: Wait, due: number, askedAt: number, order = ++asked.count): void {
     const { spinMs } = wait;
     const lane = spinMs === 'auto' ? this.autoLane : this.fixedLane(spinMs);
-    wait.due = due;
-    wait.askedAt = askedAt;
-    wait.order = order;
-    lane.waits.add(wait, Math.max(due, askedAt));
-    if (wait.keepsAlive) lane.keepingAlive += 1;
-    if (wait.jumped || due < askedAt) this.movedByJumps.add(wait);
-    if (spinMs !== 'auto') lane.widen(spinMs);
-    if (lane.firing) return;
-    try {
-      lane.aim();
-    } catch (error) {
-      this.remove(wait);
-      throw error;
-    }
+    lane.add(wait, due, askedAt, order);
   }
 
   remove(wait: Wait): void {
-    if (wait.ticket !== 0) this.take(wait).aim();
+    if (wait.ticket !== 0) this.laneOf(wait).remove(wait);
   }
 
   keepAlive(wait: Wait, on: boolean): void {
-    const change = Number(on) - Number(wait.keepsAlive);
-    wait.keepsAlive = on;
-    if (wait.ticket === 0) return;
-    const lane = wait.spinMs === 'auto' ? this.autoLane : this.fixedLane(wait.spinMs);
-    lane.keepingAlive += change;
-    lane.aim();
+    if (wait.ticket === 0) wait.keepsAlive = on;
+    else this.laneOf(wait).keepAlive(wait, on);
   }
 
   checkBlocking(): void {
@@ -109,9 +90,10 @@ export class DerivedTimeline implements Timeline {
     const jumps = this.ownJumps + this.base.jumps;
     if (this.jumpsFollowed === jumps) return;
     this.jumpsFollowed = jumps;
-    for (const wait of [...this.movedByJumps]) {
+    const moved = this.lanes().flatMap((lane) => lane.waitsMovedByJumps());
+    for (const wait of moved.sort((a, b) => a.order - b.order)) {
       // Telling one wait can take another off the timeline.
-      if (!this.movedByJumps.has(wait)) continue;
+      if (!this.laneOf(wait).isMovedByJumps(wait)) continue;
       if (wait.due < wait.askedAt) {
         // It was ranked by the time at which it was asked for, and that time is now meaningless.
         this.remove(wait);
@@ -129,13 +111,8 @@ export class DerivedTimeline implements Timeline {
     return this.lanes().reduce((first, other) => (other.goesBefore(first) ? other : first), lane);
   }
 
-  /** Returns the lane that the wait was in. */
-  take(wait: Wait): Lane {
-    const lane = wait.spinMs === 'auto' ? this.autoLane : this.fixedLane(wait.spinMs);
-    lane.waits.remove(wait);
-    if (wait.keepsAlive) lane.keepingAlive -= 1;
-    this.movedByJumps.delete(wait);
-    return lane;
+  private laneOf({ spinMs }: Wait): Lane {
+    return spinMs === 'auto' ? this.autoLane : this.fixedLane(spinMs);
   }
 
   private lanes(): Lane[] {
@@ -151,10 +128,12 @@ export class DerivedTimeline implements Timeline {
 
 /** Waits with much the same `spinMs`. It is itself the stand-in for the first of them. */
 class Lane extends Wait {
-  readonly waits = new DeadlineHeap<Wait>();
-  keepingAlive = 0;
+  private readonly waits = new DeadlineHeap<Wait>();
+  /** The waits that a jump concerns. Any other simply keeps its time. */
+  private readonly movedByJumps = new Set<Wait>();
+  private keepingAlive = 0;
   /** The wait that it has taken out to fire. Meanwhile it stays off the base. */
-  firing: Wait | undefined;
+  private firing: Wait | undefined;
   private readonly timeline: DerivedTimeline;
   /** What it stands in for while it is on the base: the order of a wait, or else 0, and by what map. */
   private aimedAt = 0;
@@ -165,8 +144,44 @@ class Lane extends Wait {
     this.timeline = timeline;
   }
 
+  add(wait: Wait, due: number, askedAt: number, order: number): void {
+    wait.due = due;
+    wait.askedAt = askedAt;
+    wait.order = order;
+    this.waits.add(wait, Math.max(due, askedAt));
+    if (wait.keepsAlive) this.keepingAlive += 1;
+    if (wait.jumped || due < askedAt) this.movedByJumps.add(wait);
+    if (wait.spinMs !== 'auto') this.widen(wait.spinMs);
+    if (this.firing) return;
+    try {
+      this.aim();
+    } catch (error) {
+      this.remove(wait);
+      throw error;
+    }
+  }
+
+  remove(wait: Wait): void {
+    this.take(wait);
+    this.aim();
+  }
+
+  keepAlive(wait: Wait, on: boolean): void {
+    this.keepingAlive += Number(on) - Number(wait.keepsAlive);
+    wait.keepsAlive = on;
+    this.aim();
+  }
+
+  waitsMovedByJumps(): Wait[] {
+    return [...this.movedByJumps];
+  }
+
+  isMovedByJumps(wait: Wait): boolean {
+    return this.movedByJumps.has(wait);
+  }
+
   /** It spins for as long as any wait has asked since it was last empty. */
-  widen(spinMs: number): void {
+  private widen(spinMs: number): void {
     if (this.waits.size > 1 && spinMs <= (this.spinMs as number)) return;
     this.leaveBase();
     this.spinMs = spinMs;
@@ -203,7 +218,7 @@ class Lane extends Wait {
     const lane = timeline.fixedLanes.size > 0 ? timeline.firstOfLanes(this) : this;
     const wait = lane.waits.first as Wait;
     this.firing = wait;
-    timeline.take(wait);
+    lane.take(wait);
     if (lane !== this) lane.aim();
     return wait.prepare?.();
   }
@@ -226,6 +241,12 @@ class Lane extends Wait {
     this.aimedBy = undefined;
     this.timeline.followJumps();
     this.aim();
+  }
+
+  private take(wait: Wait): void {
+    this.waits.remove(wait);
+    if (wait.keepsAlive) this.keepingAlive -= 1;
+    this.movedByJumps.delete(wait);
   }
 
   private leaveBase(): void {

@@ -55,7 +55,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   get state(): LimiterState {
     if (this.#loop.closed) return 'stopped';
     if (this.#loop.paused) return 'paused';
-    return this.#loop.started ? 'running' : 'idle';
+    return this.#loop.schedule.started ? 'running' : 'idle';
   }
 
   /** How long the next frame has been due to start. 0 before that, and unless it is running. */
@@ -99,14 +99,14 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
 
   /** @internal `floor` wins over `fps` and every cap. `rate` is `fps` until someone assigns that. */
   follow(floor: ExactRate, rate: ExactRate | undefined): void {
-    if (rate && !this.#rateWasAssigned) this.#caps.requested = rate;
-    this.#caps.floor = floor;
+    if (rate && !this.#rateWasAssigned) this.#caps.request(rate);
+    this.#caps.setFloor(floor);
     this.#applyRate();
   }
 
   /** @internal Moves a capped, running grid by `ms`, to keep it in phase with a display or an origin. */
   shift(ms: number): void {
-    this.#loop.replan(() => this.#loop.shift(ms));
+    this.#loop.shift(ms);
   }
 
   /** Calls `callback` for every frame until the limiter stops. The event loop stays free. */
@@ -185,8 +185,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
 
   /** Restarts the grid from now, with no backlog. */
   reset(): void {
-    const loop = this.#loop;
-    if (loop.started) loop.replan((now) => loop.restart(now));
+    this.#loop.restart();
   }
 
   /** Final and idempotent. Resolves once the callback's frame in flight is done. */
@@ -254,17 +253,13 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   #request(rate: ExactRate): void {
-    this.#caps.requested = rate;
+    this.#caps.request(rate);
     this.#rateWasAssigned = true;
     this.#applyRate();
   }
 
   #applyRate(): void {
-    const loop = this.#loop;
-    const rate = this.#caps.effective;
-    if (rate.periodMs === loop.rate.periodMs) return;
-    // While paused, the old phase must survive for resume({ keepGrid: true }).
-    loop.replan((now) => loop.setRate(rate, loop.paused ? -Infinity : now));
+    this.#loop.setRate(this.#caps.effective);
   }
 
   #checkFree(): void {

@@ -4,9 +4,9 @@ import type { Scope } from '../host/types';
 import { blankRecord, type FrameRecord, type ReleasedFrame } from '../schedule/frame';
 import { FrameSchedule, OVERRUN_SLACK_MS } from '../schedule/frame-schedule';
 import { LeadEstimator } from '../schedule/lead-estimator';
+import type { ExactRate } from '../schedule/rate';
 import { FrameLog } from '../stats/frame-log';
-import type { SpinMs } from '../wait/clock';
-import type { OwnWake, Timeline, Wait } from '../wait/timeline';
+import { type Timeline, Wait } from '../wait/timeline';
 import { AsyncFrames } from './async-frames';
 import {
   frameChannel,
@@ -19,21 +19,13 @@ import type { LimiterSettings } from './limiter-options';
 
 type Callback = (frame: ReleasedFrame) => unknown;
 
-/** Loops take turns with one record, which so stays in the CPU's cache however many they are. */
-let spareRecord: FrameRecord | undefined;
-
 /**
- * A schedule that waits on a timeline. A frame is `prepare`, `fire`, `run` and `next`. All that
- * they touch is in this one object, since each further one is a cache miss in every frame.
+ * Waits on a timeline for each deadline of its schedule, and logs the frames. A frame is `prepare`,
+ * `fire`, `run` and `next`.
  */
-export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
-  readonly spinMs: SpinMs;
-  keepsAlive = true;
-  due = NaN;
-  order = 0;
-  ticket = 0;
-  ownWake: OwnWake | undefined;
-
+export class FrameLoop extends Wait<ReleasedFrame> {
+  /** Others may read it. Only the loop changes it, because the wait in progress must move too. */
+  readonly schedule: FrameSchedule;
   // Only the loop assigns these three.
   paused = false;
   closed = false;
@@ -48,37 +40,33 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   private asyncFrames: AsyncFrames | undefined;
   private state: 'idle' | 'waiting' | 'in frame' = 'idle';
   private waitBegan = NaN;
-  /** From `prepare` until the frame is over. After that it may be another loop's. */
-  private record!: FrameRecord;
+  /** The latest frame, from its `prepare` on. */
+  private readonly record = blankRecord();
   /** False for a frame that began before the log was reset. */
   private logsFrame = true;
   private readonly lead: LeadEstimator | 'fixed' | undefined;
 
-  askedAt = NaN;
   private readonly settings: LimiterSettings;
   private fail!: ErrorHandler<ReleasedFrame>;
-  /** For an owner that keeps totals of its own beside the log's. */
-  onLogReset: (() => void) | undefined;
+  private onLogReset: (() => void) | undefined;
 
   constructor(settings: LimiterSettings) {
     const { rate, whenLate, maxCatchUpMs, leadMs, timeline } = settings;
-    super(rate, whenLate, maxCatchUpMs);
+    super(settings.spinMs);
+    this.schedule = new FrameSchedule(rate, whenLate, maxCatchUpMs);
     this.settings = settings;
-    this.spinMs = settings.spinMs;
     this.timeline = timeline;
     this.jumpsSeen = timeline.jumps;
     this.log = new FrameLog(settings.statsWindow);
     if (leadMs === 'auto') this.lead = new LeadEstimator(settings.missRate);
     else if (leadMs > 0) this.lead = 'fixed';
-    this.setLead(leadMs === 'auto' ? 0 : leadMs);
+    this.schedule.setLead(leadMs === 'auto' ? 0 : leadMs);
     if (loopChannel.hasSubscribers) loopChannel.publish({ stage: 'made' } satisfies LoopEvent);
   }
 
   /** Makes the user's frame before the spin. */
-  prepare(): ReleasedFrame {
-    const record = this.draft(spareRecord ?? blankRecord());
-    spareRecord = undefined;
-    this.record = record;
+  override prepare(): ReleasedFrame {
+    const record = this.schedule.draft(this.record);
     record.workMs = NaN;
     this.logsFrame = true;
     if (loopChannel.hasSubscribers) {
@@ -103,7 +91,7 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
 
   fire(time: number, spunMs: number, blocked: boolean, frame: ReleasedFrame): number | undefined {
     const { record, scope } = this;
-    if (!this.release(record, time, this.waitBegan, blocked)) amend(frame, record);
+    if (!this.schedule.release(record, time, this.waitBegan, blocked)) amend(frame, record);
     frame.time = time;
     frame.deltaMs = record.deltaMs;
     frame.latenessMs = record.latenessMs;
@@ -132,7 +120,7 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
 
   /** Ends the frame in progress, asks for the next if a callback wants it, and returns the time. */
   private next(): number {
-    const { timeline, record } = this;
+    const { timeline, schedule, record } = this;
     let now = timeline.now();
     const jumped = this.jumpsSeen !== timeline.jumps;
     this.waitBegan = now;
@@ -142,21 +130,15 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
       if (this.lead) this.judgeLead(record, this.lead);
       if (this.logsFrame) this.log.add(record);
       if (loopChannel.hasSubscribers || frameChannel.hasSubscribers) now = this.publish(now);
-      spareRecord = record;
     }
     if (jumped) now = this.readClock();
     if (this.closed || !this.callback) return now;
     if (!this.paused) {
-      if (!this.started) this.begin(now);
-      timeline.add(this, this.nextDeadline - this.leadMs, now);
+      if (!schedule.started) this.begin(now);
+      timeline.add(this, schedule.nextDeadline - schedule.leadMs, now);
     }
     this.state = 'waiting';
     return now;
-  }
-
-  touch(): number {
-    const objects = (this.scope?.asyncId?.() ?? 0) + Number(typeof this.callback === 'function');
-    return objects + this.anchor + this.due + this.waitBegan + this.log.touch();
   }
 
   /** Calls `callback` for every frame, one at a time and in the caller's async context. */
@@ -181,13 +163,15 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     this.callback = undefined;
     const now = this.next();
     if (this.closed) return undefined;
-    if (!this.started) this.begin(now);
-    return this.timeline.block(this, this.nextDeadline - this.leadMs);
+    if (!this.schedule.started) this.begin(now);
+    return this.timeline.block(this, this.schedule.nextDeadline - this.schedule.leadMs);
   }
 
-  /** What a recorder knows this loop by. */
-  get identity(): LoopIdentity {
-    return this.settings;
+  /** Makes these the frames of a `GameLoop`, which keeps totals of its own beside the log's. */
+  attachGame(game: NonNullable<LoopIdentity['game']>, onLogReset: () => void): void {
+    const identity: LoopIdentity = this.settings;
+    identity.game = game;
+    this.onLogReset = onLogReset;
   }
 
   /** The frame in progress, which the log does not have yet. */
@@ -202,10 +186,10 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   }
 
   overdueMs(): number {
-    if (!this.started || this.paused || this.closed || this.timeline.paused) return 0;
+    if (!this.schedule.started || this.paused || this.closed || this.timeline.paused) return 0;
     // The clock is read first, since a jump moves the deadline.
     const now = this.readClock();
-    return Math.max(0, now - (this.nextDeadline - this.leadMs));
+    return Math.max(0, now - (this.schedule.nextDeadline - this.schedule.leadMs));
   }
 
   endWork(): void {
@@ -224,24 +208,38 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     if (!this.paused) return;
     this.paused = false;
     this.replan((now) => {
-      if (!this.started) return;
-      if (keepGrid) this.rejoin(now);
-      else this.restart(now);
+      if (!this.schedule.started) return;
+      if (keepGrid) this.schedule.rejoin(now);
+      else this.schedule.restart(now);
     });
   }
 
-  jumped(): void {
+  override jumped(): void {
     this.replan(() => {});
   }
 
+  setRate(rate: ExactRate): void {
+    if (rate.periodMs === this.schedule.rate.periodMs) return;
+    // While paused, the old phase must survive for resume({ keepGrid: true }).
+    this.replan((now) => this.schedule.setRate(rate, this.paused ? -Infinity : now));
+  }
+
+  restart(): void {
+    if (this.schedule.started) this.replan((now) => this.schedule.restart(now));
+  }
+
+  shift(ms: number): void {
+    this.replan(() => this.schedule.shift(ms));
+  }
+
   /** Changes the schedule, and moves the wait in progress to match. */
-  replan(change: (now: number) => void): void {
+  private replan(change: (now: number) => void): void {
     const now = this.readClock();
     this.timeline.remove(this);
     change(now);
     if (this.state !== 'waiting' || this.paused) return;
-    if (!this.started) this.begin(now);
-    this.timeline.add(this, this.nextDeadline - this.leadMs, now);
+    if (!this.schedule.started) this.begin(now);
+    this.timeline.add(this, this.schedule.nextDeadline - this.schedule.leadMs, now);
   }
 
   /** Final. */
@@ -261,7 +259,7 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
   }
 
   private begin(now: number): void {
-    this.start(now, this.settings.immediate, this.settings.origin);
+    this.schedule.start(now, this.settings.immediate, this.settings.origin);
   }
 
   private expectPromises(callback: Callback): AsyncFrames {
@@ -278,26 +276,26 @@ export class FrameLoop extends FrameSchedule implements Wait<ReleasedFrame> {
     this.waitBegan = now;
     // Across a jump of the clock, no time can be measured.
     if (this.state === 'in frame') this.record.workMs ||= 0;
-    if (this.started) this.jump(now);
+    if (this.schedule.started) this.schedule.jump(now);
     return now;
   }
 
   /** With a lead, the deadline is for the end of the work. */
   private judgeLead(frame: FrameRecord, lead: LeadEstimator | 'fixed'): void {
-    if (this.rate.periodMs === 0) return;
+    if (this.schedule.rate.periodMs === 0) return;
     const ended = frame.time + frame.workMs;
     if (ended - frame.deadline > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
     if (lead === 'fixed') return;
     lead.record(ended - (frame.deadline - frame.leadMs));
     // In whole microseconds, which the log stores in two bytes.
-    this.setLead(Math.ceil(lead.leadMs * 1000) / 1000);
+    this.schedule.setLead(Math.ceil(lead.leadMs * 1000) / 1000);
   }
 
   /** Returns the time after the subscribers, which are users' code. */
   private publish(now: number): number {
     const { record } = this;
     const spanMs = record.workMs > 0 ? now - record.time : 0;
-    publishFrameEnd(this.settings, record, spanMs, this.rate.periodMs);
+    publishFrameEnd(this.settings, record, spanMs, this.schedule.rate.periodMs);
     return this.readClock();
   }
 }

@@ -115,19 +115,18 @@ export class GameLoop {
     // Frames never come so slowly that they slow the logic. Lockstep ticks once a frame at most.
     const mostTicks = tiedTo === 'lockstep' ? 1 : undefined;
     const followsTickRate = fps === undefined && !display;
-    account.onChange = () =>
-      limiter.follow(account.renderFloor(mostTicks), followsTickRate ? account.rate : undefined);
-    account.onChange();
+    account.watch(() =>
+      limiter.follow(account.renderFloor(mostTicks), followsTickRate ? account.rate : undefined),
+    );
 
     this.logic = logic;
     this.limiter = limiter;
     this.#account = account;
     this.#frames = limiter.loop;
-    this.#frames.identity.game = this;
-    this.#frames.onLogReset = () => {
+    this.#frames.attachGame(this, () => {
       this.#ticksAtReset = this.#ticksRun;
       this.#droppedAtReset = account.dropped;
-    };
+    });
     this.#display = display && new DisplaySync(display, limiter, logic);
     this.#grid = origin === undefined ? undefined : new TickGrid(account.rate, origin);
   }
@@ -240,7 +239,7 @@ export class GameLoop {
 
   #advance({ skipped, stepMs }: ReleasedFrame, roundingMs: number): void {
     const account = this.#account;
-    const { fps } = this.#frames.rate;
+    const { fps } = this.#frames.schedule.rate;
     // A step between two large times is rounded enough to double a tick or to leave one out.
     const wholeMs = ((skipped + 1) * 1000) / fps;
     const isWhole = wholeMs > 0 && Math.abs(stepMs - wholeMs) <= roundingMs;
@@ -255,7 +254,7 @@ export class GameLoop {
     this.#ticksLeft = account.advanceBy(Math.max(0, stepMs), due, grid.sinceTickMs);
     // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
     // a long one could have more ticks than it may run.
-    const lagMs = this.#display ? 0 : grid.lagMs(this.#frames.rate, deadline);
+    const lagMs = this.#display ? 0 : grid.lagMs(this.#frames.schedule.rate, deadline);
     if (lagMs > 0) this.limiter.shift(-lagMs);
   }
 
@@ -277,7 +276,7 @@ export class GameLoop {
       const pending = guardedCall(this.#runTick, frame, this.#fail);
       if (pending) return this.#finishAfter(pending, frame, endTick);
     }
-    this.#account.dropped += this.#ticksLeft;
+    if (this.#ticksLeft > 0) this.#account.drop(this.#ticksLeft);
     if (!this.#render || frames.closed || (this.#display && !this.#present)) return undefined;
     return guardedCall(this.#draw, frame, this.#fail);
   }

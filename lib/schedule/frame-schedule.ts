@@ -24,13 +24,15 @@ const TRIM = 0.1 + 1e-9;
 export const DEFAULT_CATCH_UP_MS = 250;
 
 /** Decides when the next frame is due and which slot it is. It reads no clock and never waits. */
-export class FrameSchedule extends Grid {
-  // Only the schedule assigns these three.
+export class FrameSchedule {
+  // Only the schedule assigns these four.
+  rate: ExactRate;
   started = false;
   nextDeadline = NaN;
   /** How long before its deadline a frame starts. It is never more than a period. */
   leadMs = 0;
 
+  private readonly grid: Grid;
   private count = 0;
   private nextSlot = 1;
   private lastDeadline = NaN;
@@ -44,7 +46,8 @@ export class FrameSchedule extends Grid {
   readonly #maxCatchUpMs: number | undefined;
 
   constructor(rate: ExactRate, whenLate: LatePolicy = 'skip', maxCatchUpMs?: number) {
-    super(rate, NaN);
+    this.rate = rate;
+    this.grid = new Grid(rate, NaN);
     this.#whenLate = whenLate;
     this.#maxCatchUpMs = maxCatchUpMs;
   }
@@ -75,6 +78,7 @@ export class FrameSchedule extends Grid {
    */
   release(frame: FrameRecord, time: number, waitBegan: number, blocked: boolean): boolean {
     const { leadMs } = frame;
+    const { grid } = this;
     const { periodMs, spanMs, frames } = this.rate;
     const start = frame.deadline - leadMs;
     const overran = waitBegan - start > OVERRUN_SLACK_MS;
@@ -92,8 +96,8 @@ export class FrameSchedule extends Grid {
     this.lastLeadMs = leadMs;
     this.lastDeadline = frame.deadline;
     this.nextSlot = frame.slot + 1;
-    // This is `deadline(nextSlot)`, less the call.
-    this.nextDeadline = this.anchor + ((this.nextSlot - this.anchorSlot) * spanMs) / frames;
+    // This is `grid.deadline(nextSlot)`, for which a frame's budget of calls has no room.
+    this.nextDeadline = grid.anchor + ((this.nextSlot - grid.anchorSlot) * spanMs) / frames;
     return punctual;
   }
 
@@ -106,7 +110,7 @@ export class FrameSchedule extends Grid {
   start(now: number, immediate = false, origin?: number): void {
     this.started = true;
     const anchor = immediate ? now + this.leadMs : now;
-    this.#lay(origin ?? anchor, 0);
+    this.grid.lay(origin ?? anchor, 0);
     if (origin === undefined) this.restart(anchor);
     else this.jump(now);
     if (immediate) {
@@ -118,29 +122,30 @@ export class FrameSchedule extends Grid {
   /** Makes the next frame due one period from `now`, with no backlog. */
   restart(now: number): void {
     const slot = Math.max(0, this.nextSlot - 1);
-    this.#lay(now, slot);
+    this.grid.lay(now, slot);
     this.#continueAfter(slot);
   }
 
   /** Goes on at the next slot ahead on the same grid, as though every earlier one was on time. */
   rejoin(now: number): void {
     if (this.#uncapped) this.restart(now);
-    else this.#continueAfter(Math.max(this.nextSlot - 1, this.slotAt(now + this.leadMs)));
+    else this.#continueAfter(Math.max(this.nextSlot - 1, this.grid.slotAt(now + this.leadMs)));
   }
 
   /** Goes on at the next point of the grid after `now`, wherever that is, with the next slot. */
   jump(now: number): void {
     if (!this.#uncapped) {
-      this.anchorSlot -= this.slotAt(now + this.leadMs) - Math.max(0, this.nextSlot - 1);
+      const slotsJumped = this.grid.slotAt(now + this.leadMs) - Math.max(0, this.nextSlot - 1);
+      this.grid.lay(this.grid.anchor, this.grid.anchorSlot - slotsJumped);
     }
     this.rejoin(now);
   }
 
   /** Moves the whole grid by `ms`. The move is in no `stepMs`. */
   shift(ms: number): void {
-    this.anchor += ms;
+    this.grid.lay(this.grid.anchor + ms, this.grid.anchorSlot);
     this.lastDeadline += ms;
-    this.nextDeadline = this.deadline(this.nextSlot);
+    this.nextDeadline = this.grid.deadline(this.nextSlot);
   }
 
   /**
@@ -153,27 +158,22 @@ export class FrameSchedule extends Grid {
     const slot = this.nextSlot;
     this.rate = rate;
     this.setLead(this.#wantedLeadMs);
-    this.#lay(this.lastDeadline, Math.max(0, slot - 1));
+    this.grid.lay(this.lastDeadline, Math.max(0, slot - 1), rate);
     const earliest = now + this.leadMs;
     const trimmed = Math.min(ratio, 1 / ratio) >= 1 - TRIM;
-    if (trimmed && this.nextDeadline < earliest) this.#lay(this.nextDeadline, slot);
-    else if (this.deadline(slot) < earliest) this.#lay(earliest, slot);
-    this.nextDeadline = this.deadline(slot);
+    if (trimmed && this.nextDeadline < earliest) this.grid.lay(this.nextDeadline, slot);
+    else if (this.grid.deadline(slot) < earliest) this.grid.lay(earliest, slot);
+    this.nextDeadline = this.grid.deadline(slot);
   }
 
   get #uncapped(): boolean {
     return this.rate.periodMs === 0;
   }
 
-  #lay(anchor: number, anchorSlot: number): void {
-    this.anchor = anchor;
-    this.anchorSlot = anchorSlot;
-  }
-
   #continueAfter(slot: number): void {
-    this.lastDeadline = this.lastTime = this.deadline(slot);
+    this.lastDeadline = this.lastTime = this.grid.deadline(slot);
     this.nextSlot = slot + 1;
-    this.nextDeadline = this.deadline(slot + 1);
+    this.nextDeadline = this.grid.deadline(slot + 1);
     this.lastLeadMs = undefined;
     this.backlogCause = null;
   }
@@ -189,14 +189,14 @@ export class FrameSchedule extends Grid {
       frame.latenessMs = frame.plannedMs = 0;
     }
     if (this.#uncapped || this.#whenLate === 're-anchor') {
-      this.#lay(reached, frame.slot);
+      this.grid.lay(reached, frame.slot);
       frame.deadline = reached;
-    } else if (this.deadline(frame.slot + 1) <= reached) {
-      const latest = this.slotAt(reached);
+    } else if (this.grid.deadline(frame.slot + 1) <= reached) {
+      const latest = this.grid.slotAt(reached);
       frame.slot = this.#whenLate === 'catch-up' ? this.#oldestToCatchUp(reached, latest) : latest;
       frame.skipped = frame.slot - this.nextSlot;
       frame.behind = latest - frame.slot;
-      if (frame.skipped > 0) frame.deadline = this.deadline(frame.slot);
+      if (frame.skipped > 0) frame.deadline = this.grid.deadline(frame.slot);
     }
     frame.stepMs = frame.deadline - this.lastDeadline;
     this.backlogCause = frame.behind > 0 ? frame.miss : null;
@@ -206,7 +206,7 @@ export class FrameSchedule extends Grid {
     const reachMs = this.#maxCatchUpMs ?? Math.max(DEFAULT_CATCH_UP_MS, 2 * this.rate.periodMs);
     const horizon = time - reachMs;
     if (this.nextDeadline >= horizon) return this.nextSlot;
-    const slot = this.slotAt(horizon);
-    return Math.min(latest, this.deadline(slot) < horizon ? slot + 1 : slot);
+    const slot = this.grid.slotAt(horizon);
+    return Math.min(latest, this.grid.deadline(slot) < horizon ? slot + 1 : slot);
   }
 }

@@ -8,6 +8,13 @@ export class Grid {
     public anchorSlot = 0,
   ) {}
 
+  /** Moves the grid so that `anchorSlot` is due at `anchor`. */
+  lay(anchor: number, anchorSlot: number, rate = this.rate): void {
+    this.anchor = anchor;
+    this.anchorSlot = anchorSlot;
+    this.rate = rate;
+  }
+
   deadline(slot: number): number {
     return this.anchor + ((slot - this.anchorSlot) * this.rate.spanMs) / this.rate.frames;
   }

@@ -120,7 +120,7 @@ export class AnimationFrameLimiter {
   }
 
   set fps(rate: Rate) {
-    this.#caps.requested = parseRate('fps', rate);
+    this.#caps.request(parseRate('fps', rate));
     this.#applyRate();
   }
 

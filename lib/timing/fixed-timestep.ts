@@ -63,8 +63,7 @@ export class FixedTimestep {
   }
 
   set tickRate(rate: Rate) {
-    this.account.rate = parseFiniteRate('tickRate', rate);
-    this.account.onChange?.();
+    this.account.setRate(parseFiniteRate('tickRate', rate));
   }
 
   /** 0.5 is slow motion, and 2 is double speed. Ticks come more or less often, at one `stepMs`. */
@@ -76,8 +75,7 @@ export class FixedTimestep {
     checkNumber('timeScale', scale, 0, MAX_TIME_SCALE);
     const { tiedTo } = this.account;
     if (tiedTo && scale !== 1) throw conflictError('timeScale', tiedTo);
-    this.account.timeScale = scale;
-    this.account.onChange?.();
+    this.account.setTimeScale(scale);
   }
 
   /** `tickRate` times `timeScale`, or 0 while frozen or halted. */

@@ -17,8 +17,7 @@ export class TickAccount {
   /** Time given up, in ticks and parts of one. */
   dropped = 0;
   lastDeltaMs = 0;
-  /** Called when `rate` or `timeScale` has been assigned. */
-  onChange: (() => void) | undefined;
+  private onChange: (() => void) | undefined;
   /** Steps since the last frame that ticked. */
   private sinceTick = 0;
 
@@ -28,6 +27,22 @@ export class TickAccount {
     private readonly jitterMs: number,
     readonly tiedTo: TiedTo,
   ) {}
+
+  setRate(rate: ExactRate): void {
+    this.rate = rate;
+    this.onChange?.();
+  }
+
+  setTimeScale(scale: number): void {
+    this.timeScale = scale;
+    this.onChange?.();
+  }
+
+  /** Calls `onChange` now, and whenever the rate or the time scale is set. */
+  watch(onChange: () => void): void {
+    this.onChange = onChange;
+    onChange();
+  }
 
   /** Adds a frame's time, and returns how many ticks to run. */
   advance(deltaMs: number): number {
@@ -74,6 +89,11 @@ export class TickAccount {
     this.dropped += due - ticks;
     this.owed = leftMs / this.rate.periodMs;
     return ticks;
+  }
+
+  /** Gives up ticks that were handed out, but never ran. */
+  drop(ticks: number): void {
+    this.dropped += ticks;
   }
 
   /** Gives up the whole step that `advance` left owed, if it left one. */
