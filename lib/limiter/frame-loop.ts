@@ -5,9 +5,10 @@ import { blankRecord, type FrameRecord, type ReleasedFrame } from '../schedule/f
 import { FrameSchedule, OVERRUN_SLACK_MS } from '../schedule/frame-schedule';
 import { LeadEstimator } from '../schedule/lead-estimator';
 import type { ExactRate } from '../schedule/rate';
-import { FrameLog } from '../stats/frame-log';
+import { DEFAULT_WINDOW, FrameLog } from '../stats/frame-log';
 import { type Timeline, Wait } from '../wait/timeline';
 import { AsyncFrames } from './async-frames';
+import { DefaultWindow } from './default-window';
 import {
   frameChannel,
   type LoopEvent,
@@ -48,6 +49,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
 
   private readonly settings: LimiterSettings;
   private fail!: ErrorHandler<ReleasedFrame>;
+  private defaultWindow: DefaultWindow | undefined;
   private onLogReset: (() => void) | undefined;
 
   constructor(settings: LimiterSettings) {
@@ -57,7 +59,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
     this.settings = settings;
     this.timeline = timeline;
     this.jumpsSeen = timeline.jumps;
-    this.log = new FrameLog(settings.statsWindow);
+    this.log = new FrameLog(settings.statsWindow ?? DEFAULT_WINDOW);
     if (leadMs === 'auto') this.lead = new LeadEstimator(settings.missRate);
     else if (leadMs > 0) this.lead = 'fixed';
     this.schedule.setLead(leadMs === 'auto' ? 0 : leadMs);
@@ -153,6 +155,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
 
   /** Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop. */
   requestOne(callback: Callback): void {
+    if (!this.schedule.started) this.chooseWindow();
     this.callback = callback;
     this.next();
   }
@@ -180,7 +183,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   resetLog(): void {
-    this.log = new FrameLog(this.log.capacity);
+    this.log = new FrameLog(this.log.capacity, this.defaultWindow);
     this.logsFrame = false;
     this.onLogReset?.();
   }
@@ -246,6 +249,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   close(): void {
     this.closed = true;
     this.timeline.remove(this);
+    this.defaultWindow?.leave();
     this.asyncFrames?.close();
     this.scope?.emitDestroy?.();
     if (this.state === 'waiting') this.state = 'idle';
@@ -256,6 +260,16 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */
   drain(): Promise<void> {
     return this.asyncFrames?.drain() ?? Promise.resolve();
+  }
+
+  /**
+   * A loop that begins with a blocking wait keeps the full window. Such loops make no crowd, and a
+   * thread that only blocks would never hear that a dropped one had been collected.
+   */
+  private chooseWindow(): void {
+    if (this.settings.statsWindow !== undefined || this.defaultWindow) return;
+    this.defaultWindow = new DefaultWindow(this.timeline);
+    this.log = new FrameLog(this.defaultWindow.frames(), this.defaultWindow);
   }
 
   private begin(now: number): void {

@@ -27,7 +27,7 @@ export interface FrameLimiterOptions extends SleepSyncOptions {
   maxCatchUpMs?: number | undefined;
   /** Makes the first frame slot 0, at once. */
   immediate?: boolean | undefined;
-  /** Frames kept for percentiles. The default is 4096. */
+  /** Frames kept for percentiles. The default is 4096, or fewer among hundreds of loops. */
   statsWindow?: number | undefined;
   /** Any instant on the grid. It sets only the phase. */
   origin?: number | undefined;
@@ -71,6 +71,7 @@ export function readLimiterOptions(options: FrameLimiterOptions) {
     name,
     immediate = false,
     origin,
+    statsWindow,
     onError,
   } = checkOptions(options, KEYS);
   if (name !== undefined && typeof name !== 'string') throw typeError('name', 'a string', name);
@@ -83,7 +84,7 @@ export function readLimiterOptions(options: FrameLimiterOptions) {
         ? undefined
         : checkNumber('maxCatchUpMs', maxCatchUpMs, 0, Infinity),
     immediate: checkBoolean('immediate', immediate),
-    statsWindow: checkWindow('statsWindow', options.statsWindow),
+    statsWindow: statsWindow === undefined ? undefined : checkWindow('statsWindow', statsWindow),
     origin: origin === undefined ? undefined : checkOrigin(origin),
     signal: checkSignal(options.signal),
     onError: checkOptionalFunction('onError', onError),

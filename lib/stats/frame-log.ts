@@ -2,7 +2,12 @@ import { checkInteger } from '../checks/check';
 import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from '../schedule/frame';
 import { type Counts, type Stats, StatsColumns } from './stats';
 
-const DEFAULT_WINDOW = 4096;
+export const DEFAULT_WINDOW = 4096;
+
+/** Says how many frames a log may keep at present. A log asks each time that its ring is full. */
+export interface WindowSource {
+  frames(): number;
+}
 
 // A row, by byte offset. The first four cells are doubles, and the work is a float.
 const TIME = 0;
@@ -38,18 +43,42 @@ export function checkWindow(name: string, value: unknown = DEFAULT_WINDOW): numb
 }
 
 class Page {
-  readonly rows: DataView;
-  wide: Float64Array[] | undefined;
-  wideRows = 0;
+  /** Only the page assigns it. */
+  rows: DataView;
+  private wide: Float64Array[] | undefined;
+  private wideRows = 0;
 
   constructor(rows: number) {
     this.rows = new DataView(new ArrayBuffer(rows * ROW_BYTES));
   }
 
+  /** Makes room for `rows` rows, and keeps those that it has. */
+  enlarge(rows: number): void {
+    const bytes = new Uint8Array(rows * ROW_BYTES);
+    bytes.set(new Uint8Array(this.rows.buffer));
+    this.rows = new DataView(bytes.buffer);
+    this.wide = this.wide?.map((values) => {
+      const longer = new Float64Array(rows);
+      longer.set(values);
+      return longer;
+    });
+  }
+
+  /** Call it before a row is written over. The wide columns go with the last row that needs them. */
+  releaseWide(row: number): void {
+    const wasWide = this.rows.getUint8(row * ROW_BYTES + FLAGS) & WIDE_BITS;
+    if (wasWide && --this.wideRows === 0) this.wide = undefined;
+  }
+
+  /** Call it once for each row that is given a wide value. */
+  retainWide(): void {
+    this.wideRows += 1;
+  }
+
   /** Returns the row's flag for that column. */
   setWide(column: number, row: number, value: number): number {
     this.wide ??= [];
-    this.wide[column] ??= new Float64Array(PAGE_ROWS);
+    this.wide[column] ??= new Float64Array(this.rows.byteLength / ROW_BYTES);
     this.wide[column][row] = value;
     return 1 << column;
   }
@@ -71,7 +100,7 @@ export class FrameLog {
   private rows: DataView | undefined;
   private place: number;
   /** One more than the window, so that the frame before the oldest is still there. */
-  private readonly ringRows: number;
+  private ringRows: number;
   private frames = 0;
   private slot = 0;
   private count = 0;
@@ -83,8 +112,13 @@ export class FrameLog {
   private wake = 0;
 
   readonly #pages: Page[] = [];
+  readonly #source: WindowSource | undefined;
+  /** The frames that had already left the window when it last grew. */
+  #forgotten = 0;
 
-  constructor(capacity: number) {
+  /** With a `source`, the window can grow beyond `capacity`. */
+  constructor(capacity: number, source?: WindowSource) {
+    this.#source = source;
     this.ringRows = capacity + 1;
     // Each log begins at another row, or loops that began together would all allocate together.
     this.place = (logsMade++ % Math.min(PAGE_ROWS, capacity)) - 1;
@@ -96,7 +130,7 @@ export class FrameLog {
 
   add(frame: Readonly<FrameRecord>): void {
     const { slot, time, deadline, deltaMs, spunMs, leadMs, skipped, behind } = frame;
-    const place = this.place + 1 === this.ringRows ? 0 : this.place + 1;
+    const place = this.place + 1 === this.ringRows ? this.#wrapOrGrow() : this.place + 1;
     const row = place % PAGE_ROWS;
     const rows = row > 0 && this.rows ? this.rows : this.#turnPage(place - row);
     const at = row * ROW_BYTES;
@@ -207,7 +241,7 @@ export class FrameLog {
   }
 
   #sizeBeside(running: object | undefined): number {
-    return Math.min(this.frames, this.capacity - (running ? 1 : 0));
+    return Math.min(this.frames - this.#forgotten, this.capacity - (running ? 1 : 0));
   }
 
   /** Returns its place in MISSES. */
@@ -223,8 +257,7 @@ export class FrameLog {
     const { deltaMs, stepMs, skipped, behind, leadMs } = frame;
     const page = this.#pages[Math.floor(place / PAGE_ROWS)] as Page;
     const row = place % PAGE_ROWS;
-    const flagsAt = row * ROW_BYTES + FLAGS;
-    if (page.rows.getUint8(flagsAt) & WIDE_BITS && --page.wideRows === 0) page.wide = undefined;
+    page.releaseWide(row);
     const pausedSlots = frame.slot - this.slot - 1 - skipped;
     let wide = 0;
     if (deltaMs !== frame.time - this.time) wide |= page.setWide(WIDE.deltaMs, row, deltaMs);
@@ -233,8 +266,20 @@ export class FrameLog {
     if (skipped > MAX_CELL) wide |= page.setWide(WIDE.skipped, row, skipped);
     if (behind > MAX_CELL) wide |= page.setWide(WIDE.behind, row, behind);
     if (leadMs !== leadUs / 1000) wide |= page.setWide(WIDE.leadMs, row, leadMs);
-    if (wide) page.wideRows += 1;
+    if (wide) page.retainWide();
     return wide;
+  }
+
+  /** Returns the place after the ring's last. The rows are now in order, so more can follow them. */
+  #wrapOrGrow(): number {
+    const capacity = this.#source?.frames() ?? 0;
+    if (capacity <= this.capacity) return 0;
+    this.#forgotten = this.frames - this.#sizeBeside(undefined);
+    this.ringRows = capacity + 1;
+    const lastPage = Math.floor(this.place / PAGE_ROWS);
+    this.#pages[lastPage]?.enlarge(Math.min(PAGE_ROWS, this.ringRows - lastPage * PAGE_ROWS));
+    this.rows = undefined;
+    return this.place + 1;
   }
 
   #turnPage(place: number): DataView {
