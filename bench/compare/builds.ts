@@ -3,9 +3,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { measuredBy, pairedRatio } from './paired';
-import { hasReleased, RELEASED, ROOT } from './paths';
+import { ROOT } from './paths';
 import type { Probe } from './probe';
-import { type Finding, findingOf } from './targets';
+import { findingOf, noMore, notJudged, type Verdict } from './targets';
 
 interface Build {
   name: string;
@@ -20,7 +20,6 @@ export function builds(against: string | undefined): Build[] {
   return [
     { name: 'frame-pacer', checkout: ROOT },
     ...(against ? [{ name: 'against', checkout: against }] : []),
-    ...(hasReleased() ? [{ name: 'released', checkout: RELEASED }] : []),
   ];
 }
 
@@ -44,10 +43,10 @@ export function inTurns(
   return figures;
 }
 
-/** This checkout's figure as a multiple of a rival's, if that one ran. */
-export function versus(what: string, figures: Rounds, rival: string): Finding | undefined {
-  const [ours, theirs] = [figures['frame-pacer'], figures[rival]];
-  if (!ours || !theirs) return undefined;
-  const estimate = pairedRatio(measuredBy(ours), measuredBy(theirs));
-  return findingOf(estimate, (times) => `${what} is ${times} times ${rival}'s`);
+/** Holds this checkout's figure to no more than that of the build given to --against. */
+export function noMoreThanAgainst(what: string, figures: Rounds): Verdict {
+  const { 'frame-pacer': ours, against } = figures;
+  if (!ours || !against) return notJudged(['against']);
+  const estimate = pairedRatio(measuredBy(ours), measuredBy(against));
+  return noMore(findingOf(estimate, (times) => `${what} is ${times} times against's`));
 }

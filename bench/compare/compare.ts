@@ -1,35 +1,26 @@
 // Runs one scenario, and judges it.
 
 import { join } from 'node:path';
-import { type Contender, runsManyLoops } from '../../dist/cli/bench/contenders';
+import { type Contender, canRunIn } from '../../dist/cli/bench/contenders';
 import { csvLines } from '../../dist/cli/bench/csv';
 import { htmlPage } from '../../dist/cli/bench/html';
 import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { type Entry, race } from '../../dist/cli/bench/race';
 import { makeReport, type Row, rowOf } from '../../dist/cli/bench/report';
 import { conditionsLine, runNotes, tableCells } from '../../dist/cli/bench/text';
-import { canRun, contenders } from './contenders';
-import type { Options } from './options';
+import { contenders, isBuilt } from './contenders';
+import { AGAINST, idsToRun, type Options } from './options';
 import type { Outcome } from './outcome';
 import { QuotaGroup } from './quota';
 import type { Comparison } from './scenarios';
 import { judge, type Results, sideBySide } from './targets';
 
-/** Each of our modes, with the same mode of the build given to --against. */
-const AGAINST = Object.entries({ async: 'against', blocking: 'against-blocking' });
-
-function chooseContenders(
-  comparison: Comparison,
-  { short, chosenIds, against }: Options,
-): Contender[] {
-  const { targets, aims = [], others, scenario } = comparison;
-  const ids = targets.flatMap((target) => target.ids);
-  if (!short || ids.length === 0) ids.push(...aims.flatMap((aim) => aim.ids), ...others);
-  if (against) ids.push(...AGAINST.filter(([id]) => ids.includes(id)).map(([, rival]) => rival));
+function chooseContenders(comparison: Comparison, options: Options): Contender[] {
+  const ids = idsToRun(comparison, options);
   const chosen = contenders
-    .filter(({ id }) => (chosenIds ?? ids).includes(id))
-    .filter(canRun)
-    .filter((contender) => scenario.loops === 1 || runsManyLoops(contender));
+    .filter(({ id }) => ids.includes(id))
+    .filter(isBuilt)
+    .filter(canRunIn(comparison.scenario));
   if (chosen.length === 0) throw new Error('None of these contenders can run this scenario');
   return chosen;
 }

@@ -10,8 +10,7 @@ import {
   lazily,
   OURS,
 } from '../../dist/cli/bench/contenders';
-import { AGAINST_VARIABLE, hasReleased, hasSdl, loadFrom, RELEASED, ROOT, SDL_SHIM } from './paths';
-import { TRIALS } from './trials';
+import { AGAINST_VARIABLE, hasSdl, loadFrom, ROOT, SDL_SHIM } from './paths';
 
 /** The parts of the peers that are used. None of them ships types. */
 interface Peers {
@@ -42,7 +41,7 @@ function asyncPeer(
 
 let usleep: Peers['sleep']['usleep'] | undefined;
 
-const PEERS: Contender[] = [
+export const PEERS: Contender[] = [
   asyncPeer('nanotimer', (periodMs, frame) => {
     const timer = new (peer('nanotimer'))();
     timer.setInterval(frame, '', `${Math.round(periodMs * 1e6)}n`);
@@ -74,11 +73,8 @@ const SDL: Contender = {
   },
 };
 
-/** Fixed margins on the present build. Native limiters commonly use 1 ms. */
-const MARGINS: Contender[] = [
-  asyncLimiter('200us', 'fixed 200 µs, async', { spinMs: 0.2 }),
-  blockingLimiter('1ms', 'fixed 1 ms, blocking', { spinMs: 1 }),
-];
+/** Native limiters commonly use this margin. */
+const FIXED_MARGIN = blockingLimiter('1ms', 'fixed 1 ms, blocking', { spinMs: 1 });
 
 const PRIORITIES = (['high', 'realtime'] as const).map(
   (priority): Contender => ({
@@ -87,35 +83,20 @@ const PRIORITIES = (['high', 'realtime'] as const).map(
   }),
 );
 
-/** This window is a single page, so a crowd's memory does not grow while it is timed. */
-const SMALL_WINDOW = asyncLimiter('small-window', 'frame-pacer, statsWindow: 100', {
-  statsWindow: 100,
-});
+const QUIET: Contender = { ...asyncLimiter('quiet', 'frame-pacer, quiet server'), quiet: true };
 
-/** Both modes of another checkout's build. */
-function otherBuild(id: string, checkout: string): Contender[] {
-  const build = lazily(() => loadFrom(checkout));
-  return [
-    asyncLimiter(id, `${id}, async`, {}, build),
-    blockingLimiter(`${id}-blocking`, `${id}, blocking`, {}, build),
-  ];
-}
-
-/** The trials run on the released addon. */
-const NEED_RELEASED = [...otherBuild('released', RELEASED), ...TRIALS];
+const otherBuild = lazily(() => loadFrom(process.env[AGAINST_VARIABLE] ?? ''));
 
 export const contenders = [
   ...OURS,
   ...PRIORITIES,
-  SMALL_WINDOW,
-  ...otherBuild('against', process.env[AGAINST_VARIABLE] ?? ''),
-  ...NEED_RELEASED,
+  QUIET,
+  asyncLimiter('against', 'against, async', {}, otherBuild),
+  blockingLimiter('against-blocking', 'against, blocking', {}, otherBuild),
   ...BUILT_IN,
   ...PEERS,
   SDL,
-  ...MARGINS,
+  FIXED_MARGIN,
 ];
 
-export function canRun(contender: Contender): boolean {
-  return contender === SDL ? hasSdl() : hasReleased() || !NEED_RELEASED.includes(contender);
-}
+export const isBuilt = (contender: Contender): boolean => contender !== SDL || hasSdl();

@@ -1,14 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { builds, inTurns, versus } from './builds';
+import { builds, inTurns, noMoreThanAgainst } from './builds';
 import type { Load } from './load-probe';
 import type { Options } from './options';
 import type { Outcome } from './outcome';
 import { mean } from './paired';
-import { atMost, notJudged } from './targets';
 
 const MOST_FILES = 10;
-const MOST_OF_RELEASED = 0.5;
 const WHAT = "the time of require('frame-pacer')";
 
 function load(checkout: string): Load {
@@ -21,7 +19,6 @@ export function compareLoadCost({ against, short, rounds = short ? 10 : 30 }: Op
   // These loads are not timed, as they also bring the files into the OS's cache.
   const files = Object.fromEntries(all.map(({ name, checkout }) => [name, load(checkout).files]));
   const timesMs = inTurns(all, rounds, (checkout) => load(checkout).ms);
-  const [released, other] = ['released', 'against'].map((rival) => versus(WHAT, timesMs, rival));
   const ours = files['frame-pacer'] as number;
   const data = { version: 1 as const, files, timesMs };
   return {
@@ -32,10 +29,10 @@ export function compareLoadCost({ against, short, rounds = short ? 10 : 30 }: Op
     ],
     verdicts: [
       { met: ours <= MOST_FILES, text: `it loads ${ours} files (at most ${MOST_FILES})` },
-      released ? atMost(released, MOST_OF_RELEASED) : notJudged(['released']),
+      noMoreThanAgainst(WHAT, timesMs),
     ],
     aims: [],
-    remarks: other ? [other.text] : [],
+    remarks: [],
     data,
   };
 }

@@ -1,4 +1,4 @@
-// The comparison with the released build, the floors, the built-in timers and the peers.
+// The comparison with another build, the floors, the built-in timers and the peers.
 
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';

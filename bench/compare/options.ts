@@ -2,23 +2,24 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { readCount } from '../../dist/cli/quantities';
-import { COMPARISONS } from './scenarios';
+import { COMPARISONS, type Comparison } from './scenarios';
 
 const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats', 'load'];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
 Scenarios: ${NAMES.join(', ')}.
-All of them take about 14 minutes. Each is printed as Markdown when it ends, and saved in
-.cache/comparison/. A run with any flag but --only or --repeat is saved in partial/ below that.
+All of them take about 20 minutes. Each is printed as Markdown when it ends, and saved in
+.cache/comparison/. A run with any flag but --only, --repeat or --against is saved in partial/ below that.
 The exit code is 1 if a target is missed. An aim is only printed.
 
-  --short           Fewer rounds, and only the contenders that the targets need: 4 minutes in all
+  --short           Fewer rounds, and only the contenders that the targets need
   --only A,B        Run only these scenarios, which is the same as naming them
   --contenders A,B  Run these contenders instead of the scenario's own
   --rounds N        Rounds for each contender
   --repeat N        Do the whole run N times, and print each figure's range
-  --against PATH    Add another built checkout, as the contenders against and against-blocking
+  --against PATH    Add another built checkout, as the contenders against and against-blocking.
+                    The targets that compare with the last release are judged only with this
   --help            Print this`;
 
 export type Options = ReturnType<typeof readOptions>;
@@ -58,7 +59,7 @@ export function readOptions(args: string[]) {
   return {
     names: names.length > 0 ? [...new Set(names)] : usual,
     /** Only such a run gives the figures that the manual quotes. */
-    full: !(short || chosenIds || rounds || against),
+    full: !(short || chosenIds || rounds),
     short,
     chosenIds,
     rounds,
@@ -66,6 +67,20 @@ export function readOptions(args: string[]) {
     against,
     help,
   };
+}
+
+/** Each of our modes, with the same mode of the build given to --against. */
+export const AGAINST = Object.entries({ async: 'against', blocking: 'against-blocking' });
+
+export function idsToRun(
+  { targets, aims = [], others }: Comparison,
+  { short, chosenIds, against }: Options,
+): string[] {
+  if (chosenIds) return chosenIds;
+  const ids = targets.flatMap((target) => target.ids);
+  if (!short || ids.length === 0) ids.push(...aims.flatMap((aim) => aim.ids), ...others);
+  if (!against) return ids.filter((id) => !id.startsWith('against'));
+  return [...ids, ...AGAINST.filter(([id]) => ids.includes(id)).map(([, rival]) => rival)];
 }
 
 export function checkKnown(kind: string, asked: string[], known: string[]): void {

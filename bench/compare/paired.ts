@@ -45,7 +45,7 @@ export function pairedRatio(ours: Measured, theirs: Measured): Estimate {
   return estimate(value, spread, value < 0.1 ? 3 : 2);
 }
 
-export function pairedDifference(ours: Measured, theirs: Measured): Estimate {
+export function pairedDifference(ours: Measured, theirs: Measured, digits = 1): Estimate {
   const value = ours.overall - theirs.overall;
-  return estimate(value, noise(ours.rounds, theirs.rounds), 1, value < 0 ? '' : '+');
+  return estimate(value, noise(ours.rounds, theirs.rounds), digits, value < 0 ? '' : '+');
 }

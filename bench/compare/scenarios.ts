@@ -1,13 +1,18 @@
-// What is compared. The rounds are sized so that the whole comparison takes about 14 minutes.
+// What is compared. The rounds are sized so that the whole comparison takes about 20 minutes.
 // A scenario runs only the contenders that a target, an aim or a row of docs/benchmarks.md needs.
 
+import { API, type Program, SERVER_TICK, silenced } from '../../dist/cli/bench/program';
 import type { RaceOptions, Scenario } from '../../dist/cli/bench/race';
 import {
   asPreciseAs,
+  everyMessageServed,
   everyRateWithin,
+  excessAtMost,
   leadAtLeast,
   noMoreThan,
   notThrottledBySpin,
+  onCalmHost,
+  ratioAtLeast,
   ratioAtMost,
   shareAtLeast,
   type Target,
@@ -55,43 +60,87 @@ function manyLoops(loops: number, rates: number[], targets: Target[]): Compariso
     // In a kept process, collecting the last round's loops would be charged to this round.
     options: { processes: 'new', warmUpMs: 400 },
     targets,
-    others: ['trial-many', 'set-interval'],
+    others: ['set-interval'],
   };
 }
+
+const IDLE_TARGETS = [
+  ratioAtMost('async', 'CPU', 1.05, 'against'),
+  asPreciseAs('async', 'against'),
+  ratioAtMost('blocking', 'CPU', 1.05, 'against-blocking'),
+  asPreciseAs('blocking', 'against-blocking'),
+];
+
+function working(program: Program, targets: Target[]): Comparison {
+  return {
+    scenario: { ...SERVER_TICK, loops: 1, load: 0, program },
+    roundMs: 2200,
+    rounds: 8,
+    shortRounds: 3,
+    options: { warmUpMs: 200 },
+    targets,
+    others: ['async', 'set-interval', ...(program.messagesPerSecond > 0 ? ['quiet'] : [])],
+  };
+}
+
+/** A server whose messages all cost the same. */
+function server(
+  name: string,
+  sockets: number,
+  messagesPerSecond: number,
+  handlerMs: number,
+): Program {
+  return { ...API, name, sockets, messagesPerSecond, handlerMs, handlerSigma: 0 };
+}
+
+const CPU_PRICE = excessAtMost('async', 'CPU', 2.5, 'against');
+const AS_IF_QUIET = [
+  leadAtLeast('async', -3, 'quiet'),
+  onCalmHost(ratioAtMost('async', 'P99', 0.1, 'set-interval'), 0.1),
+  CPU_PRICE,
+  excessAtMost('async', 'mean wait', 0.7, 'against'),
+];
 
 const PEERS = ['nanotimer', 'driftless', 'node-gameloop', 'sleep'];
 
 export const COMPARISONS: Record<string, Comparison> = {
+  quiet: working({ ...silenced(API), name: 'quiet' }, [
+    ratioAtMost('async', 'CPU', 1.05, 'against'),
+    asPreciseAs('async', 'against'),
+  ]),
+  inputs: working(server('inputs', 200, 6000, 0.02), AS_IF_QUIET),
+  api: working(API, AS_IF_QUIET),
+  bursts: working({ ...server('bursts', 100, 3000, 0.02), inBursts: true }, [
+    leadAtLeast('async', -5, 'quiet'),
+    ratioAtMost('async', 'P99', 1, 'set-interval'),
+    CPU_PRICE,
+    excessAtMost('async', 'mean wait', 1.4, 'against'),
+  ]),
+  slices: working({ ...server('slices', 50, 200, 0.02), sliceMs: 0.5 }, [
+    ...AS_IF_QUIET,
+    ratioAtLeast('async', 'rate of slices', 0.9, 'against'),
+  ]),
+  full: working(server('full', 50, 1750, 0.35), [
+    shareAtLeast('async', 70),
+    everyMessageServed('async'),
+    ratioAtMost('async', 'mean wait', 2, 'against'),
+    CPU_PRICE,
+  ]),
   cold: {
     ...oneLoop(144, 8),
     roundMs: 3000,
     shortRounds: 3,
     options: { processes: 'cold', warmUpMs: 0 },
-    targets: [
-      ratioAtMost('async', 'CPU', 0.7, 'released'),
-      asPreciseAs('async', 'released'),
-      ratioAtMost('blocking', 'CPU', 0.85, 'released-blocking'),
-      asPreciseAs('blocking', 'released-blocking'),
-      ratioAtMost('200us', 'CPU', 1.15, 'bare'),
-      ratioAtMost('async', 'CPU', 1, 'sdl'),
-      asPreciseAs('async', 'sdl'),
-    ],
-    others: ['trial'],
+    targets: [...IDLE_TARGETS, ratioAtMost('async', 'CPU', 1, 'sdl'), asPreciseAs('async', 'sdl')],
+    others: [],
   },
   'idle-60': idle(60, 12),
   'idle-144': {
     ...oneLoop(144, 10),
     options: { watchEventLoop: true },
-    targets: [
-      noMoreThan('async', 'CPU', 'released'),
-      noMoreThan('blocking', 'CPU', 'released-blocking'),
-    ],
-    aims: [
-      asPreciseAs('async', 'released'),
-      asPreciseAs('blocking', 'released-blocking'),
-      ...IDLE_AIMS,
-    ],
-    others: ['no-spin', 'bare', 'set-interval', 'set-timeout', ...PEERS],
+    targets: IDLE_TARGETS,
+    aims: IDLE_AIMS,
+    others: ['no-spin', 'set-interval', 'set-timeout', ...PEERS],
   },
   'idle-240': idle(240, 5),
   'idle-1000': {
@@ -145,6 +194,5 @@ export const COMPARISONS: Record<string, Comparison> = {
     roundMs: 3000,
     rounds: 3,
     shortRounds: 2,
-    aims: [everyRateWithin('small-window', 1)],
   },
 };

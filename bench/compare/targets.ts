@@ -32,7 +32,7 @@ export interface Target {
 
 export const notJudged = (absent: string[]): Verdict => ({
   met: null,
-  text: `${absent.join(' and ')} did not run`,
+  text: `${absent.join(' and ')} did not run${absent.some((id) => id.startsWith('against')) ? ' (it needs --against PATH)' : ''}`,
 });
 
 export const findingOf = (estimate: Estimate, say: Finding['say']): Finding => ({
@@ -58,6 +58,8 @@ const FIGURES = {
   CPU: (row: Row) => row.cpuShare,
   'median jitter': (row: Row) => row.jitterMs?.p50 ?? NaN,
   P99: (row: Row) => row.jitterMs?.p99 ?? NaN,
+  'mean wait': (row: Row) => row.otherWork?.waitMs?.mean ?? NaN,
+  'rate of slices': (row: Row) => row.otherWork?.slicesPerSecond ?? NaN,
 };
 type Figure = keyof typeof FIGURES;
 
@@ -96,15 +98,71 @@ export function judge(target: Target, results: Results, ran: string[]): Verdict 
   return target.judge(results);
 }
 
-/** Every figure of one contender against another's, with no verdict. */
+/** The frames' figures of one contender against another's, with no verdict. */
 export function sideBySide(results: Results, id: string, rival: string): string[] {
-  const ratios = (Object.keys(FIGURES) as Figure[]).map((name) => ratio(results, id, name, rival));
+  const ratios = (['CPU', 'median jitter', 'P99'] as const).map((name) =>
+    ratio(results, id, name, rival),
+  );
   return [...ratios, lead(results, id, rival)].map(({ text }) => text);
 }
 
 export const ratioAtMost = (id: string, figure: Figure, most: number, rival: string): Target => ({
   ids: [id, rival],
   judge: (results) => atMost(ratio(results, id, figure, rival), most),
+});
+
+export const ratioAtLeast = (id: string, figure: Figure, least: number, rival: string): Target => ({
+  ids: [id, rival],
+  judge(results) {
+    const found = ratio(results, id, figure, rival);
+    return verdictOn(found, found.value >= least, `at least ${least}`);
+  },
+});
+
+const EXCESSES = {
+  CPU: { unit: 'points', scale: 100, digits: 1 },
+  'mean wait': { unit: 'ms', scale: 1, digits: 2 },
+};
+
+export const excessAtMost = (
+  id: string,
+  figure: keyof typeof EXCESSES,
+  most: number,
+  rival: string,
+): Target => ({
+  ids: [id, rival],
+  judge(results) {
+    const { unit, scale, digits } = EXCESSES[figure];
+    const of = (whose: string) => measured(results, whose, (row) => scale * FIGURES[figure](row));
+    const say = (by: string) => `${id}: ${figure} is ${by} ${unit} from ${rival}'s`;
+    return atMost(findingOf(pairedDifference(of(id), of(rival), digits), say), most);
+  },
+});
+
+/** A host that stalls a quiet program by more than the bound hides whether the target is met. */
+export const onCalmHost = (target: Target, most: number): Target => ({
+  ids: [...target.ids, 'quiet'],
+  judge(results) {
+    const verdict = target.judge(results);
+    const quiet = ratio(results, 'quiet', 'P99', 'set-interval');
+    if (verdict.met || quiet.value <= most) return verdict;
+    return {
+      ...verdict,
+      met: null,
+      text: `${verdict.text}, but the host is not calm: ${quiet.text}`,
+    };
+  },
+});
+
+export const everyMessageServed = (id: string): Target => ({
+  ids: [id],
+  judge({ row }) {
+    const { sent = 0, served = 0 } = row(id).otherWork ?? {};
+    return {
+      met: sent > 0 && served === sent,
+      text: `${id}: served ${served} of ${sent} messages`,
+    };
+  },
 });
 
 export const noMoreThan = (id: string, figure: Figure, rival: string): Target => ({

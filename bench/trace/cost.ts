@@ -3,7 +3,7 @@
 import type * as Pacer from 'frame-pacer';
 import type * as Testing from 'frame-pacer/testing';
 import type * as Trace from 'frame-pacer/trace';
-import { hasReleased, loadFrom, RELEASED, ROOT } from '../compare/paths';
+import { loadFrom, ROOT } from '../compare/paths';
 import { cpuMsPerFrame, PACED } from './paced';
 import { median, printTable } from './support';
 
@@ -60,30 +60,21 @@ async function microsecondsPerFrame(build: Build, run: Style, record: boolean): 
 }
 
 async function main(): Promise<void> {
-  const checkouts = { 'This one': ROOT, ...(hasReleased() && { Released: RELEASED }) };
-  const rows = [['Loop', 'Build', 'Not recording, µs', 'Recording, µs', 'Added, µs']];
+  const build = load(ROOT);
+  const rows = [['Loop', 'Not recording, µs', 'Recording, µs', 'Added, µs']];
   for (const [style, run] of Object.entries(STYLES)) {
-    const results = Object.entries(checkouts).map(([name, checkout]) => ({
-      name,
-      build: load(checkout),
-      off: [] as number[],
-      on: [] as number[],
-    }));
+    const off: number[] = [];
+    const on: number[] = [];
     for (let round = 0; round < ROUNDS; round++) {
-      for (const { build, off, on } of round % 2 ? results.toReversed() : results) {
-        off.push(await microsecondsPerFrame(build, run, false));
-        on.push(await microsecondsPerFrame(build, run, true));
-      }
+      off.push(await microsecondsPerFrame(build, run, false));
+      on.push(await microsecondsPerFrame(build, run, true));
     }
-    for (const { name, off, on } of results) {
-      const added = on.map((us, round) => us - (off[round] as number));
-      rows.push([style, name, ...[off, on, added].map((values) => median(values).toFixed(2))]);
-    }
+    const added = on.map((us, round) => us - (off[round] as number));
+    rows.push([style, ...[off, on, added].map((values) => median(values).toFixed(2))]);
   }
   const method =
     `An empty loop: the median of ${ROUNDS} rounds in turn. The first is the CPU of ${PACED.frames} frames ` +
-    `with no spin, and the others are the time of ${FRAMES} frames that never wait. ` +
-    'The released build is there once `npm run bench:compare` has made it.';
+    `with no spin, and the others are the time of ${FRAMES} frames that never wait.`;
   printTable('Cost of a frame', method, rows);
 }
 

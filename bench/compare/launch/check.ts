@@ -1,4 +1,4 @@
-// Runs the quick check, which needs neither the released build nor the peers.
+// Runs the quick check, which needs neither SDL nor the peers.
 
 import { compileAndRun } from './compile';
 

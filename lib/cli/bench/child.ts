@@ -1,11 +1,17 @@
-// A process that the benchmark starts: a contender, or with no arguments, a busy neighbour.
+// A process that the benchmark starts: a contender, the feeder of its server, or a busy neighbour.
 
 import type { PriorityResult, ThreadPriority } from '../..';
 import { type Contender, thisBuild } from './contenders';
+import { type FeedOrder, feed } from './feeder';
 import { type Round, type RoundPlan, runRound } from './round';
 
 export interface Reply extends Round {
   priority: PriorityResult | null;
+}
+
+/** With a callback, sending to a benchmark that has gone is no uncaught error. */
+function tell(message: Reply | Float64Array | number): void {
+  process.send?.(message, () => {});
 }
 
 /** Comes up for air now and then, to notice that the benchmark has gone. */
@@ -20,14 +26,13 @@ function compete(source: string, id: string, level: ThreadPriority | ''): void {
   let priority: PriorityResult | null = null;
   process.on('message', async (plan: RoundPlan) => {
     if (level) priority ??= thisBuild().setThreadPriority(level);
-    const reply: Reply = { ...(await runRound(contender, plan)), priority };
-    // With a callback, sending to a benchmark that has gone is no uncaught error.
-    process.send?.(reply, () => {});
+    tell({ ...(await runRound(contender, plan, tell)), priority });
   });
 }
 
-const [source, id = '', level = ''] = process.argv.slice(2);
+const [role, source = '', id = '', level = ''] = process.argv.slice(2);
 process.on('disconnect', () => process.exit());
-if (source) compete(source, id, level as ThreadPriority | '');
+if (role === 'contender') compete(source, id, level as ThreadPriority | '');
+else if (role === 'feeder') process.on('message', (order: FeedOrder) => feed(order).then(tell));
 else burn();
 process.send?.('ready');

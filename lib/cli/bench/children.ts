@@ -2,7 +2,7 @@
 
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import type { Reply } from './child';
+import type { FeedOrder } from './feeder';
 import type { RoundPlan } from './round';
 
 export class Child {
@@ -36,9 +36,9 @@ export class Child {
     });
   }
 
-  run(plan: RoundPlan): Promise<Reply> {
+  ask<T>(order: RoundPlan | FeedOrder): Promise<T> {
     // Sending fails only if the process has gone, which the wait for its reply reports.
-    this.#process.send(plan, () => {});
+    this.#process.send(order, () => {});
     return this.nextMessage();
   }
 

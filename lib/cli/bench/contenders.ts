@@ -1,10 +1,18 @@
 import type { FrameLimiterOptions, ThreadPriority } from '../..';
+import type { RoundPlan } from './round';
 
 /** One way to pace a loop. */
-export type Contender = { id: string; name: string; priority?: ThreadPriority } & (
+export type Contender = {
+  id: string;
+  name: string;
+  priority?: ThreadPriority;
+  /** It adapts to a program's other work, and needs time for that before it is timed. */
+  learns?: boolean;
+  /** In a working program, it gets the same server with nothing to do. */
+  quiet?: boolean;
+} & (
   | {
       blocks: false;
-      oneLoopOnly?: boolean;
       /** Starts calling `frame`, and returns what stops that. */
       start(fps: number, frame: () => void): () => void;
     }
@@ -15,8 +23,12 @@ export type Contender = { id: string; name: string; priority?: ThreadPriority } 
     }
 );
 
-export function runsManyLoops(contender: Contender): boolean {
-  return !contender.blocks && !contender.oneLoopOnly;
+/** One that blocks can neither share its thread between loops, nor let a server run. */
+export function canRunIn({
+  loops,
+  program,
+}: Pick<RoundPlan, 'loops' | 'program'>): (contender: Contender) => boolean {
+  return ({ blocks }) => !blocks || (loops === 1 && !program);
 }
 
 /** Loads a build of this library. It is called on first use, so a process holds only its own. */
@@ -45,6 +57,7 @@ export function asyncLimiter(
     id,
     name,
     blocks: false,
+    learns: options.spinMs === undefined,
     start(fps, frame) {
       const { FrameLimiter } = build();
       const limiter = new FrameLimiter({ fps, ...options }).start(frame);

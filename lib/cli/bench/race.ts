@@ -3,10 +3,12 @@
 
 import type { Reply } from './child';
 import { type Child, Children } from './children';
-import { type Contender, runsManyLoops } from './contenders';
+import type { Contender } from './contenders';
+import { type Program, silenced } from './program';
 import type { RoundPlan } from './round';
+import type { Served } from './server';
 
-export interface Scenario extends Pick<RoundPlan, 'rates' | 'loops' | 'workMs'> {
+export interface Scenario extends Pick<RoundPlan, 'rates' | 'loops' | 'workMs' | 'program'> {
   /** Timed milliseconds for each contender, over all its rounds. */
   durationMs: number;
   /** Busy processes to run beside them. */
@@ -36,9 +38,14 @@ export interface RaceOptions {
   onProgress?(done: number, total: number, contender: Contender): void;
 }
 
+export interface Result extends Reply {
+  /** In a working program, how many messages the feeder sent while the round was timed. */
+  sent?: number;
+}
+
 export interface Entry {
   contender: Contender;
-  rounds: Reply[];
+  rounds: Result[];
   loopDelayP99Ms: number | null;
 }
 
@@ -46,12 +53,15 @@ const ROUND_MS = 1500;
 const MOST_ROUNDS = 60;
 const LEAST_FRAMES_PER_ROUND = 200;
 const WARM_UP_MS = 100;
+/**
+ * A limiter learns its hold within this much of other work. It may forget it while the others take
+ * their turns, so in a working program each of its rounds begins with this much more, untimed.
+ */
+const LEARNING_MS = 2000;
 
 /** Up to 5,000 quick frames, so that the JIT compiler's one-off work is not taken for a cost per frame. */
 function warmUpFor(contender: Contender, scenario: Scenario): RoundPlan {
-  const pace = runsManyLoops(contender)
-    ? { rates: [1000], loops: 10 }
-    : { rates: [10_000], loops: 1 };
+  const pace = contender.blocks ? { rates: [10_000], loops: 1 } : { rates: [1000], loops: 10 };
   const durationMs = Math.min(500, scenario.durationMs);
   return { ...pace, workMs: 0, warmUpMs: 0, durationMs, watchEventLoop: false };
 }
@@ -68,23 +78,55 @@ function countIntervals(rounds: Reply[]): number {
     .reduce((sum, times) => sum + Math.max(0, times.length - 1), 0);
 }
 
+/** Runs a round in which the contender's process is a server, which the feeder sends messages to. */
+async function runFed(
+  child: Child,
+  feeder: Child,
+  plan: RoundPlan & { program: Program },
+  seed: number,
+): Promise<Result> {
+  const port = await child.ask<number>(plan);
+  const [reply, sentAt] = await Promise.all([
+    child.nextMessage<Reply & { served: Served }>(),
+    feeder.ask<Float64Array>({ port, program: plan.program, seed }),
+  ]);
+  const { from, to } = reply.served;
+  return { ...reply, sent: sentAt.filter((time) => time >= from && time < to).length };
+}
+
 export async function race(scenario: Scenario, options: RaceOptions): Promise<Entry[]> {
   const { rounds = defaultRounds(scenario), warmUpMs = WARM_UP_MS, processes = 'kept' } = options;
-  const { rates, loops, workMs } = scenario;
+  const { rates, loops, workMs, program } = scenario;
   const durationMs = scenario.durationMs / rounds;
   const children = new Children(options.signal);
   const running = new Map<Contender, Child>();
+  let feeder: Child | undefined;
 
   const launch = async (contender: Contender): Promise<Child> => {
     const { id, name, priority = '' } = contender;
-    const child = await children.start(name, [options.source, id, priority]);
+    const child = await children.start(name, ['contender', options.source, id, priority]);
     options.onSpawn?.(child.pid, contender);
-    if (processes !== 'cold') await child.run(warmUpFor(contender, scenario));
+    if (processes !== 'cold') await child.ask(warmUpFor(contender, scenario));
     return child;
   };
-  const run = async ({ contender }: Entry, watchEventLoop = false): Promise<Reply> => {
-    const child = running.get(contender) ?? (await launch(contender));
-    const reply = await child.run({ rates, loops, workMs, durationMs, warmUpMs, watchEventLoop });
+  const runIn = (
+    child: Child,
+    plan: RoundPlan,
+    { contender, rounds: done }: Entry,
+  ): Promise<Result> => {
+    if (!program || !feeder) return child.ask(plan);
+    const fed = contender.quiet
+      ? { program: silenced(program) }
+      : { program, warmUpMs: warmUpMs + (contender.learns ? LEARNING_MS : 0) };
+    return runFed(child, feeder, { ...plan, ...fed }, done.length);
+  };
+  const run = async (entry: Entry, watchEventLoop = false): Promise<Result> => {
+    const child = running.get(entry.contender) ?? (await launch(entry.contender));
+    const reply = await runIn(
+      child,
+      { rates, loops, workMs, durationMs, warmUpMs, watchEventLoop },
+      entry,
+    );
     if (processes !== 'kept') await child.end();
     return reply;
   };
@@ -96,7 +138,10 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
     if (processes === 'kept') {
       for (const { contender } of entries) running.set(contender, await launch(contender));
     }
-    await Promise.all(Array.from({ length: scenario.load }, () => children.start('the load', [])));
+    if (program) feeder = await children.start('the feeder', ['feeder']);
+    await Promise.all(
+      Array.from({ length: scenario.load }, () => children.start('the load', ['load'])),
+    );
 
     for (let turn = 0; turn < rounds * entries.length; turn++) {
       // Each round starts one place further on, so that no contender is always first.

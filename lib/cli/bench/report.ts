@@ -33,6 +33,16 @@ export interface Row {
   cpuShare: number;
   loopDelayP99Ms: number | null;
   priority: PriorityResult | null;
+  /** Only in a working program. */
+  otherWork?: OtherWork;
+}
+
+export interface OtherWork {
+  sent: number;
+  served: number;
+  /** From a message's sending to the start of its handler. */
+  waitMs: Summary | null;
+  slicesPerSecond: number;
 }
 
 export interface Interval {
@@ -59,6 +69,17 @@ export function* intervalsOf({ rounds }: Entry, scenario: Scenario): Generator<I
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
+function otherWorkOf({ rounds }: Entry): OtherWork {
+  const waitsMs = rounds.flatMap(({ served }) => served?.waitsMs ?? []);
+  const slices = sum(rounds.map(({ served }) => served?.slices ?? 0));
+  return {
+    sent: sum(rounds.map(({ sent = 0 }) => sent)),
+    served: waitsMs.length,
+    waitMs: summarize(waitsMs),
+    slicesPerSecond: (1000 * slices) / sum(rounds.map(({ wallMs }) => wallMs)),
+  };
+}
+
 export function rowOf(entry: Entry, scenario: Scenario): Row {
   const jitters: number[] = [];
   const loops = Array.from({ length: scenario.loops }, () => ({ frames: 0, spanMs: 0 }));
@@ -84,6 +105,7 @@ export function rowOf(entry: Entry, scenario: Scenario): Row {
     cpuShare: sum(rounds.map(({ cpuMs }) => cpuMs)) / sum(rounds.map(({ wallMs }) => wallMs)),
     loopDelayP99Ms,
     priority: rounds[0]?.priority ?? null,
+    ...(scenario.program && { otherWork: otherWorkOf(entry) }),
   };
 }
 

@@ -1,15 +1,20 @@
 // One timed stretch of one contender. This runs in the contender's own process.
 
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 import { processCpuMs } from '../../backend/busy-time';
 import type { Contender } from './contenders';
+import type { Program } from './program';
+import { type Served, Server } from './server';
+import { computeUntil, parseUntil } from './work';
 
 export interface RoundPlan {
   /** Loop n runs at rates[n % rates.length]. */
   rates: number[];
   loops: number;
   workMs: number;
+  /** The other work on the thread. An idle program has none. */
+  program?: Program;
   warmUpMs: number;
   durationMs: number;
   /** The monitor has a timer of its own, which spoils the round's other figures. */
@@ -22,9 +27,12 @@ export interface Round {
   cpuMs: number;
   wallMs: number;
   loopDelayP99Ms: number | null;
+  served?: Served;
 }
 
 const MONITOR_TICK_MS = 1;
+/** The program runs on for this long after the timing. A message still unread then was not served. */
+const LAST_MESSAGES_MS = 100;
 /** Multiples of this spread evenly over [0, 1), with no two alike. */
 const GOLDEN_RATIO = 0.618_033_988_75;
 /** The mean time between the starts of loops, which is several times what one start takes. */
@@ -32,18 +40,6 @@ const START_SPACING_MS = 0.05;
 
 export function rateOf({ rates }: Pick<RoundPlan, 'rates'>, loop: number): number {
   return rates[loop % rates.length] as number;
-}
-
-const survivors: object[] = new Array(4096);
-let made = 0;
-
-/** Computes and allocates as a game does. Some of the garbage lives long enough to be promoted. */
-function work(until: number): void {
-  while (performance.now() < until) {
-    let x = made;
-    for (let step = 0; step < 100; step++) x = Math.sqrt(x + step);
-    survivors[made++ % survivors.length] = { position: [x, x + 1, x + 2], born: made };
-  }
 }
 
 /** Every timed frame, in the order that they ran. Filling one array in order is cheap on the caches. */
@@ -90,7 +86,20 @@ async function scatter(plan: RoundPlan, start: (loop: number) => void): Promise<
   }
 }
 
-export async function runRound(contender: Contender, plan: RoundPlan): Promise<Round> {
+/** In a working program, `announce` is given the server's port, to pass on to the feeder. */
+export async function runRound(
+  contender: Contender,
+  plan: RoundPlan,
+  announce: (port: number) => void,
+): Promise<Round> {
+  if (!plan.program) return timeFrames(contender, plan);
+  const server = new Server();
+  await server.open(plan.program, announce);
+  return timeFrames(contender, plan, server);
+}
+
+async function timeFrames(contender: Contender, plan: RoundPlan, server?: Server): Promise<Round> {
+  const work = server ? parseUntil : computeUntil;
   const monitor = plan.watchEventLoop
     ? monitorEventLoopDelay({ resolution: MONITOR_TICK_MS })
     : undefined;
@@ -110,10 +119,12 @@ export async function runRound(contender: Contender, plan: RoundPlan): Promise<R
       phase = 'timing';
       phaseEnds = time + plan.durationMs;
       monitor?.enable();
+      server?.startTiming();
     } else {
       phase = 'done';
       phaseEnds = Infinity;
       monitor?.disable();
+      server?.stopTiming();
       onDone();
     }
   };
@@ -143,11 +154,12 @@ export async function runRound(contender: Contender, plan: RoundPlan): Promise<R
       onDone = resolve;
     });
     // Not every rival can be stopped from inside its own callback.
-    await nextTurn();
+    await (server ? pause(LAST_MESSAGES_MS) : nextTurn());
     for (const stop of stops) stop();
   }
   return {
     ...spent,
+    served: server?.close(),
     stamps: stamps.byLoop(plan.loops),
     loopDelayP99Ms: monitor ? Math.max(0, monitor.percentile(99) / 1e6 - MONITOR_TICK_MS) : null,
   };
