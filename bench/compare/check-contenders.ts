@@ -16,4 +16,11 @@ export const LIMITERS = [
 
 export const YARDSTICKS = BUILT_IN.filter(({ id }) => id === 'set-interval' || id === 'pure-spin');
 
-export const contenders = [...LIMITERS, ...YARDSTICKS];
+/** A fixed margin turns the hold off, which is the fault that the check beside other work plants. */
+export const BESIDE_WORK = [
+  asyncLimiter('working', 'async, beside requests'),
+  asyncLimiter('no-hold', 'async, beside requests, with no hold', { spinMs: 0.2 }),
+  { ...asyncLimiter('quiet', 'async, in a quiet server'), quiet: true },
+];
+
+export const contenders = [...LIMITERS, ...YARDSTICKS, ...BESIDE_WORK];

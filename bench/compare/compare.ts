@@ -78,9 +78,9 @@ export async function compare(
       ],
       data,
       files: {
-        html: htmlPage(entries, report),
+        html: htmlPage([{ entries, scenario }], report),
         // With many loops, there would be millions of lines.
-        ...(scenario.loops === 1 && { csv: [...csvLines(entries, scenario)].join('') }),
+        ...(scenario.loops === 1 && { csv: [...csvLines([{ entries, scenario }])].join('') }),
       },
     };
   } finally {

@@ -8,10 +8,11 @@ import { describeMachine } from '../../dist/cli/bench/report';
 import { JITTER_AND_CPU_NOTES, machineLines } from '../../dist/cli/bench/text';
 import { compare } from './compare';
 import { contenders } from './contenders';
+import { compareCrowdMemory, compareReadable } from './live';
 import { compareLoadCost } from './load-cost';
 import { bullets } from './markdown';
 import { compareMemory } from './memory';
-import { checkKnown, HELP, type Options, readOptions } from './options';
+import { checkKnown, HELP, type Options, type PROBED, readOptions } from './options';
 import { anyMissed, type Outcome, section, summary } from './outcome';
 import { AGAINST_VARIABLE, RESULTS, ROOT } from './paths';
 import { rangesSection } from './ranges';
@@ -25,11 +26,20 @@ const NOTES = [
   'The timer models are simulated, by `npm run bench:models`.',
 ];
 
+type Probed = (typeof PROBED)[number];
+
+const PROBERS: Record<Probed, (options: Options) => Outcome> = {
+  readable: compareReadable,
+  'crowd-memory': compareCrowdMemory,
+  memory: compareMemory,
+  stats: compareStatsCost,
+  load: compareLoadCost,
+};
+
 async function run(name: string, options: Options): Promise<Outcome> {
   const comparison = COMPARISONS[name];
   if (comparison) return interruptible((signal) => compare(comparison, options, signal));
-  if (name === 'load') return compareLoadCost(options);
-  return name === 'memory' ? compareMemory(options) : compareStatsCost(options);
+  return PROBERS[name as Probed](options);
 }
 
 async function main(args: string[]): Promise<void> {

@@ -4,7 +4,9 @@ import { parseArgs } from 'node:util';
 import { readCount } from '../../dist/cli/quantities';
 import { COMPARISONS, type Comparison } from './scenarios';
 
-const NAMES = [...Object.keys(COMPARISONS), 'memory', 'stats', 'load'];
+/** The scenarios that are no race between contenders. */
+export const PROBED = ['readable', 'crowd-memory', 'memory', 'stats', 'load'] as const;
+const NAMES = [...Object.keys(COMPARISONS), ...PROBED];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 

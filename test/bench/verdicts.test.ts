@@ -4,9 +4,13 @@ import { pairedDifference, pairedRatio } from '../../bench/compare/paired';
 import { rangesSection } from '../../bench/compare/ranges';
 import {
   asPreciseAs,
+  everyMessageServed,
+  excessAtMost,
   judge,
   leadAtLeast,
   noMoreThan,
+  onCalmHost,
+  ratioAtLeast,
   ratioAtMost,
   shareAtLeast,
 } from '../../bench/compare/targets';
@@ -38,6 +42,24 @@ test.each([
 ])('target %# is judged by the figures', (target, met) => {
   const rows = { a: { cpuShare: 0.02, within50us: 0.9 }, b: { cpuShare: 0.04, within50us: 0.91 } };
   expect(verdict(target, rows).met).toBe(met);
+});
+
+const working = (p99, mean, served, slicesPerSecond) => ({
+  jitterMs: { p99 },
+  otherWork: { sent: 10, served, waitMs: { mean }, slicesPerSecond },
+});
+
+test.each([
+  [excessAtMost('a', 'mean wait', 0.7, 'b'), false],
+  [excessAtMost('a', 'mean wait', 1.4, 'b'), true],
+  [ratioAtLeast('a', 'rate of slices', 0.9, 'b'), false],
+  [everyMessageServed('a'), false],
+  [everyMessageServed('b'), true],
+  [onCalmHost(ratioAtMost('a', 'P99', 0.3, 'set-interval'), 0.3), false],
+  [onCalmHost(ratioAtMost('a', 'P99', 0.1, 'set-interval'), 0.1), null],
+])('target %# of a working program is judged by the figures', (target, met) => {
+  const [a, b] = [working(0.5, 1.4, 9, 80), working(1, 0.4, 10, 100)];
+  expect(verdict(target, { a, b, 'set-interval': b, quiet: working(0.2) }).met).toBe(met);
 });
 
 test('a target at a priority that was refused is not judged, nor counted as met', () => {

@@ -61,6 +61,9 @@ test('bench prints every row, the back end, and that it has too few samples', as
   const { code, stdout, stderr } = await cli('bench', '--duration', '100ms');
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout.match(/ (yes|no) +\d+$/gm)).toHaveLength(7);
+  expect(stdout).toMatch(
+    /In a working program[\s\S]*setInterval .* \d+\/\d+ [\s\S]*In an idle program/,
+  );
   expect(stdout).toMatch(/Back end: native[\s\S]*Too few samples for a P99/);
 });
 
@@ -79,8 +82,18 @@ test('bench saves JSON and CSV that agree, with load, loops, work and priority',
     ['set-timeout', undefined],
   ]);
   const [head, ...lines] = readFileSync(csv, 'utf8').trimEnd().split('\n');
-  expect(head).toBe('contender,round,loop,time_ms,interval_ms,jitter_ms');
-  for (const { id, samples } of report.rows) {
+  expect(head).toBe('contender,round,loop,time_ms,interval_ms,jitter_ms,program');
+  expect(report.working.scenario).toMatchObject({ ...report.scenario, program: { name: 'api' } });
+  expect(report.working.rows.map((row) => [row.id, row.priority?.requested])).toEqual([
+    ['working-async', 'high'],
+    ['working-set-interval', undefined],
+  ]);
+  for (const { otherWork } of report.working.rows) {
+    expect(otherWork.served).toBeGreaterThan(0);
+    expect(otherWork.served).toBeLessThanOrEqual(otherWork.sent);
+    expect(otherWork.waitMs.p50).toBeGreaterThan(0);
+  }
+  for (const { id, samples } of [...report.rows, ...report.working.rows]) {
     expect(samples).toBeGreaterThan(0);
     expect(lines.filter((line) => line.startsWith(`${id},`))).toHaveLength(samples);
   }
@@ -152,7 +165,7 @@ test('--help lists every flag', async () => {
   expect(stdout.match(/^ {2}--\w+/gm)).toHaveLength(10);
 });
 
-test('the HTML page draws three charts with no network', async (context) => {
+test('the HTML page draws three charts of each program with no network', async (context) => {
   const page = await openPage(context);
   const trouble = [];
   page.on('pageerror', (error) => trouble.push(error));
@@ -161,7 +174,7 @@ test('the HTML page draws three charts with no network', async (context) => {
 
   await cli('bench', '--duration', '200ms', '--html', file);
   await page.goto(pathToFileURL(file).href);
-  expect(await page.locator('tr').count()).toBe(8);
+  expect(await page.locator('tr').count()).toBe(11);
   // Axes and labels are grey, so colour means that data was drawn.
   const coloured = await page.$$eval('canvas', (canvases) =>
     canvases.map((canvas) => {
@@ -171,6 +184,6 @@ test('the HTML page draws three charts with no network', async (context) => {
       );
     }),
   );
-  expect(coloured).toEqual([true, true, true]);
+  expect(coloured).toEqual(Array(6).fill(true));
   expect(trouble).toEqual([]);
 });

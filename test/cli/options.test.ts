@@ -33,9 +33,19 @@ test.each([
   expect(readBenchOptions(['--work', text]).scenario.workMs).toBe(ms);
 });
 
-test('the default gives each row the 1,000 frames that a P99 needs', () => {
-  const { rates, durationMs } = readBenchOptions([]).scenario;
-  expect((rates[0] * durationMs) / 1000).toBeGreaterThan(1000);
+test('the main idle rows run on for the 1,000 frames of a P99, unless a duration is given', () => {
+  expect(readBenchOptions([]).leastSamples).toBe(1000);
+  expect(readBenchOptions(['--duration', '1']).leastSamples).toBe(0);
+});
+
+test.each([
+  ['', { rates: [60], workMs: 2, durationMs: 5000 }],
+  ['--fps 240', { rates: [240], workMs: 0.5 }],
+  ['--fps 1', { rates: [1], workMs: 2 }],
+  ['--loops 100 --load 2', { loops: 100, load: 2, workMs: 0.02 }],
+  ['--work 0 --duration 1', { workMs: 0, durationMs: 1000 }],
+])('with %j, the working program is %j', (flags, scenario) => {
+  expect(readBenchOptions(flags.split(' ').filter(Boolean)).working).toMatchObject(scenario);
 });
 
 test.each([

@@ -52,7 +52,9 @@ test.each(saved.rows)('the saved frames of $id still give its saved figures and 
   expect(rowOf(entry, saved.scenario)).toMatchObject(matching(row, near));
 
   const parse = ([id, ...numbers]) => [id, ...numbers.slice(0, savedHead.length - 1).map(Number)];
-  const [, ...today] = cellsOf([...csvLines([entry], saved.scenario)].join(''));
+  const [, ...today] = cellsOf(
+    [...csvLines([{ entries: [entry], scenario: saved.scenario }])].join(''),
+  );
   expect(today.map(parse)).toEqual(matching(lines.map(parse), near));
 });
 

@@ -118,7 +118,10 @@ const benchmark = fixture('benchmark', async (path) => {
     load: 0,
     durationMs: 1500,
   });
-  writeFileSync(path, load('../../dist/cli/bench/html').htmlPage(entries, report));
+  writeFileSync(
+    path,
+    load('../../dist/cli/bench/html').htmlPage([{ entries, scenario: report.scenario }], report),
+  );
 });
 
 async function rangeOf(page) {
@@ -329,7 +332,9 @@ describe.each(BROWSERS)('in %s', (browser) => {
 
   test("the benchmark's page has a conclusion and units, also at 390 px and by keyboard", async (context) => {
     const page = await open(context, benchmark, { width: 390 });
-    expect(await textsOf(page, '#conclusion')).toEqual([
+    expect(await textsOf(page, '.best[data-heading="CPU"]')).toEqual(['1.0%']);
+    expect(await textsOf(page, '.best[data-heading="p50, µs"]')).toEqual(['1.0']);
+    expect(await textsOf(page, '.lead')).toEqual([
       '“frame-pacer, async” had a median jitter of 2.0 µs for 3.0% of a core, against 500 µs for ' +
         '1.0% with “setInterval”, the most precise rival that also leaves the event loop free.',
     ]);
@@ -338,8 +343,9 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(await unreadable(page)).toEqual([]);
     expect(await colouredSpots(page)).not.toContain(null);
 
-    await page.$eval('#tail', (canvas) => canvas.scrollIntoView());
-    const { x, y, width } = await (await page.$('#tail')).boundingBox();
+    const tail = 'canvas[aria-label*="the tail"]';
+    await page.$eval(tail, (canvas) => canvas.scrollIntoView());
+    const { x, y, width } = await (await page.$(tail)).boundingBox();
     const drawn = await watchCanvasText(page);
     await page.mouse.move(x + width - 25, y + 50);
     await expect.poll(drawn).toMatch(/: P99 jitter \d+ µs/);

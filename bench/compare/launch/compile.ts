@@ -1,11 +1,14 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { filesIn, freshFolder, root } from '../../../scripts/support/shell';
+import { filesIn, root } from '../../../scripts/support/shell';
 
 /** Compiles bench/compare/, so that no loader runs inside a contender's process, and runs a file. */
 export function compileAndRun(name: string): void {
   // The output is as deep in the tree as the source, so its relative imports of dist/ hold.
-  const outdir = freshFolder(`compare-${name}`);
+  // It is not in .cache/, which may be a link to somewhere else.
+  const outdir = join(root, 'build', `compare-${name}`);
+  rmSync(outdir, { recursive: true, force: true });
   const sources = filesIn('bench/compare', /^bench\/compare\/[^/]+\.ts$/);
   buildSync({
     entryPoints: sources.map((file) => join(root, file)),

@@ -2,34 +2,43 @@ import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { backendInfo } from '../..';
-import { BUILT_IN, OURS } from './contenders';
+import { BUILT_IN, type Contender, canRunIn, isOurs, MAIN_IDS, OURS, WORKING } from './contenders';
 import { csvLines } from './csv';
 import { htmlPage } from './html';
 import { interruptible } from './interrupt';
 import { HELP, readBenchOptions } from './options';
 import { clearProgress, showProgress } from './progress';
-import { race } from './race';
-import { makeReport } from './report';
+import { type Run, race, type Scenario } from './race';
+import { figuresOf, makeReport } from './report';
 import { formatReport } from './text';
 
 export async function benchCommand(args: string[]): Promise<void> {
-  const { scenario, leastSamples, priority, json, csv, html, help } = readBenchOptions(args);
+  const options = readBenchOptions(args);
+  const { leastSamples, priority, json, csv, html, help } = options;
   if (help) return console.log(HELP);
   // Loading the addon here makes any trouble with it show once, and at once.
   backendInfo();
 
-  const ours = OURS.map((contender) => (priority ? { ...contender, priority } : contender));
-  const entries = await interruptible((signal) =>
-    race(scenario, {
-      source: require.resolve('./contenders'),
-      contenders: [...ours, ...BUILT_IN].filter(({ blocks }) => scenario.loops === 1 || !blocks),
-      leastSamples,
-      signal,
-      onProgress: showProgress,
-    }).finally(clearProgress),
-  );
+  const measure = async (scenario: Scenario, contenders: Contender[]): Promise<Run> => ({
+    scenario,
+    entries: await interruptible((signal) =>
+      race(scenario, {
+        source: require.resolve('./contenders'),
+        contenders: contenders
+          .filter(canRunIn(scenario))
+          .map((contender) =>
+            priority && isOurs(contender) ? { ...contender, priority } : contender,
+          ),
+        leastSamples: ({ id }) => (MAIN_IDS.includes(id) ? leastSamples : 0),
+        signal,
+        onProgress: showProgress,
+      }).finally(clearProgress),
+    ),
+  });
+  const idle = await measure(options.scenario, [...OURS, ...BUILT_IN]);
+  const working = await measure(options.working, WORKING);
 
-  const report = makeReport(entries, scenario);
+  const report = { ...makeReport(idle.entries, idle.scenario), working: figuresOf(working) };
   // One output that fails must not cost the others, which took as long to measure.
   const failures: string[] = [];
   const save = (what: string, writing: Promise<void>): Promise<unknown> =>
@@ -37,8 +46,8 @@ export async function benchCommand(args: string[]): Promise<void> {
   const text = json ? JSON.stringify(report, null, 2) : formatReport(report);
   await save('standard output', print(text));
   if (csv)
-    await save(JSON.stringify(csv), pipeline(csvLines(entries, scenario), createWriteStream(csv)));
-  if (html) await save(JSON.stringify(html), writeFile(html, htmlPage(entries, report)));
+    await save(JSON.stringify(csv), pipeline(csvLines([idle, working]), createWriteStream(csv)));
+  if (html) await save(JSON.stringify(html), writeFile(html, htmlPage([working, idle], report)));
   if (failures.length > 0) throw new Error(failures.join('; '));
 }
 

@@ -148,4 +148,14 @@ export const BUILT_IN: Contender[] = [
   }),
 ];
 
-export const contenders = [...OURS, ...BUILT_IN];
+/** The pair that the command is mainly about. It alone also runs in the working program. */
+export const MAIN_IDS = ['async', 'set-interval'];
+
+/** They have ids of their own, so that nobody who reads a CSV by contender mixes the two programs. */
+export const WORKING = [...OURS, ...BUILT_IN]
+  .filter(({ id }) => MAIN_IDS.includes(id))
+  .map((contender) => ({ ...contender, id: `working-${contender.id}` }));
+
+export const contenders = [...OURS, ...BUILT_IN, ...WORKING];
+
+export const isOurs = ({ name }: { name: string }): boolean => name.startsWith('frame-pacer');

@@ -3,18 +3,26 @@ import { join } from 'node:path';
 import { nearestRank } from '../../stats/summary';
 import { PAGE_DATA, scriptJson } from '../../trace/formats/page-json';
 import { conclusion } from './conclusion';
-import type { Entry } from './race';
-import { intervalsOf, type Report } from './report';
-import { headingLines, noteLines, tableCells } from './text';
+import type { Entry, Run, Scenario } from './race';
+import { figuresOf, intervalsOf, type Report, type Row } from './report';
+import { columnsOf, conditionsLine, machineLines, noteLines, tableCells, titleOf } from './text';
 
 type Point = { x: number; y: number };
 
 /** All that the page shows. Its script sets every string as text, never as markup. */
 export interface PageData {
-  conclusion: string;
-  heading: string[];
-  table: string[][];
+  machine: string[];
   notes: string[];
+  runs: RunData[];
+}
+
+export interface RunData {
+  title: string;
+  conclusion: string;
+  conditions: string;
+  table: string[][];
+  /** For each column, the text of its best value, if it has one. */
+  best: (string | null)[];
   series: {
     name: string;
     /** Frame time in ms, against timed seconds, for the first loop. */
@@ -29,16 +37,6 @@ const MOST_POINTS = 3000;
 const PER_MILLE = [
   0, 100, 250, 400, 500, 600, 700, 800, 850, 900, 925, 950, 965, 980, 990, 995, 998, 999,
 ];
-/** The terminal has no room for these, and gives them in a note. */
-const HEADINGS: Record<string, string> = {
-  '': 'Contender',
-  Rate: 'Rate, fps',
-  p50: 'p50, µs',
-  p90: 'p90, µs',
-  P99: 'P99, µs',
-  Max: 'Max, µs',
-  'Loop delay': 'Loop delay, µs',
-};
 const rounded = (value: number): number => Number(value.toPrecision(6));
 
 /** Keeps the shortest and longest frame of each stretch, so that no spike is lost. */
@@ -53,12 +51,15 @@ function thin(points: Point[]): Point[] {
   return kept;
 }
 
-function seriesOf(entry: Entry, report: Report, index: number): PageData['series'][number] {
-  const { name, cpuShare } = report.rows[index] as Report['rows'][number];
+function seriesOf(
+  entry: Entry,
+  scenario: Scenario,
+  { name, cpuShare }: Row,
+): RunData['series'][number] {
   const frames: Point[] = [];
   const jitters: number[] = [];
   let elapsedMs = 0;
-  for (const { loop, intervalMs, jitterMs } of intervalsOf(entry, report.scenario)) {
+  for (const { loop, intervalMs, jitterMs } of intervalsOf(entry, scenario)) {
     jitters.push(jitterMs);
     if (loop > 0) continue;
     elapsedMs += intervalMs;
@@ -71,15 +72,36 @@ function seriesOf(entry: Entry, report: Report, index: number): PageData['series
   return { name, frames: thin(frames), tail, cpuPercent: rounded(100 * cpuShare) };
 }
 
+function runData(run: Run): RunData {
+  const figures = figuresOf(run);
+  const { scenario, rows } = figures;
+  const columns = columnsOf(figures);
+  const headings = columns.map(({ heading, unit }) => (unit ? `${heading}, ${unit}` : heading));
+  // The quiet server's row is a yardstick, which has none of the others' work to do.
+  const rivals = rows.filter((_, index) => !run.entries[index]?.contender.quiet);
+  const best = columns.map(({ cell, cost }) => {
+    const costOf = (row: Row): number => cost?.(row) ?? Infinity;
+    const [winner] = rivals
+      .filter((row) => costOf(row) < Infinity)
+      .sort((a, b) => costOf(a) - costOf(b));
+    return winner ? cell(winner) : null;
+  });
+  return {
+    title: titleOf(scenario),
+    conclusion: conclusion({ rows: rivals }),
+    conditions: conditionsLine(scenario),
+    table: [['Contender', ...headings], ...tableCells(figures).slice(1)],
+    best: [null, ...best],
+    series: run.entries.map((entry, index) => seriesOf(entry, scenario, rows[index] as Row)),
+  };
+}
+
 /** One page that needs no network: the chart library and the data are inside it. */
-export function htmlPage(entries: Entry[], report: Report): string {
-  const [headings = [], ...rows] = tableCells(report);
+export function htmlPage(runs: Run[], report: Report): string {
   const data: PageData = {
-    conclusion: conclusion(report),
-    heading: headingLines(report),
-    table: [headings.map((heading) => HEADINGS[heading] ?? heading), ...rows],
+    machine: machineLines(report),
     notes: noteLines(report),
-    series: entries.map((entry, index) => seriesOf(entry, report, index)),
+    runs: runs.map(runData),
   };
   const template = readFileSync(join(__dirname, '..', 'report.html'), 'utf8');
   return template.replace(PAGE_DATA, () => scriptJson(data));

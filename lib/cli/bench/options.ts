@@ -5,16 +5,18 @@ import { PRIORITIES } from '../../wait/backend';
 import { readFlags } from '../flags';
 import { readCount, readFps, readMilliseconds } from '../quantities';
 import { checkWritable } from '../writable';
+import { API, SERVER_TICK } from './program';
 import type { Scenario } from './race';
 import { SAMPLES_FOR_P99 } from './report';
 
 export const HELP = `Usage: frame-pacer bench [flags]
 
 Compares this library with the built-in timers, for about 30 seconds. Run nothing else meanwhile.
+It measures an idle program, and a working one: a server on 127.0.0.1 that gets 600 requests a second.
 
-  --fps RATE        Frames a second: 144, 59.94, 60000/1001 (default 240)
-  --duration TIME   Seconds for each row, or with a unit: 500ms (default 4.3)
-  --work TIME       Milliseconds of work in each frame, or with a unit: 200us (default 0)
+  --fps RATE        Frames a second: 144, 59.94, 60000/1001 (default 240 idle, 60 working)
+  --duration TIME   Seconds for each row, or with a unit: 500ms (default 1.5 to 5)
+  --work TIME       Milliseconds of work in each frame, or with a unit: 200us (default 0 idle, 2 working)
   --load N          Busy processes to run beside it (default 0)
   --loops N         Loops on the one thread, at scattered phases (default 1)
   --priority LEVEL  normal, high or realtime, for this library's rows
@@ -25,6 +27,28 @@ Compares this library with the built-in timers, for about 30 seconds. Run nothin
 
 /** Every frame's time is kept until the end. */
 const MOST_FRAMES = 5_000_000;
+/** By default an idle row is short, unless the rate is low. The main rows may run on to the longer time. */
+const IDLE_MS = { least: 1500, most: 4300 };
+const LEAST_IDLE_FRAMES = 60;
+const WORKING_MS = 5000;
+
+/** The working program takes every flag that was given, and has its own defaults for the others. */
+function workingScenario(
+  idle: Scenario,
+  given: { fps?: string; work?: string; duration?: string },
+): Scenario {
+  const rates = given.fps ? idle.rates : SERVER_TICK.rates;
+  const framesPerMs = (Math.max(...rates) * idle.loops) / 1000;
+  // Whatever the rate and the number of loops, frames take the same share of the thread.
+  const busyShare = (SERVER_TICK.workMs * Math.max(...SERVER_TICK.rates)) / 1000;
+  return {
+    ...idle,
+    rates,
+    durationMs: given.duration ? idle.durationMs : Math.min(WORKING_MS, MOST_FRAMES / framesPerMs),
+    workMs: given.work ? idle.workMs : Math.min(SERVER_TICK.workMs, busyShare / framesPerMs),
+    program: API,
+  };
+}
 
 export function readBenchOptions(args: string[]) {
   const flags = readFlags(args, {
@@ -39,11 +63,13 @@ export function readBenchOptions(args: string[]) {
     html: 'string',
     help: 'boolean',
   });
-  const { duration = '4.3', priority, csv, html } = flags;
+  const { priority, csv, html } = flags;
   const fps = readFps('--fps', flags.fps ?? '240');
+  const usualMs = Math.min(IDLE_MS.most, Math.max(IDLE_MS.least, (1000 * LEAST_IDLE_FRAMES) / fps));
+  const { duration = `${usualMs / 1000}` } = flags;
   const scenario: Scenario = {
     rates: [fps],
-    durationMs: readMilliseconds('--duration', duration, 's'),
+    durationMs: flags.duration ? readMilliseconds('--duration', duration, 's') : usualMs,
     workMs: readMilliseconds('--work', flags.work ?? '0', 'ms'),
     load: readCount('--load', flags.load ?? '0', 0, 256),
     loops: readCount('--loops', flags.loops ?? '1', 1, 10_000),
@@ -63,8 +89,12 @@ export function readBenchOptions(args: string[]) {
   }
   return {
     scenario,
-    // A duration that the user chose is kept to. The default one has to yield a P99.
-    leastSamples: flags.duration === undefined && frames > SAMPLES_FOR_P99 ? SAMPLES_FOR_P99 : 0,
+    working: workingScenario(scenario, flags),
+    // A duration that the user chose is kept to. By default the main idle rows run on for a P99.
+    leastSamples:
+      flags.duration === undefined && (fps * IDLE_MS.most) / 1000 > SAMPLES_FOR_P99
+        ? SAMPLES_FOR_P99
+        : 0,
     priority: priority && checkChoice('--priority', priority.trim().toLowerCase(), PRIORITIES),
     csv: csv && checkWritable('--csv', csv),
     html: html && checkWritable('--html', html),

@@ -30,8 +30,8 @@ export interface RaceOptions {
   processes?: 'kept' | 'new' | 'cold';
   /** Ends every process, which makes the race reject. */
   signal: AbortSignal;
-  /** A contender that runs slow gets extra rounds, until it has this many intervals. */
-  leastSamples?: number;
+  /** A contender gets extra rounds, until it has this many intervals. */
+  leastSamples?(contender: Contender): number;
   /** Adds a round that measures event-loop delay. */
   watchEventLoop?: boolean;
   onSpawn?(pid: number, contender: Contender): void;
@@ -47,6 +47,12 @@ export interface Entry {
   contender: Contender;
   rounds: Result[];
   loopDelayP99Ms: number | null;
+}
+
+/** What one race measured. */
+export interface Run {
+  scenario: Scenario;
+  entries: Entry[];
 }
 
 const ROUND_MS = 1500;
@@ -149,12 +155,13 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
       options.onProgress?.(turn, rounds * entries.length, entry.contender);
       entry.rounds.push(await run(entry));
     }
+    const needsMore = ({ contender, rounds: done }: Entry): boolean =>
+      countIntervals(done) < (options.leastSamples?.(contender) ?? 0) && done.length < MOST_ROUNDS;
+    while (entries.some(needsMore)) {
+      for (const entry of entries.filter(needsMore)) entry.rounds.push(await run(entry));
+    }
     for (const entry of entries) {
-      const { rounds: done, contender } = entry;
-      while (countIntervals(done) < (options.leastSamples ?? 0) && done.length < MOST_ROUNDS) {
-        done.push(await run(entry));
-      }
-      if (options.watchEventLoop && !contender.blocks) {
+      if (options.watchEventLoop && !entry.contender.blocks) {
         entry.loopDelayP99Ms = (await run(entry, true)).loopDelayP99Ms;
       }
     }

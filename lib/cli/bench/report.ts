@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, release } from 'node:os';
 import { type BackendInfo, backendInfo, type PriorityResult } from '../..';
 import { type Summary, summarize } from '../../stats/summary';
-import type { Entry, Scenario } from './race';
+import type { Entry, Run, Scenario } from './race';
 import { rateOf } from './round';
 
 /** With fewer, under ten frames lie beyond the P99. */
@@ -16,7 +16,11 @@ export interface Report {
   backend: Omit<BackendInfo, 'addonPath'>;
   scenario: Scenario;
   rows: Row[];
+  /** The command's second run, in a working program. The two fields above are its idle run. */
+  working?: Figures;
 }
+
+export type Figures = Pick<Report, 'scenario' | 'rows'>;
 
 export interface Row {
   id: string;
@@ -120,6 +124,10 @@ export function describeMachine(): Report['machine'] {
   };
 }
 
+export function figuresOf({ entries, scenario }: Run): Figures {
+  return { scenario, rows: entries.map((entry) => rowOf(entry, scenario)) };
+}
+
 export function makeReport(entries: Entry[], scenario: Scenario): Report {
   // The path is left out, because people share reports.
   const { addonPath: _path, ...backend } = backendInfo();
@@ -128,7 +136,6 @@ export function makeReport(entries: Entry[], scenario: Scenario): Report {
     createdAt: new Date().toISOString(),
     machine: describeMachine(),
     backend,
-    scenario,
-    rows: entries.map((entry) => rowOf(entry, scenario)),
+    ...figuresOf({ entries, scenario }),
   };
 }

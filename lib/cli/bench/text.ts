@@ -1,7 +1,7 @@
 import { formatTable, microseconds, percent } from '../table';
 import type { Program } from './program';
 import type { Scenario } from './race';
-import { type Report, type Row, SAMPLES_FOR_P99 } from './report';
+import { type Figures, type Report, type Row, SAMPLES_FOR_P99 } from './report';
 
 const round = (value: number): number => Number(value.toFixed(3));
 const orDash = (value: number | null | undefined, format: (value: number) => string): string =>
@@ -115,10 +115,7 @@ const SAMPLES: Column = { heading: 'Samples', cell: (row) => String(row.samples)
 const LOOP_DELAY = lowest('Loop delay', 'µs', (row) => row.loopDelayP99Ms, microseconds);
 
 /** The columns that follow the contender's name. */
-export function columnsOf({
-  rows,
-  scenario: { program },
-}: Pick<Report, 'rows' | 'scenario'>): Column[] {
+export function columnsOf({ rows, scenario: { program } }: Figures): Column[] {
   return [
     ...FRAME_COLUMNS,
     ...(program ? MESSAGE_COLUMNS : [BLOCKS]),
@@ -128,7 +125,7 @@ export function columnsOf({
   ];
 }
 
-export function tableCells(run: Pick<Report, 'rows' | 'scenario'>): string[][] {
+export function tableCells(run: Figures): string[][] {
   const columns = columnsOf(run);
   return [
     ['', ...columns.map(({ heading }) => heading)],
@@ -177,10 +174,21 @@ export function runNotes(
 }
 
 export function noteLines(report: Report): string[] {
-  return [...JITTER_AND_CPU_NOTES, ...runNotes(report, '--duration')];
+  const rows = [...report.rows, ...(report.working?.rows ?? [])];
+  return [...JITTER_AND_CPU_NOTES, ...runNotes({ ...report, rows }, '--duration')];
 }
 
+export const titleOf = ({ program }: Scenario): string =>
+  program ? 'In a working program' : 'In an idle program';
+
 export function formatReport(report: Report): string {
-  const table = formatTable(tableCells(report));
-  return [...headingLines(report), '', table, '', ...noteLines(report)].join('\n');
+  const tables = [...(report.working ? [report.working] : []), report].map((run) => [
+    titleOf(run.scenario),
+    conditionsLine(run.scenario),
+    '',
+    formatTable(tableCells(run)),
+  ]);
+  return [machineLines(report), ...tables, noteLines(report)]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
 }
