@@ -4,7 +4,8 @@ import { formatTable } from '../../lib/cli/table';
 import { bestFixed, simulateAsync, simulateBlocking } from './simulate';
 import { TIMER_MODELS } from './timer-models';
 
-const RATES = [60, 144, 240, 1000];
+const RATES = [30, 60, 144, 240, 500, 1000];
+const OTHER_WORK = 0.1;
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
 async function main(): Promise<void> {
@@ -13,6 +14,8 @@ async function main(): Promise<void> {
       'Timer',
       'Hz',
       'Late',
+      'Spin',
+      'Other work: late',
       'Spin',
       'Blocking: late',
       'Spin',
@@ -25,6 +28,7 @@ async function main(): Promise<void> {
     for (const fps of RATES) {
       const run = { model, fps, seed: fps };
       const ours = await simulateAsync(run);
+      const working = await simulateAsync({ ...run, otherWork: OTHER_WORK });
       const blocking = simulateBlocking(run, 'auto');
       const asGood = bestFixed(
         run,
@@ -35,7 +39,7 @@ async function main(): Promise<void> {
       rows.push([
         name,
         String(fps),
-        ...[ours, blocking].flatMap(({ lateShare, spinShare }) =>
+        ...[ours, working, blocking].flatMap(({ lateShare, spinShare }) =>
           [lateShare, spinShare].map(percent),
         ),
         percent(asGood.spinShare),
@@ -49,6 +53,7 @@ async function main(): Promise<void> {
 ${formatTable(rows)}
 
 Late is the share of slots over 50 µs late or skipped. Spin is a share of wall time.
+Other work is a handler that follows each frame, and takes a tenth of the period.
 "Fixed, as good" is the spin of the smallest fixed margin with no more late slots, and no more
 lateness in all. Ratio is the async spin over that. "Fixed, 1% late" is the spin of the
 smallest one with at most 1% late, which may leave every other frame up to 50 µs late.`);

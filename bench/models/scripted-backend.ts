@@ -8,6 +8,13 @@ export interface Script {
   resolutionMs?: number;
   /** The priorities that can be had. */
   levels?: ThreadPriority[];
+  /** False for a host such as Electron, which gives no call after a batch of handlers. */
+  seesBatches?: boolean;
+}
+
+interface Handler {
+  arrives: number;
+  run(): void;
 }
 
 /** A scripted OS on simulated time, for the timer models and the tests. */
@@ -22,10 +29,20 @@ export class ScriptedBackend implements Backend {
   alive = false;
   wakeTime: number | undefined;
   listener = (): void => {};
-  readonly #script: Required<Script>;
+  /** Each blocking sleep, for a test that sets this to a list. */
+  sleeps: { from: number; until: number }[] | undefined;
+  readonly canHold = true;
+  readonly afterBatch: Backend['afterBatch'];
+  readonly #script: Required<Omit<Script, 'seesBatches'>>;
+  /** The program's other work, in order of arrival. */
+  readonly #handlers: Handler[] = [];
+  #onBatchEnd: (() => void) | undefined;
+  #blockedMs = 0;
 
-  constructor({ wakeFor = (time) => time, resolutionMs = 0, levels = ['normal'] }: Script = {}) {
+  constructor(script: Script = {}) {
+    const { wakeFor = (time) => time, resolutionMs = 0, levels = ['normal'] } = script;
     this.#script = { wakeFor, resolutionMs, levels };
+    this.afterBatch = script.seesBatches === false ? undefined : this.#afterBatch;
   }
 
   readonly now = (): number => this.time;
@@ -34,7 +51,8 @@ export class ScriptedBackend implements Backend {
   readonly coreWaitMs = (): number => this.waitedForCoreMs;
 
   get idleTime(): number {
-    return this.time - this.busyMs();
+    // As in Node, a blocking sleep is no idle time of the event loop's.
+    return this.time - this.busyMs() - this.#blockedMs;
   }
 
   work(ms: number): void {
@@ -42,9 +60,18 @@ export class ScriptedBackend implements Backend {
     this.workedMs += ms;
   }
 
+  /** Has the event loop call `run` once a message has arrived at `arrives`. */
+  deliver(arrives: number, run: () => void): void {
+    const place = this.#handlers.findLastIndex((handler) => handler.arrives <= arrives) + 1;
+    this.#handlers.splice(place, 0, { arrives, run });
+  }
+
   sleepUntil(time: number): void {
     this.longestCallMs = Math.max(this.longestCallMs, time - this.time);
-    this.time = Math.max(this.time, this.#script.wakeFor(time, this.time));
+    const from = this.time;
+    this.time = Math.max(from, this.#script.wakeFor(time, from));
+    this.#blockedMs += this.time - from;
+    this.sleeps?.push({ from, until: this.time });
   }
 
   spinUntil(time: number): number {
@@ -92,17 +119,46 @@ export class ScriptedBackend implements Backend {
     };
   }
 
-  /** Delivers every wake that comes within `ms`, each on a real turn of the event loop. */
+  /**
+   * Runs the event loop for `ms`. Each pass runs all that was ready as it began, with the wake behind
+   * the handlers, as Linux orders them. A wake is followed by a real turn of the event loop.
+   */
   async runFor(ms: number): Promise<void> {
     const end = this.time + ms;
+    const handlers = this.#handlers;
     await nextTurn();
-    while (this.wakeTime !== undefined && this.wakeTime <= end) {
-      this.time = Math.max(this.time, this.wakeTime);
-      this.wakeTime = undefined;
-      this.wakes += 1;
-      this.listener();
-      await nextTurn();
+    for (;;) {
+      const next = Math.min(this.wakeTime ?? Infinity, handlers[0]?.arrives ?? Infinity);
+      if (next > end) break;
+      const began = Math.max(this.time, next);
+      const waiting = handlers.findIndex(({ arrives }) => arrives > began);
+      this.time = began;
+      for (const { run } of handlers.splice(0, waiting < 0 ? handlers.length : waiting)) run();
+      if (this.wakeTime !== undefined && this.wakeTime <= began) {
+        this.wakeTime = undefined;
+        this.wakes += 1;
+        this.listener();
+        await nextTurn();
+      }
+      if (this.#onBatchEnd) await this.#endBatch();
     }
-    this.time = Math.max(this.time, end);
+    if (this.time >= end) return;
+    this.time = end;
+    // Whatever the caller does next has ended the event loop's wait.
+    await this.#endBatch();
+  }
+
+  async #endBatch(): Promise<void> {
+    const listener = this.#onBatchEnd;
+    this.#onBatchEnd = undefined;
+    listener?.();
+    await nextTurn();
+  }
+
+  #afterBatch(listener: () => void): () => void {
+    this.#onBatchEnd = listener;
+    return () => {
+      this.#onBatchEnd = undefined;
+    };
   }
 }

@@ -20,11 +20,15 @@ export interface Run {
   model: TimerModel;
   fps: number;
   seed: number;
+  /** The share of each period that other work takes, in a handler that follows the frame. */
+  otherWork?: number;
+  origin?: number;
 }
 
-function setUp({ model, fps, seed }: Run, spinMs: SpinMs) {
+function setUp({ model, fps, seed, origin }: Run, spinMs: SpinMs) {
   const os = new ScriptedBackend(model(seeded(seed * 7919)));
-  const limiter = new FrameLimiter({ fps, spinMs, clock: new SystemClock(os), statsWindow: 1 });
+  const clock = new SystemClock(os);
+  const limiter = new FrameLimiter({ fps, spinMs, origin, clock, statsWindow: 1 });
   const warmUpMs = spinMs === 'auto' ? WARM_UP_MS : 0;
   const totals = { slots: 0, late: 0, latenessMs: 0, spunBeforeMs: 0 };
   return {
@@ -56,7 +60,11 @@ export function simulateBlocking(run: Run, spinMs: SpinMs): Outcome {
 
 export async function simulateAsync(run: Run): Promise<Outcome> {
   const { os, limiter, endMs, count, outcome } = setUp(run, 'auto');
-  limiter.start(count);
+  const handler = (): void => os.work(limiter.periodMs * (run.otherWork ?? 0));
+  limiter.start((frame) => {
+    count(frame);
+    if (run.otherWork) os.deliver(os.time, handler);
+  });
   await os.runFor(endMs);
   await limiter.stop();
   return outcome();

@@ -3,7 +3,7 @@ import { realTimeout } from '../host/real-timers';
 import { MAX_TIMEOUT_MS } from '../host/types';
 import type { Backend, BackendInfo, ThreadPriority } from '../wait/backend';
 import { idleCounter } from './busy-time';
-import { onNextTurn } from './next-turn';
+import { CheckPhase } from './check-phase';
 
 /** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
 export class JsBackend implements Backend {
@@ -15,6 +15,9 @@ export class JsBackend implements Backend {
   /** A renderer that is not cross-origin isolated has no shared memory, and so cannot sleep. */
   readonly #cell =
     typeof SharedArrayBuffer === 'function' ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
+  readonly canHold = this.#cell !== undefined;
+  readonly #checkPhase = new CheckPhase();
+  readonly afterBatch = this.#checkPhase.afterBatch;
   #timeout: { time: number; cancel(): void } | undefined;
   #keepAlive = false;
   #wake = (): void => {};
@@ -39,7 +42,7 @@ export class JsBackend implements Backend {
   }
 
   onWake(listener: () => void): void {
-    this.#wake = onNextTurn(listener);
+    this.#wake = this.#checkPhase.hopTo(listener);
   }
 
   wakeAt(time: number): void {

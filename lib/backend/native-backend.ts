@@ -4,8 +4,8 @@ import { type Backend, type BackendInfo, PRIORITIES, type ThreadPriority } from 
 import type { Addon } from './addon';
 import { alignOnce, keepAligned } from './alignment';
 import { idleCounter, runsOnLibuv, waitsInLibuv } from './busy-time';
+import { CheckPhase } from './check-phase';
 import { coreWaitMs } from './core-wait';
-import { onNextTurn } from './next-turn';
 
 export class NativeBackend implements Backend {
   readonly now: () => number;
@@ -15,6 +15,9 @@ export class NativeBackend implements Backend {
   wakeAt: Backend['wakeAt'] = this.#openAndWakeAt;
   readonly idle: Backend['idle'];
   readonly coreWaitMs: (() => number) | undefined;
+  readonly canHold = true;
+  readonly #checkPhase = new CheckPhase();
+  readonly afterBatch = this.#checkPhase.afterBatch;
   readonly #addon: Addon;
   readonly #path: string;
   #waker: 'loop' | 'thread';
@@ -85,7 +88,7 @@ export class NativeBackend implements Backend {
     }
     // A thread-safe function that is signalled during its own call runs again at once, with no
     // timers or I/O in between. The hop gives every frame a real turn of the loop.
-    const hop = onNextTurn(this.#listener);
+    const hop = this.#checkPhase.hopTo(this.#listener);
     // The waker lasts as long as the thread, and Jest would report it as an open handle.
     Object.assign(hop, { hasRef: () => false });
     if (this.#waker === 'thread' && !this.#addon.openThreadWaker(hop)) {

@@ -11,6 +11,7 @@ import type { TimeMap } from './time-map';
  */
 export class DerivedTimeline implements Timeline {
   readonly base: Timeline;
+  readonly gaps: Timeline['gaps'];
   /** Only `steer` assigns it. */
   map: TimeMap;
   private readonly autoLane = new Lane('auto', this);
@@ -21,6 +22,7 @@ export class DerivedTimeline implements Timeline {
 
   constructor(base: Timeline, map: TimeMap) {
     this.base = base;
+    this.gaps = base.gaps;
     this.map = map;
     this.jumpsFollowed = base.jumps;
   }
@@ -134,6 +136,8 @@ class Lane extends Wait {
   private keepingAlive = 0;
   /** The wait that it has taken out to fire. Meanwhile it stays off the base. */
   private firing: Wait | undefined;
+  /** How often the base had jumped when that wait was taken out. */
+  private baseJumps = 0;
   private readonly timeline: DerivedTimeline;
   /** What it stands in for while it is on the base: the order of a wait, or else 0, and by what map. */
   private aimedAt = 0;
@@ -215,6 +219,7 @@ class Lane extends Wait {
   override prepare(): unknown {
     this.aimedAt = 0;
     const { timeline } = this;
+    this.baseJumps = timeline.base.jumps;
     const lane = timeline.fixedLanes.size > 0 ? timeline.firstOfLanes(this) : this;
     const wait = lane.waits.first as Wait;
     this.firing = wait;
@@ -230,7 +235,7 @@ class Lane extends Wait {
       ended = (this.firing as Wait).fire(timeline.map.fromBase(time), spunMs, blocked, draft);
     } finally {
       // The lane was off the base meanwhile, where it would have heard of a jump.
-      timeline.followJumps();
+      if (timeline.base.jumps !== this.baseJumps) timeline.followJumps();
       this.firing = undefined;
       this.aim();
     }

@@ -8,7 +8,7 @@ import * as timers from 'node:timers';
 import * as timerPromises from 'node:timers/promises';
 import { isFake } from './fakes';
 
-const { setImmediate, setTimeout, clearTimeout } = timers;
+const { setImmediate, clearImmediate, setTimeout, clearTimeout } = timers;
 const { nextTick } = process;
 
 function callScheduler(method: 'wait' | 'yield', ...args: unknown[]): Promise<void> {
@@ -20,6 +20,17 @@ function callScheduler(method: 'wait' | 'yield', ...args: unknown[]): Promise<vo
 export const realImmediate: (callback: () => void) => void = isFake(setImmediate)
   ? (callback) => callScheduler('yield').then(callback)
   : setImmediate;
+
+/**
+ * The same, but the event loop does not wake for it, and it keeps nothing alive. Returns what cancels
+ * it. Fakes that came first leave no way to do this.
+ */
+export const passiveImmediate = isFake(setImmediate)
+  ? undefined
+  : (callback: () => void): (() => void) => {
+      const immediate = setImmediate(callback).unref();
+      return () => clearImmediate(immediate);
+    };
 
 /** A tick has no other source, so the next best thing stands in for one that is faked. */
 export const realNextTick: (callback: () => void) => void = isFake(nextTick)

@@ -53,10 +53,10 @@ export function backendInfo(): BackendInfo {
   return realClock().backend.info();
 }
 
-/** Limits this thread's `'auto'` spinning to a share of wall time, from 0 to 1. */
+/** Limits this thread's `'auto'` spinning to a share of wall time, from 0 to 1. 0 also ends the hold. */
 export function setSpinBudget(share: number): void {
   checkNumber('share', share, 0, 1);
-  realClock().limits.share = share;
+  realClock().budget.setShare(share);
 }
 
 /** Sets the priority of this thread and its waker. Lacking a privilege is no error. */

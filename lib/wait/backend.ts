@@ -49,6 +49,13 @@ export interface Backend {
   keepAlive(on: boolean): void;
   /** A running total of the time that the thread has waited for events, in the shape of Node's own. */
   readonly idle: { readonly idleTime: number };
+  /** Whether the thread can sleep through a hold, and `idle` can show when one is needed. */
+  readonly canHold: boolean;
+  /**
+   * Calls `listener` once, when the event loop has next run a batch of handlers, and wakes nothing
+   * for that. A batch in which our own wake has come does not count. Returns what cancels the call.
+   */
+  afterBatch?: ((listener: () => void) => () => void) | undefined;
   /** A running total of the thread's waits for a core, where the OS keeps one and decoys help. */
   coreWaitMs?: (() => number) | undefined;
   /** Tries exactly this level. `reason` names whatever part of it was refused. */

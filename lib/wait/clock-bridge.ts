@@ -8,6 +8,8 @@ import {
   type WaitOptions,
   type WaitReport,
 } from './clock';
+import { ClockGaps } from './clock-gaps';
+import type { HeapEntry } from './deadline-heap';
 import { type Timeline, Wait } from './timeline';
 
 const timelines = new WeakMap<Clock, Timeline>();
@@ -23,7 +25,7 @@ export function timelineOf(clock: Clock): Timeline {
   return timelines.get(clock) as Timeline;
 }
 
-interface Booking {
+interface Booking extends HeapEntry {
   readonly fire: (report?: WaitReport) => void;
   /** Only while the wait is on the clock. */
   handle: WaitHandle | undefined;
@@ -33,12 +35,14 @@ interface Booking {
 class ClockTimeline implements Timeline {
   readonly jumps = 0;
   readonly paused = false;
+  readonly gaps: ClockGaps;
   readonly #clock: Clock;
   /** A loop keeps its entry: adding and deleting one would cost as much as the rest of its frame. */
   readonly #bookings = new WeakMap<Wait, Booking>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
+    this.gaps = new ClockGaps(clock);
   }
 
   now(): number {
@@ -48,13 +52,16 @@ class ClockTimeline implements Timeline {
   add(wait: Wait, due: number): void {
     const booking = this.#bookings.get(wait) ?? this.#book(wait);
     booking.handle = this.#clock.schedule(due, booking.fire, { spinMs: wait.spinMs });
+    this.gaps.add(booking, due);
     if (!wait.keepsAlive) booking.handle.unref();
   }
 
   remove(wait: Wait): void {
     const booking = this.#bookings.get(wait);
-    booking?.handle?.cancel();
-    if (booking) booking.handle = undefined;
+    if (!booking) return;
+    booking.handle?.cancel();
+    booking.handle = undefined;
+    this.gaps.remove(booking);
   }
 
   keepAlive(wait: Wait, on: boolean): void {
@@ -69,9 +76,11 @@ class ClockTimeline implements Timeline {
   #book(wait: Wait): Booking {
     const fire = (report?: WaitReport): void => {
       booking.handle = undefined;
+      this.gaps.remove(booking);
       this.#fire(wait, report);
+      this.gaps.afterFiring();
     };
-    const booking: Booking = { fire, handle: undefined };
+    const booking: Booking = { fire, handle: undefined, ticket: 0 };
     this.#bookings.set(wait, booking);
     return booking;
   }

@@ -3,8 +3,8 @@
  * more points of intervals within 50 µs for 40% more spin, and 0.5 ms lost nearly as many.
  */
 const MISS_COST_MS = 1;
-/** A timer whose quickest quarter of sleeps end later than this is coarse: no mere delay does that. */
-const COARSE_MS = 0.2;
+/** A timer that ends half of its sleeps later than this is coarse. A 0.5 ms tick is one. */
+const COARSE_OVERSHOOT_MS = 0.2;
 /** The next sleep may be worse than any so far, by about this share of their spread. */
 const HEADROOM = 0.03;
 /** An overshoot ends at the wake, and on cold caches the way from there to the spin takes this long. */
@@ -18,7 +18,7 @@ const LEAST_HEADROOM_MS = 0.01;
 export function estimateMargin(sorted: Float64Array): { marginMs: number; coarse: boolean } {
   const last = sorted.length - 1;
   const quartileMs = sorted[last >> 2] as number;
-  const coarse = quartileMs > COARSE_MS;
+  const coarse = (sorted[last >> 1] as number) > COARSE_OVERSHOOT_MS;
   // Sleeps end evenly across a tick, and covering all of it pays once a frame is worth two ticks.
   // A delay that every sleep has is no part of a tick, so only their spread counts.
   const missCostMs = MISS_COST_MS + 8 * (quartileMs - (sorted[0] as number));

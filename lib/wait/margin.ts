@@ -1,9 +1,22 @@
-import { SAVINGS_MS, type SpinLimits } from './spin-limits';
-import { FEWEST_TO_JUDGE, MOST_SAMPLES, WakeModel } from './wake-model';
+import type { CoreWatch } from './core-watch';
+import type { SpinBudget } from './spin-budget';
+import { MOST_SAMPLES, WakeModel } from './wake-model';
 
+/** The default spin budget, as a share of wall time. */
 const DEFAULT_SHARE = 0.1;
-/** A timer that drops fractions of a millisecond needs as much spin as one with a 1 ms tick. */
+/** A timer that drops fractions of a millisecond leaves the rest of that millisecond to be spun. */
 const WHOLE_MS_SHARE = 0.25;
+/**
+ * On a timer that ticks, a wait spins from the last tick before its deadline. For a 0.5 ms tick at
+ * 1000 Hz that is a third of the time on average, and half of it when the two keep in step.
+ */
+const TICKING_SHARE = 0.5;
+/** A timer counts as ticking from this tick on, whether the OS claims it or we have measured it. */
+const LEAST_TICK_MS = 0.2;
+/** A loop that keeps in step with a tick can hide it for long stretches. */
+const TICK_MEMORY_MS = 30_000;
+/** A margin longer than the period leaves no sleep to learn from. After this much spin, one is tried. */
+const DOUBT_AFTER_MS = 10_000;
 /** A wait for a core lasts until the scheduler's next tick, and so is often longer than this. */
 const SUSPECT_MS = 0.8;
 
@@ -20,69 +33,65 @@ const LONGEST_STEP_MS = 17;
 const EARLY_MEMORY_SLEEPS = 100;
 
 /**
- * All that a wait knows of policy: plain numbers that it reads, and three that it writes. Each
- * timer has one, and calls `update` as it plans a sleep.
+ * How long before a deadline the sleeps of one timer should end: what its model says is needed, as
+ * far as the thread's spin budget allows.
  */
-export class Margin extends WakeModel {
-  /** How long before its deadline an `'auto'` wait stops sleeping, and the most for any other. */
+export class Margin {
+  /** How long before its deadline an `'auto'` wait stops sleeping. */
   ms = NaN;
-  mostMs = Infinity;
-  /** No sleep may end before this. */
-  restUntil = -Infinity;
   /** An `'auto'` sleep that is at least this long begins with a decoy. */
   decoyFromMs = Infinity;
   /** How far the clock may jump past the end of a spin, which an early wake gives reason to suspect. */
   stepMs = 0;
+  /** Whether the timer ends its sleeps only on the ticks of a coarse clock. */
+  ticks = false;
+  readonly model: WakeModel;
 
-  /** How late the last sleep ended. NaN if there was none, or if that says nothing of the timer. */
-  overshootMs = NaN;
-  /** The spin since the last update: that for `'auto'`, and that which was asked for by number. */
-  spunMs = 0;
-  fixedSpunMs = 0;
-
-  private readonly limits: SpinLimits;
-  private leastShare = DEFAULT_SHARE;
+  private readonly budget: SpinBudget;
+  private readonly cores: CoreWatch;
+  /** The overshoots that the model has not been given yet. */
+  private readonly overshoots = new Float64Array(MOST_SAMPLES);
+  private count = 0;
+  private spunSinceSleepMs = 0;
   private reviewAt = -Infinity;
-  private sleepsAtReview = 0;
-  private sleepsAtEarlyWake = 0;
+  private readonly claimsTick: boolean;
+  private tickSeenAt = -Infinity;
+  private leastShare = DEFAULT_SHARE;
+  private sleepsSinceEarlyWake = 0;
 
-  constructor(claimedTickMs: number, limits: SpinLimits) {
-    super(claimedTickMs);
-    this.limits = limits;
+  constructor(claimedTickMs: number, budget: SpinBudget, cores: CoreWatch) {
+    this.model = new WakeModel(claimedTickMs);
+    this.claimsTick = claimedTickMs >= LEAST_TICK_MS;
+    this.budget = budget;
+    this.cores = cores;
   }
 
-  /** Takes in what was written, and sets what is read. `woke` says that a wait has been served. */
-  update(now: number, woke: boolean): void {
-    const { limits, overshootMs, spunMs } = this;
-    const allSpunMs = spunMs + this.fixedSpunMs;
-    this.overshootMs = NaN;
-    this.spunMs = this.fixedSpunMs = 0;
-
+  /**
+   * Takes in what happened since the last call, and sets the margin for the next sleep.
+   *
+   * `overshootMs` is how late the sleep ended, or NaN if there was none or it says nothing about the
+   * timer. `spunMs` is the spin of `'auto'` waits, and `fixedMs` that which was asked for by number.
+   * `woke` is false for a call that only brings the margin up to date.
+   */
+  afterTurn(now: number, overshootMs: number, spunMs: number, fixedMs: number, woke = true): void {
+    const { budget, model } = this;
     if (overshootMs >= 0) {
       this.overshoots[this.count++] = overshootMs;
-      this.sleeps += 1;
       this.spunSinceSleepMs = 0;
-      if (overshootMs > this.learnedMs) this.wokeLate(overshootMs);
-      if (overshootMs > SUSPECT_MS) limits.suspectsBusy = true;
-      if (this.count === FEWEST_TO_JUDGE || this.count === MOST_SAMPLES) this.reviewAt = now;
+      if (overshootMs > model.marginMs) model.wokeLate(overshootMs, this.count);
+      if (overshootMs > SUSPECT_MS) this.cores.suspectBusy();
     }
-    this.spunSinceSleepMs += allSpunMs;
-    if (now >= this.reviewAt) this.review(now);
+    this.spunSinceSleepMs += spunMs + fixedMs;
+    if (now >= this.reviewAt || this.count >= model.room) this.review(now);
 
-    // A 1 ms tick gets a quarter. At 15.6 ms, only spinning can hold a rate above 64 fps.
-    const wanted = limits.share ?? Math.max(this.leastShare, this.tickMs / 4);
-    const share = Math.min(wanted, limits.quotaShare);
-    const earnedMs = share > 0 ? limits.savedMs + (now - limits.savedAt) * share : 0;
-    limits.savedMs = Math.min(earnedMs, share * SAVINGS_MS) - spunMs;
-    limits.savedAt = now;
-    limits.spentMs += spunMs;
-
-    const mostMs = limits.realtime ? limits.chargeRealtime(now, allSpunMs, woke) : Infinity;
-    this.mostMs = limits.isHidden?.() ? 0 : mostMs;
-    this.ms = Math.max(0, Math.min(this.learnedMs, limits.savedMs, this.mostMs));
-    this.restUntil = limits.realtime ? limits.restUntil : -Infinity;
+    // On a 15.6 ms tick, only spinning all the time can hold a rate above 64 fps.
+    if (model.tickMs >= LEAST_TICK_MS) this.tickSeenAt = now;
+    this.ticks = this.claimsTick || now - this.tickSeenAt < TICK_MEMORY_MS;
+    const share = this.ticks ? Math.max(TICKING_SHARE, model.tickMs / 4) : this.leastShare;
+    budget.charge(now, share, spunMs, fixedMs, woke);
+    this.ms = Math.max(0, Math.min(model.marginMs, budget.savedMs, budget.mostMs));
     // A decoy costs CPU, as a spin does.
-    this.decoyFromMs = limits.busy && share > 0 ? LEAST_DECOY_SLEEP_MS : Infinity;
+    this.decoyFromMs = this.cores.busy && budget.share > 0 ? LEAST_DECOY_SLEEP_MS : Infinity;
   }
 
   /**
@@ -91,24 +100,31 @@ export class Margin extends WakeModel {
    * (the answer is `now`) if it is short and can be afforded, or else slept in ever longer naps.
    */
   afterEarlyWake(time: number, now: number, nth: number, maySpin: boolean): number {
-    const restMs = time - now;
+    const { savedMs, mostMs, restUntil } = this.budget;
     this.stepMs = LONGEST_STEP_MS;
-    this.sleepsAtEarlyWake = this.sleeps;
+    this.sleepsSinceEarlyWake = -this.count;
     if (nth === 1) return time;
     this.leastShare = WHOLE_MS_SHARE;
-    const spareMs = Math.min(WHOLE_MS, this.limits.savedMs, this.mostMs);
-    if (maySpin && restMs <= spareMs && now >= this.restUntil) return now;
+    const spareMs = Math.min(WHOLE_MS, savedMs, mostMs);
+    if (maySpin && time - now <= spareMs && now >= restUntil) return now;
     return Math.max(time, now + WHOLE_MS * 2 ** (nth - 2));
   }
 
   private review(now: number): void {
-    if (this.sleeps - this.sleepsAtEarlyWake > EARLY_MEMORY_SLEEPS) {
+    const { budget, model, count } = this;
+    this.count = 0;
+    this.sleepsSinceEarlyWake += count;
+    if (this.sleepsSinceEarlyWake > EARLY_MEMORY_SLEEPS) {
       this.stepMs = 0;
       this.leastShare = DEFAULT_SHARE;
     }
-    this.learn(now);
-    this.limits.review(now, this.sleeps - this.sleepsAtReview);
-    this.sleepsAtReview = this.sleeps;
-    this.reviewAt = now + this.limits.reviewEveryMs;
+    model.learn(now, this.overshoots.subarray(0, count));
+    if (this.spunSinceSleepMs > DOUBT_AFTER_MS) {
+      this.spunSinceSleepMs = 0;
+      model.doubt();
+    }
+    budget.review(now);
+    this.cores.review(count);
+    this.reviewAt = now + budget.reviewEveryMs;
   }
 }

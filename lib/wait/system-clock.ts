@@ -4,18 +4,18 @@ import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './clock
 import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
 import { Dispatcher } from './dispatcher';
 import type { CpuQuota } from './quota-guard';
-import { SpinLimits } from './spin-limits';
+import { SpinBudget } from './spin-budget';
 
 /** Real time on one thread: joins a back end to the policy. */
 export class SystemClock implements Clock {
   readonly backend: Backend;
-  readonly limits: SpinLimits;
+  readonly budget: SpinBudget;
   readonly timeline: Dispatcher;
 
   constructor(backend: Backend, quota?: CpuQuota) {
     this.backend = backend;
-    this.limits = new SpinLimits(backend, quota);
-    this.timeline = new Dispatcher(backend, this.limits);
+    this.budget = new SpinBudget(backend.isHidden, quota);
+    this.timeline = new Dispatcher(backend, this.budget);
     registerTimeline(this, this.timeline);
   }
 
@@ -38,7 +38,7 @@ export class SystemClock implements Clock {
   }
 
   checkSpin(spinMs: SpinMs): void {
-    if (spinMs !== Infinity || !this.limits.realtime) return;
+    if (spinMs !== Infinity || !this.budget.realtime) return;
     throw rangeError('spinMs', 'finite while the thread has "realtime" priority', spinMs);
   }
 
@@ -52,7 +52,7 @@ export class SystemClock implements Clock {
         if (reason) reasons.add(reason);
         return applied;
       }) ?? 'normal';
-    this.limits.realtime = granted === 'realtime';
+    this.budget.setRealtime(granted === 'realtime');
     return { requested, granted, reason: [...reasons].join('; ') || null };
   }
 

@@ -7,10 +7,8 @@ import type { HeapEntry } from './deadline-heap';
 /** Counts the waits that have been asked for, on all timelines. */
 export const asked = { count: 0 };
 
-/** The time by which a wait that shares no wake needs the thread. */
-export interface OwnWake extends HeapEntry {
-  readonly spinMs: SpinMs;
-}
+/** The entry that says when a wait that shares no wake needs the thread. */
+export type OwnWake = HeapEntry;
 
 /** `Draft` is what the wait makes before its spin, and is given back after it. */
 export abstract class Wait<Draft = unknown> implements HeapEntry {
@@ -43,7 +41,20 @@ export abstract class Wait<Draft = unknown> implements HeapEntry {
   jumped?(): void;
 }
 
+/** The time that a timeline's waits leave free, for a long job to use. */
+export interface Gaps {
+  now(): number;
+  /** The earliest time at which any wait needs the thread. */
+  freeUntil(): number;
+  /** Sets the one function that is called whenever waits have been served. */
+  onNextGap(callback: (() => void) | undefined): void;
+  /** A job has run some steps. `goesOn` says that they took time, and that more follow at once. */
+  afterSteps(now: number, goesOn: boolean): void;
+}
+
 export interface Timeline {
+  /** Those of the timeline at the bottom, on which every wait of a derived clock also stands. */
+  readonly gaps: Gaps;
   /** How often `now()` has jumped, on this timeline or any below it. */
   readonly jumps: number;
   /** Whether its time stands still, and so it fires no wait. */

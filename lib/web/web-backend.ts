@@ -11,6 +11,8 @@ export class WebBackend implements Backend {
   readonly now = now;
   readonly isHidden = isHidden;
   readonly idle = this;
+  /** A page may not block, and a browser does not say how long a worker's handlers take. */
+  readonly canHold = false;
   readonly #cell = openSharedCell();
   readonly #whyNoBlocking = whyNoBlocking(this.#cell);
   readonly #isWorkerd = scope.navigator?.userAgent === 'Cloudflare-Workers';

@@ -67,7 +67,7 @@ describe.each(['async', 'blocking'])('a loop that is %s', (mode) => {
 
   test('has none when the spin budget is 0', async () => {
     const system = busyMachine();
-    system.clock.limits.share = 0;
+    system.clock.budget.setShare(0);
     expect((await run(system, 200)).sleeps).toBe(1);
   });
 });

@@ -26,7 +26,7 @@ function stepping(stepMs) {
 describe.each(['async', 'blocking'])('%s frames', (mode) => {
   async function pace(os, options, spinShare) {
     const clock = new SystemClock(os);
-    clock.limits.share = spinShare;
+    clock.budget.setShare(spinShare);
     const limiter = new FrameLimiter({ fps: 60, ...options, clock });
     const sleepUntil = os.sleepUntil.bind(os);
     os.sleepUntil = (time) => {

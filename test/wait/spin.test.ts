@@ -90,7 +90,7 @@ describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => 
   test.each([undefined, 0.03, 0])('keeps to a spin budget of %s', async (share) => {
     const random = seeded();
     const { clock, run } = pace({ fps: 1000 }, { wakeFor: (time) => time + 0.3 * random() ** 2 });
-    if (share !== undefined) clock.limits.share = share;
+    if (share !== undefined) clock.budget.setShare(share);
     await run(500);
     const { spun } = await run(3000);
     expect(spun).toBeLessThanOrEqual((share ?? 0.1) * 1.04);

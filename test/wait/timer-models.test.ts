@@ -66,3 +66,19 @@ test.each([Infinity, 20_000])(
     expect(longestStretchMs).toBeLessThan(110);
   },
 );
+
+describe.each([
+  ['that the OS claims', { resolutionMs: 1 }],
+  ['in a host with no call after a batch', { resolutionMs: 1, seesBatches: false }],
+  ['that the OS keeps quiet about', {}],
+])('beside other work, on a 0.5 ms tick %s', (_, script) => {
+  const model = (random) => ({
+    ...script,
+    wakeFor: (time) => Math.ceil(time / 0.5) * 0.5 + 0.02 + 0.06 * random(),
+  });
+
+  test.each([30, 100, 360, 1000])('frames at %d Hz are punctual', async (fps) => {
+    const run = { model, fps, seed: 3, origin: 0.2, otherWork: 0.1 };
+    expect((await simulateAsync(run)).lateShare).toBeLessThan(0.05);
+  });
+});

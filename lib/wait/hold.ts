@@ -1,0 +1,119 @@
+// Nothing can interrupt a running handler, so a frame that falls due during one is late. The hold
+// prevents that: we take the thread a little before the deadline, and sleep on it, so that no other
+// handler can start.
+
+import type { Backend } from './backend';
+import { estimateHold, LONGEST_HOLD_MS } from './hold-estimate';
+import type { Margin } from './margin';
+import type { SpinBudget } from './spin-budget';
+import type { Wait } from './timeline';
+
+/** A delay is remembered for this long, so the hold is gone this long after the other work is. */
+const MEMORY_MS = 4500;
+const MOST_DELAYS = 512;
+const REVIEW_EVERY_MS = 100;
+/** A hold is at most this share of its wait, and all holds together this share of the time. */
+const MOST_SHARE = 0.25;
+/** Holds take half of the time that the thread has to spare, or this share if that is more. */
+const LEAST_SHARE = 0.06;
+/** How much unused time is kept for later, so that waits which come in a bunch can all be held for. */
+const SAVINGS_MS = 3 * LONGEST_HOLD_MS;
+/** A shorter sleep would cost more CPU than spinning through it. */
+const LEAST_SLEEP_MS = 0.05;
+
+/** A wake that other work made late, with the thread's running totals at the time. */
+interface Delay {
+  ms: number;
+  time: number;
+  wakes: number;
+  spareMs: number;
+}
+
+/** Learns how long a thread's hold should be, and sleeps through it. */
+export class Hold {
+  /** How long before a deadline the thread is taken, margin included. 0 while there is no hold. */
+  ms = 0;
+
+  private readonly delays: Delay[] = [];
+  private wantedMs = 0;
+  private endsAt = -Infinity;
+  private reviewAt = -Infinity;
+  /** The share of the time that holds may take, and what they have not used of it. */
+  private share = MOST_SHARE;
+  private savedMs = SAVINGS_MS;
+  private savedAt = -Infinity;
+  private totalHeldMs = 0;
+  private overshootMs = NaN;
+
+  /** The two margins are those of the timer that wakes the event loop, and of the blocking one. */
+  constructor(
+    private readonly backend: Backend,
+    private readonly budget: SpinBudget,
+    private readonly margin: Margin,
+    private readonly sleepMargin: Margin,
+  ) {}
+
+  /** When the hold for a wait begins, or Infinity if it has none. */
+  startFor({ spinMs, due, askedAt }: Pick<Wait, 'spinMs' | 'due' | 'askedAt'>): number {
+    const ms = Math.min(this.ms, MOST_SHARE * (due - askedAt));
+    return spinMs === 'auto' && ms > this.margin.ms && due < this.endsAt ? due - ms : Infinity;
+  }
+
+  /** Keeps the thread until it is time to spin for `due`, and at most to `until`. Returns the time. */
+  sleep(now: number, due: number, until: number): number {
+    const { backend, margin, sleepMargin } = this;
+    this.totalHeldMs += due - now;
+    this.savedMs -= due - now;
+    const marginMs = Math.max(sleepMargin.ms, sleepMargin.model.isMeasured ? 0 : margin.ms);
+    const wakeTime = Math.min(due - marginMs, until);
+    if (wakeTime - now < LEAST_SLEEP_MS) return now;
+    backend.sleepUntil(wakeTime);
+    const woke = backend.now();
+    this.overshootMs = Math.max(0, woke - wakeTime);
+    return woke;
+  }
+
+  /**
+   * Sets the hold for the next wait. `delayMs` is how late other work made this turn's wake, and
+   * `wakes` counts all of the thread's wakes so far.
+   */
+  afterTurn(now: number, delayMs: number, wakes: number, isCrowd: boolean): void {
+    const { backend, budget, margin, sleepMargin } = this;
+    if (!backend.canHold) return;
+    if (delayMs > margin.ms) {
+      this.delays.push({ ms: delayMs, time: now, wakes, spareMs: this.spareMs() });
+      this.endsAt = now + MEMORY_MS;
+    }
+    if (now >= this.reviewAt) this.review(now, wakes);
+    this.savedMs = Math.min(SAVINGS_MS, this.savedMs + (now - this.savedAt) * this.share);
+    this.savedAt = now;
+
+    // On a timer that ticks, much of a hold is spun, and that must not use up what the margin needs.
+    const starvesMargin = margin.ticks && budget.savedMs < 2 * margin.model.marginMs;
+    const isAllowed = budget.chosenShare !== 0 && !isCrowd && !starvesMargin;
+    const isOn = isAllowed && this.savedMs >= this.wantedMs && this.wantedMs > margin.ms;
+    this.ms = isOn ? this.wantedMs : 0;
+    if (isOn) sleepMargin.afterTurn(now, this.overshootMs, 0, 0, false);
+    this.overshootMs = NaN;
+  }
+
+  /** A running total of the time in which the program had no use for the thread. */
+  private spareMs(): number {
+    return this.backend.idle.idleTime + this.totalHeldMs;
+  }
+
+  private review(now: number, wakes: number): void {
+    const { delays } = this;
+    this.reviewAt = now + REVIEW_EVERY_MS;
+    const forgotten = delays.findLastIndex(({ time }) => time < now - MEMORY_MS) + 1;
+    delays.splice(0, Math.max(forgotten, delays.length - MOST_DELAYS));
+    const oldest = delays[0];
+    this.wantedMs = 0;
+    if (!oldest || oldest.time === now) return;
+    const spanMs = now - oldest.time;
+    const spareShare = (this.spareMs() - oldest.spareMs) / spanMs;
+    this.share = Math.min(MOST_SHARE, Math.max(LEAST_SHARE, spareShare / 2));
+    const delaysMs = delays.map(({ ms }) => ms);
+    this.wantedMs = estimateHold(delaysMs, wakes - oldest.wakes + 1, this.share * spanMs);
+  }
+}

@@ -1,0 +1,135 @@
+import type { Backend } from './backend';
+import type { Crowd } from './crowd';
+import type { Hold } from './hold';
+import { DECOY_NAP_MS, type Margin } from './margin';
+import type { SpinBudget } from './spin-budget';
+import type { WaitQueue } from './wait-queue';
+import { WorkWatch } from './work-watch';
+
+/** The parts of a thread that the timer reads, to know when the thread is next needed. */
+interface Parts {
+  backend: Backend;
+  budget: SpinBudget;
+  margin: Margin;
+  hold: Hold;
+  crowd: Crowd;
+  queue: WaitQueue;
+}
+
+/** The one timer that wakes a thread's event loop for all of its async waits. */
+export class WakeTimer {
+  /** The time that it is set for. Infinity while it is off. */
+  setFor = Infinity;
+  /** How many sleeps have ended. */
+  wakes = 0;
+  // How the last sleep ended.
+  /** How late the timer was. NaN if there was no time to sleep, or if other work hid that. */
+  overshootMs = NaN;
+  /** How late other work made the wake, as far as a hold should know of it. */
+  delayMs = 0;
+  /** When the sleep ended, unless other work held it up. Lateness up to here is the OS's. */
+  oversleptUntil = -Infinity;
+  readonly watch: Pick<WorkWatch, 'isOn'>;
+
+  private readonly parts: Parts;
+  private readonly work: WorkWatch;
+  private readonly serve: (now: number, justWoke: true) => void;
+  private earlyWakes = 0;
+  private alive = false;
+  /** The thread's running total of work as the sleep began. NaN if there was no time to sleep. */
+  private busyWhenSet = NaN;
+
+  constructor(parts: Parts, claimedTickMs: number, serve: (now: number, justWoke: true) => void) {
+    this.parts = parts;
+    this.serve = serve;
+    this.watch = this.work = new WorkWatch(parts.backend, claimedTickMs, (now) => {
+      if (now < this.setFor) return false;
+      this.onWake(now);
+      return true;
+    });
+    parts.backend.onWake(this.onWake);
+  }
+
+  /** Sets it for the earliest time at which any wait needs the thread. */
+  set(now: number, afterTurn: boolean): void {
+    const { backend, budget, margin, hold, crowd, queue } = this.parts;
+    const { learned, others, fixedSpins, shortWakes } = queue.fronts;
+    const learnedDue = learned.first?.due ?? Infinity;
+    let learnedTime = learnedDue - margin.ms;
+    let otherTime = others.first?.due ?? Infinity;
+    if (crowd.gapMs > 0) {
+      learnedTime = crowd.wakeTime(learnedDue, learnedTime);
+      otherTime = crowd.wakeTime(otherTime, otherTime);
+    } else if (hold.ms > 0 && learned.first) {
+      learnedTime = Math.min(learnedTime, hold.startFor(learned.first));
+    }
+    const neededAt = Math.min(learnedTime, otherTime, fixedSpins.firstTime, shortWakes.firstTime);
+    const time = Math.max(neededAt, budget.restUntil);
+
+    if (time === Infinity) {
+      backend.cancelWake();
+    } else if (time !== this.setFor) {
+      if (afterTurn && time === learnedTime && time - now >= margin.decoyFromMs) {
+        backend.wakeAt(time, now + DECOY_NAP_MS);
+      } else {
+        backend.wakeAt(Math.max(time, now));
+      }
+      this.earlyWakes = 0;
+      this.busyWhenSet = time > now ? now - backend.idle.idleTime : NaN;
+    }
+    if (this.work.isOn && (afterTurn || time !== this.setFor)) {
+      this.work.beginSleep(now, time, hold.ms > 0);
+    }
+    this.setFor = time;
+    const alive = queue.keepingAlive > 0;
+    if (alive !== this.alive) backend.keepAlive(alive);
+    this.alive = alive;
+  }
+
+  /** Work that we ran ourselves has just ended. If it has made the wake late, no hold would help. */
+  excuseWork(now: number): void {
+    if (now < this.setFor) return;
+    this.busyWhenSet = NaN;
+    this.oversleptUntil = -Infinity;
+  }
+
+  /** Takes a wake from the timer, or from the end of a batch, and judges the sleep that it ends. */
+  private readonly onWake = (batchEnded?: number): void => {
+    const { setFor, busyWhenSet, work } = this;
+    const { backend, margin, queue } = this.parts;
+    const now = batchEnded ?? backend.now();
+    if (now < setFor && this.sleepsOn(now)) return;
+    this.setFor = Infinity;
+    this.overshootMs = NaN;
+    this.delayMs = 0;
+    if (!Number.isNaN(busyWhenSet)) {
+      this.wakes += 1;
+      this.oversleptUntil = now;
+      this.overshootMs = now > setFor ? now - setFor : 0;
+      if (work.isOn || now > queue.firstTime) {
+        work.judge(
+          now,
+          this.overshootMs,
+          busyWhenSet,
+          batchEnded === undefined,
+          margin.model.tickMs,
+        );
+        this.overshootMs = work.overshootMs;
+        if (work.delayMs > 0) this.oversleptUntil = -Infinity;
+        // Only an `'auto'` wait can have a hold, so no other should teach one.
+        if (queue.first?.spinMs === 'auto') this.delayMs = work.delayMs;
+      }
+    }
+    this.serve(now, true);
+  };
+
+  /** The timer ends early, or this wake was already on its way when the timer was set again. */
+  private sleepsOn(now: number): boolean {
+    const { backend, margin, queue } = this.parts;
+    if (this.setFor === Infinity) return true;
+    const maySpin = queue.first?.spinMs !== 0;
+    const time = margin.afterEarlyWake(this.setFor, now, ++this.earlyWakes, maySpin);
+    if (time > now) backend.wakeAt(time);
+    return time > now;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Backend } from './backend';
+import { LONGEST_HOLD_MS } from './hold-estimate';
+
+/** One idle pass of the event loop takes less than this, even with cold caches. */
+const IDLE_PASS_MS = 0.25;
+/** An event loop that has idled for less than this found its next event at once. */
+const LEAST_IDLE_MS = 0.005;
+/** The watch ends once the program has had no other work for this long. */
+const QUIET_MS = 500;
+/** A longer sleep is not worth a look at the clock after each of the batches that it spans. */
+const LONGEST_WATCHED_SLEEP_MS = 2000;
+/** A timer that is later than its known tick by more than this was hardly late by itself. */
+const TIMER_SLACK_MS = 1;
+/** What a timer adds to the tick that the OS claims for it. */
+const TICK_SLACK_MS = 0.1;
+/** A hold could cover less than half of the wakes that fall in a longer batch. */
+const LONGEST_BATCH_MS = 2 * LONGEST_HOLD_MS;
+
+/**
+ * Watches the program's other work, to tell a late timer from a thread that was busy.
+ *
+ * The event loop runs the handlers of all that is ready as one batch, and then waits for more. While
+ * the watch is on, it looks at the clock after each batch. That lets a due wait be served there and
+ * then, and it shows whether the thread was idle when a wake came. An idle program pays nothing,
+ * because the watch begins only when other work seems to have made a wake late.
+ */
+export class WorkWatch {
+  isOn = false;
+  // What `judge` found. A wake can have both figures, where its cause is uncertain.
+  /** How late the timer was, or NaN if the wake says nothing about the timer. */
+  overshootMs = NaN;
+  /** How late other work made the wake: 0 if it did not, and Infinity if no hold could have helped. */
+  delayMs = 0;
+
+  private readonly backend: Backend;
+  private readonly claimedTickMs: number;
+  private readonly serveIfDue: (now: number) => boolean;
+  private lastWorkAt = -Infinity;
+  /** Set while a call after the next batch is pending. */
+  private cancel: (() => void) | undefined;
+  /** The time and the thread's idle total, as the last batch ended or the sleep began. */
+  private markTime = NaN;
+  private markIdleMs = NaN;
+
+  constructor(backend: Backend, claimedTickMs: number, serveIfDue: (now: number) => boolean) {
+    this.backend = backend;
+    this.claimedTickMs = claimedTickMs;
+    this.serveIfDue = serveIfDue;
+  }
+
+  /** The timer has been set for `time`. `isNeeded` keeps the watch on, even if the work has ended. */
+  beginSleep(now: number, time: number, isNeeded: boolean): void {
+    // Asking anew puts the call behind the immediates that the last frame has queued.
+    this.cancel?.();
+    this.cancel = undefined;
+    this.isOn = isNeeded || now - this.lastWorkAt < QUIET_MS;
+    if (this.isOn && time > now && time - now < LONGEST_WATCHED_SLEEP_MS) this.mark(now);
+  }
+
+  /**
+   * Judges a wake that is `lateMs` late. `busyWhenSet` is the thread's total of work as the sleep
+   * began. `byTimer` is false if the end of a batch came before the timer's own call.
+   */
+  judge(now: number, lateMs: number, busyWhenSet: number, byTimer: boolean, tickMs: number): void {
+    const idleMs = this.backend.idle.idleTime;
+    const workMs = now - idleMs - busyWhenSet;
+    if (this.cancel) {
+      const idledMs = idleMs - this.markIdleMs;
+      const batchMs = now - this.markTime - idledMs;
+      // If the loop has waited since the last batch, it was our timer that ended the wait.
+      const foundIdle = byTimer && idledMs > LEAST_IDLE_MS && lateMs < tickMs + TIMER_SLACK_MS;
+      const heldUp = !foundIdle && batchMs > lateMs / 2;
+      this.delayMs = !heldUp ? 0 : batchMs > LONGEST_BATCH_MS ? Infinity : lateMs;
+      this.overshootMs = heldUp ? NaN : lateMs;
+    } else {
+      // The work may have ended long before the wake. A delay within the timer's tick proves nothing.
+      const heldUp = workMs > Math.max(IDLE_PASS_MS, lateMs / 2);
+      this.delayMs = heldUp ? lateMs : 0;
+      this.overshootMs = heldUp && lateMs > this.claimedTickMs + TICK_SLACK_MS ? NaN : lateMs;
+    }
+    if (this.delayMs > 0 || (this.isOn && workMs > IDLE_PASS_MS)) {
+      this.isOn = true;
+      this.lastWorkAt = now;
+    }
+  }
+
+  private mark(now: number): void {
+    this.markTime = now;
+    this.markIdleMs = this.backend.idle.idleTime;
+    this.cancel = this.backend.afterBatch?.(this.onBatchEnd);
+  }
+
+  private readonly onBatchEnd = (): void => {
+    const now = this.backend.now();
+    if (!this.serveIfDue(now)) this.mark(now);
+  };
+}
