@@ -16,6 +16,7 @@ export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-optio
 export type { MissCause, RecordedFrame, ReleasedFrame } from './schedule/frame';
 export type { LatePolicy } from './schedule/frame-schedule';
 export type { Counts } from './stats/stats';
+export { type BetweenFramesOptions, betweenFrames } from './thread/between-frames';
 export {
   backendInfo,
   now,

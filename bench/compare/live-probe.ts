@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
+import type { Frame } from '../../dist';
 import { LOOPBACK } from '../../dist/cli/bench/program';
 import { parseUntil } from '../../dist/cli/bench/work';
 import { loadFrom } from './paths';
@@ -12,7 +13,7 @@ type Library = typeof import('../../dist');
 const work = (ms: number): void => parseUntil(performance.now() + ms);
 
 /** With no checkout, it is `setInterval`. */
-function startLoop(checkout: string, fps: number, frame: () => void): void {
+function startLoop(checkout: string, fps: number, frame: (frame?: Frame) => void): void {
   if (checkout) new (loadFrom<Library>(checkout).FrameLimiter)({ fps }).start(frame);
   else setInterval(frame, 1000 / fps);
 }
@@ -56,7 +57,33 @@ async function crowdMegabytes(checkout: string, seconds: number): Promise<number
   return [Math.max(...samples.slice(0, samples.length / 2)), Math.max(...samples)];
 }
 
-const PROBES = { framesPerPass, crowdMegabytes };
+/** 128 Hz with 2 ms of work, beside an endless job in steps of `stepMs`. With 0 there is no job. */
+async function besideJob(checkout: string, stepMs: number) {
+  const { betweenFrames, now } = loadFrom<Library>(checkout);
+  let [frames, late, jobMs] = [0, 0, 0];
+  startLoop(checkout, 128, (frame) => {
+    if (now() - (frame as Frame).deadline > 0.05) late++;
+    frames++;
+    work(2);
+  });
+  function* job(): Generator<void> {
+    for (;;) {
+      const began = performance.now();
+      work(stepMs);
+      jobMs += performance.now() - began;
+      yield;
+    }
+  }
+  // The job ends with the process.
+  if (stepMs > 0) void betweenFrames(job());
+  await pause(700);
+  [frames, late, jobMs] = [0, 0, 0];
+  const began = performance.now();
+  await pause(1500);
+  return { late: (100 * late) / frames, job: (100 * jobMs) / (performance.now() - began) };
+}
+
+const PROBES = { framesPerPass, crowdMegabytes, besideJob };
 
 export type LiveProbes = typeof PROBES;
 

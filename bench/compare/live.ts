@@ -6,6 +6,9 @@ import { builds } from './builds';
 import type { LiveProbes } from './live-probe';
 import type { Options } from './options';
 import type { Outcome } from './outcome';
+import { mean, measuredBy, pairedDifference } from './paired';
+import { ROOT } from './paths';
+import { atMost, findingOf } from './targets';
 
 function probe<Name extends keyof LiveProbes>(
   name: Name,
@@ -45,6 +48,52 @@ export function compareReadable({ against }: Options): Outcome {
       met: frames >= LEAST_FRAMES_PER_PASS,
       text: `${name}: ${frames.toFixed(2)} frames for each pass of the event loop (one, to within 2%)`,
     })),
+    aims: [],
+    remarks: [],
+    data,
+  };
+}
+
+const STEPS_MS = [0, 0.1, 1.6, 2.6];
+const MOST_POINTS_MORE_LATE = 3;
+const LEAST_JOB_PERCENT = 50;
+
+export function compareBetweenFrames({ short, rounds = short ? 2 : 6 }: Options): Outcome {
+  const rows = STEPS_MS.map((stepMs) => ({
+    stepMs,
+    name: stepMs > 0 ? `Steps of ${stepMs} ms` : 'No job',
+    late: [] as number[],
+    job: [] as number[],
+  }));
+  for (let round = 0; round < rounds; round++) {
+    for (const row of round % 2 ? rows.toReversed() : rows) {
+      const { late, job } = probe('besideJob', ROOT, row.stepMs);
+      row.late.push(late);
+      row.job.push(job);
+    }
+  }
+  const alone = measuredBy(rows[0]?.late ?? []);
+  const share = (percents: number[]): string => `${mean(percents).toFixed(1)}%`;
+  const data = { version: 1 as const, rows };
+  return {
+    conditions: `128 fps with 2 ms of work a frame, beside a job in betweenFrames(); ${rounds} × 1.5 s`,
+    table: [
+      ['', 'Over 50 µs late', "The job's time"],
+      ...rows.map(({ name, late, job }) => [name, share(late), share(job)]),
+    ],
+    verdicts: rows.slice(1).flatMap(({ name, late, job }) => [
+      atMost(
+        findingOf(
+          pairedDifference(measuredBy(late), alone),
+          (by) => `${name}: the share of late frames is ${by} points from that with no job`,
+        ),
+        MOST_POINTS_MORE_LATE,
+      ),
+      {
+        met: mean(job) >= LEAST_JOB_PERCENT,
+        text: `${name}: the job has ${share(job)} of the time (at least ${LEAST_JOB_PERCENT})`,
+      },
+    ]),
     aims: [],
     remarks: [],
     data,

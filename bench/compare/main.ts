@@ -8,7 +8,7 @@ import { describeMachine } from '../../dist/cli/bench/report';
 import { JITTER_AND_CPU_NOTES, machineLines } from '../../dist/cli/bench/text';
 import { compare } from './compare';
 import { contenders } from './contenders';
-import { compareCrowdMemory, compareReadable } from './live';
+import { compareBetweenFrames, compareCrowdMemory, compareReadable } from './live';
 import { compareLoadCost } from './load-cost';
 import { bullets } from './markdown';
 import { compareMemory } from './memory';
@@ -30,6 +30,7 @@ type Probed = (typeof PROBED)[number];
 
 const PROBERS: Record<Probed, (options: Options) => Outcome> = {
   readable: compareReadable,
+  'between-frames': compareBetweenFrames,
   'crowd-memory': compareCrowdMemory,
   memory: compareMemory,
   stats: compareStatsCost,

@@ -5,7 +5,14 @@ import { readCount } from '../../dist/cli/quantities';
 import { COMPARISONS, type Comparison } from './scenarios';
 
 /** The scenarios that are no race between contenders. */
-export const PROBED = ['readable', 'crowd-memory', 'memory', 'stats', 'load'] as const;
+export const PROBED = [
+  'readable',
+  'between-frames',
+  'crowd-memory',
+  'memory',
+  'stats',
+  'load',
+] as const;
 const NAMES = [...Object.keys(COMPARISONS), ...PROBED];
 
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]

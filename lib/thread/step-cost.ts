@@ -1,0 +1,28 @@
+/** How many runs of steps are remembered. Each lasts about a millisecond, or one longer step. */
+const RUNS = 32;
+/** With at least this many, the very longest is taken for a mishap, such as a garbage collection. */
+const RUNS_TO_DOUBT_ONE = 8;
+/** What a step is taken to cost before one has been timed. */
+const UNKNOWN_MS = 50;
+const HEADROOM = 1.03;
+/** The time between the end of a step and the wake that follows it. */
+const HANDOVER_MS = 0.03;
+
+/** What a job's steps cost, judged by the longest step in each of its latest runs. */
+export class StepCost {
+  /** What a step usually takes. */
+  usualMs = UNKNOWN_MS;
+  /** What a step hardly ever takes more than. */
+  safeMs = UNKNOWN_MS;
+
+  readonly #longest: number[] = [];
+
+  record(longestMs: number): void {
+    if (this.#longest.push(longestMs) > RUNS) this.#longest.shift();
+    const sorted = Float64Array.from(this.#longest).sort();
+    const highMs = sorted.at(sorted.length >= RUNS_TO_DOUBT_ONE ? -2 : -1) as number;
+    // The latest run counts at once, in case the job has moved on to another kind of step.
+    this.safeMs = Math.max(highMs, longestMs) * HEADROOM + HANDOVER_MS;
+    this.usualMs = Math.min(sorted[sorted.length >> 1] as number, longestMs) + HANDOVER_MS;
+  }
+}
