@@ -3,6 +3,7 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The async context in which something was started. */
 export interface Scope {
+  asyncId?(): number;
   /** Tells tools that watch for open handles that no call will follow. Call it once at most. */
   emitDestroy?(): void;
   runInAsyncScope<This, Argument, Result>(

@@ -143,6 +143,13 @@ export class FrameLoop extends Wait<ReleasedFrame> {
     return now;
   }
 
+  override touch(): number {
+    const { record } = this;
+    const objects = (this.scope?.asyncId?.() ?? 0) + Number(typeof this.callback === 'function');
+    const times = this.due + this.waitBegan + record.deadline + record.latenessMs + record.workMs;
+    return objects + times + this.schedule.touch() + this.log.touch();
+  }
+
   /** Calls `callback` for every frame, one at a time and in the caller's async context. */
   runEvery(callback: Callback, fail: ErrorHandler<ReleasedFrame>): void {
     this.requestOne(callback);

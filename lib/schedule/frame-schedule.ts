@@ -101,6 +101,11 @@ export class FrameSchedule {
     return punctual;
   }
 
+  /** Reads from the memory that the next frame will need. */
+  touch(): number {
+    return this.nextDeadline + this.lastTime + this.grid.anchor;
+  }
+
   setLead(ms: number): void {
     this.#wantedLeadMs = ms;
     this.leadMs = Math.min(ms, this.rate.periodMs);

@@ -166,6 +166,12 @@ export class FrameLog {
     this.deadline = deadline;
   }
 
+  /** Reads from the memory that the next `add` will need. */
+  touch(): number {
+    const at = (((this.place + 1) % this.ringRows) % PAGE_ROWS) * ROW_BYTES;
+    return this.time + this.wake + (at > 0 && this.rows ? this.rows.getUint8(at + FLAGS) : 0);
+  }
+
   counts(running?: Readonly<FrameRecord>): Counts {
     const { frames, skipped, overrun, blocked, wake } = this;
     const counts = { frames, skipped, misses: { overrun, blocked, wake } };

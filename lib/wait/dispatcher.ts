@@ -174,6 +174,7 @@ export class Dispatcher implements Timeline, Gaps {
         }
 
         if (!wait.ownWake) this.sharers += 1;
+        if (this.crowd.gapMs > 0) queue.preloader.beforeWait(now);
         queue.take(wait);
         const sleptUntil = Math.max(this.timer.oversleptUntil, this.heldUntil);
         const blocked = now >= due && sleptUntil - due < now - sleptUntil;

@@ -1,4 +1,5 @@
 import { DeadlineHeap, type HeapEntry } from './deadline-heap';
+import { Preloader } from './preloader';
 import type { Wait } from './timeline';
 
 type Front<T extends HeapEntry> = Readonly<Pick<DeadlineHeap<T>, 'first' | 'firstTime'>>;
@@ -29,6 +30,7 @@ export class WaitQueue {
     shortWakes: new DeadlineHeap<HeapEntry>(),
   };
   readonly fronts: QueueFronts = this.heaps;
+  readonly preloader = new Preloader(this.heaps.learned);
 
   /** `ownWakeAt` is when the wait needs the thread, or NaN if it can share the wake of another. */
   add(wait: Wait, due: number, askedAt: number, order: number, ownWakeAt: number): void {
