@@ -5,8 +5,13 @@ import { LONGEST_HOLD_MS } from './hold-estimate';
 const IDLE_PASS_MS = 0.25;
 /** An event loop that has idled for less than this found its next event at once. */
 const LEAST_IDLE_MS = 0.005;
+/** The same while the watch is on, since watching takes time too. */
+const WATCHED_PASS_MS = 0.4;
 /** The watch ends once the program has had no other work for this long. */
 const QUIET_MS = 500;
+/** A sleep with other work in it earns this many watched sleeps, so a stray hiccup costs little. */
+const EARNED_SLEEPS = 4;
+const MOST_SLEEPS_LEFT = 32;
 /** A longer sleep is not worth a look at the clock after each of the batches that it spans. */
 const LONGEST_WATCHED_SLEEP_MS = 2000;
 /** A timer that is later than its known tick by more than this was hardly late by itself. */
@@ -36,6 +41,7 @@ export class WorkWatch {
   private readonly claimedTickMs: number;
   private readonly serveIfDue: (now: number) => boolean;
   private lastWorkAt = -Infinity;
+  private sleepsLeft = 0;
   /** Set while a call after the next batch is pending. */
   private cancel: (() => void) | undefined;
   /** The time and the thread's idle total, as the last batch ended or the sleep began. */
@@ -53,7 +59,7 @@ export class WorkWatch {
     // Asking anew puts the call behind the immediates that the last frame has queued.
     this.cancel?.();
     this.cancel = undefined;
-    this.isOn = isNeeded || now - this.lastWorkAt < QUIET_MS;
+    this.isOn = isNeeded || (this.sleepsLeft > 0 && now - this.lastWorkAt < QUIET_MS);
     if (this.isOn && time > now && time - now < LONGEST_WATCHED_SLEEP_MS) this.mark(now);
   }
 
@@ -78,9 +84,12 @@ export class WorkWatch {
       this.delayMs = heldUp ? lateMs : 0;
       this.overshootMs = heldUp && lateMs > this.claimedTickMs + TICK_SLACK_MS ? NaN : lateMs;
     }
-    if (this.delayMs > 0 || (this.isOn && workMs > IDLE_PASS_MS)) {
+    if (this.delayMs > 0 || (this.isOn && workMs > WATCHED_PASS_MS)) {
       this.isOn = true;
       this.lastWorkAt = now;
+      this.sleepsLeft = Math.min(MOST_SLEEPS_LEFT, this.sleepsLeft + EARNED_SLEEPS);
+    } else if (this.sleepsLeft > 0) {
+      this.sleepsLeft -= 1;
     }
   }
 
