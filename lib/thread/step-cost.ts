@@ -1,7 +1,7 @@
 /** How many runs of steps are remembered. Each lasts about a millisecond, or one longer step. */
 const RUNS = 32;
-/** With at least this many, the very longest is taken for a mishap, such as a garbage collection. */
-const RUNS_TO_DOUBT_ONE = 8;
+/** The longest of every so many runs is taken for a mishap, such as a garbage collection. */
+const RUNS_PER_MISHAP = 10;
 /** What a step is taken to cost before one has been timed. */
 const UNKNOWN_MS = 50;
 const HEADROOM = 1.03;
@@ -20,7 +20,7 @@ export class StepCost {
   record(longestMs: number): void {
     if (this.#longest.push(longestMs) > RUNS) this.#longest.shift();
     const sorted = Float64Array.from(this.#longest).sort();
-    const highMs = sorted.at(sorted.length >= RUNS_TO_DOUBT_ONE ? -2 : -1) as number;
+    const highMs = sorted.at(-1 - Math.floor(sorted.length / RUNS_PER_MISHAP)) as number;
     // The latest run counts at once, in case the job has moved on to another kind of step.
     this.safeMs = Math.max(highMs, longestMs) * HEADROOM + HANDOVER_MS;
     this.usualMs = Math.min(sorted[sorted.length >> 1] as number, longestMs) + HANDOVER_MS;

@@ -120,7 +120,7 @@ export class Dispatcher implements Timeline, Gaps {
   }
 
   freeUntil(): number {
-    return this.inTurn ? -Infinity : this.timer.setFor;
+    return this.inTurn ? -Infinity : this.timer.neededBy();
   }
 
   onNextGap(callback: (() => void) | undefined): void {
@@ -237,7 +237,8 @@ export class Dispatcher implements Timeline, Gaps {
     this.sharers = this.autoSpunMs = this.fixedSpunMs = 0;
     this.lastTurnEnded = now;
     this.inTurn = false;
-    timer.set(now, true);
+    // A job asks for its slice first, so that the timer's look at the clock follows each slice.
     this.onGap?.();
+    timer.set(now, true);
   }
 }

@@ -6,6 +6,9 @@ import type { SpinBudget } from './spin-budget';
 import type { WaitQueue } from './wait-queue';
 import { WorkWatch } from './work-watch';
 
+/** How long a thread that is awake takes to get from other work, through its event loop, to a turn. */
+const HANDOVER_MS = 0.05;
+
 /** The parts of a thread that the timer reads, to know when the thread is next needed. */
 interface Parts {
   backend: Backend;
@@ -84,6 +87,17 @@ export class WakeTimer {
     const alive = queue.keepingAlive > 0;
     if (alive !== this.alive) backend.keepAlive(alive);
     this.alive = alive;
+  }
+
+  /**
+   * When a thread that stays awake must be free. It needs no margin, since it cannot oversleep. Nor
+   * does it need its hold, if a due wait is served before the next batch of handlers can begin.
+   */
+  neededBy(): number {
+    const { backend, hold, crowd, queue } = this.parts;
+    if ((hold.ms > 0 && !backend.afterBatch) || crowd.gapMs > 0) return this.setFor;
+    const due = queue.first?.due ?? Infinity;
+    return Math.max(this.setFor, Math.min(due - HANDOVER_MS, queue.fronts.fixedSpins.firstTime));
   }
 
   /** Work that we ran ourselves has just ended. If it has made the wake late, no hold would help. */
