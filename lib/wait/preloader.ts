@@ -17,7 +17,9 @@ export class Preloader {
   /** How many of the waits that were read are still to be served. */
   private ready = 0;
 
-  constructor(private readonly waits: Pick<DeadlineHeap<Wait>, 'firstTime' | 'placesUntil' | 'entryAt'>) {}
+  constructor(
+    private readonly waits: Pick<DeadlineHeap<Wait>, 'firstTime' | 'placesUntil' | 'entryAt'>,
+  ) {}
 
   /** One more wait is about to be served. Those that are due by `now` will follow it. */
   beforeWait(now: number): void {
