@@ -4,7 +4,6 @@
 // A loop's *base* is the clock at the bottom of its stack of clocks. `start` and `end` are in the
 // base's time, so that loops on different clocks can be compared if they share a base.
 
-import type { Ledger } from './explain/ledger';
 import { Ring, type Rows } from './ring';
 import type { Collection, Site, Ticks } from './types';
 
@@ -89,12 +88,10 @@ export interface ThreadInfo {
 }
 
 export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> } & {
-  /** The frames that `past` has not counted, and some before them. It ends with `frames`. */
+  /** The frames that have not been summed up, and some before them. It ends with `frames`. */
   stored: Rows<Loop>;
   /** How many frames came before `stored`. */
   dropped: number;
-  /** What is known of the run's first frames. It never changes. */
-  past: Ledger | undefined;
   /** When the recording ended or was read, in the thread's `now()` time. */
   endMs: number;
 };
@@ -124,7 +121,6 @@ export function evidenceOf(thread: ThreadInfo, tables: Tables): Evidence {
     frames,
     stored: frames,
     dropped: tables.frames.added - frames.length,
-    past: undefined,
     endMs: NaN,
     holds: tables.holds.rows(),
     pauses: tables.pauses.rows(),

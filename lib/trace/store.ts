@@ -7,7 +7,7 @@ import {
   type Tables,
   type ThreadInfo,
 } from './evidence';
-import { type Ledger, MOST_ENDED_LOOPS, pastLedger } from './explain/ledger';
+import { type Ledger, MOST_ENDED_LOOPS, pastLedger, type Thread } from './explain/ledger';
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
 import { finish, type Steps } from './explain/thread-time';
 import { seconds } from './explain/words';
@@ -55,7 +55,7 @@ export class Store {
     if (2 * this.#newRows() >= this.tables.frames.capacity) finish(this.#job ?? this.#sumUp());
   }
 
-  evidence(thread: ThreadInfo, endMs: number): Evidence {
+  evidence(thread: ThreadInfo, endMs: number): Thread {
     const evidence = evidenceOf(thread, this.tables);
     const frames = evidence.stored.latest(this.#maxFrames);
     const notes = [...this.#leftOut(frames), ...thread.notes];

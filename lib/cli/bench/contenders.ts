@@ -1,5 +1,5 @@
 import type { FrameLimiterOptions, ThreadPriority } from '../..';
-import type { RoundPlan } from './round';
+import type { Program } from './program';
 
 /** One way to pace a loop. */
 export type Contender = {
@@ -27,7 +27,10 @@ export type Contender = {
 export function canRunIn({
   loops,
   program,
-}: Pick<RoundPlan, 'loops' | 'program'>): (contender: Contender) => boolean {
+}: {
+  loops: number;
+  program?: Program;
+}): (contender: Contender) => boolean {
   return ({ blocks }) => !blocks || (loops === 1 && !program);
 }
 

@@ -1,7 +1,7 @@
 // Short names for the files that a recording blames.
 
-import type { Evidence } from '../evidence';
 import type { Site } from '../types';
+import type { Thread } from './ledger';
 import { ROWS_PER_STEP, type Steps } from './thread-time';
 
 /** As in "index.js", then "chat/index.js", and so on to the whole path. */
@@ -11,7 +11,7 @@ function endingsOf(file: string): string[] {
 }
 
 /** Gives each file's name, with as many of its folders as tell it from the other files. */
-export function* fileNames(threads: Evidence[]): Steps<Map<string, string>> {
+export function* fileNames(threads: Thread[]): Steps<Map<string, string>> {
   const files = new Set<string>();
   for (const { samples, past } of threads) {
     for (let row = 0; row < samples.length; row++) {

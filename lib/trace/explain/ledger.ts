@@ -9,6 +9,9 @@ import { ROWS_PER_STEP, type Steps } from './thread-time';
 /** Of the loops that no longer run, this many keep totals of their own. */
 export const MOST_ENDED_LOOPS = 1000;
 
+/** A thread's evidence, with the ledger of its first frames if there is one. That never changes. */
+export type Thread = Evidence & { past?: Ledger | undefined };
+
 export interface LoopTotals {
   frames: number;
   missesByKind: Record<Culprit['kind'], number>;
@@ -37,7 +40,7 @@ export class Ledger {
   #first: [Loop, start: number] | undefined;
 
   /** The ledger of the frames up to `frames`, which `evidence.past` must not have passed. */
-  static *upTo(evidence: Evidence, frames: number): Steps<[Ledger, Explainer]> {
+  static *upTo(evidence: Thread, frames: number): Steps<[Ledger, Explainer]> {
     const { past, stored, dropped } = evidence;
     const ledger = new Ledger();
     if (past) yield* ledger.#copyFrom(past);
@@ -157,7 +160,7 @@ function lastOf({ last, lastIndex }: LoopTotals, { stored, dropped }: Evidence) 
 }
 
 /** What to keep of a thread's first `frames`, in bounded memory. */
-export function* pastLedger(evidence: Evidence, frames: number): Steps<Ledger> {
+export function* pastLedger(evidence: Thread, frames: number): Steps<Ledger> {
   const [ledger] = yield* Ledger.upTo(evidence, frames);
   yield* ledger.stalls.keepSurroundings(evidence.stored, evidence.dropped);
   yield* ledger.trim(evidence.past?.frames ?? 0);
@@ -165,7 +168,7 @@ export function* pastLedger(evidence: Evidence, frames: number): Steps<Ledger> {
 }
 
 /** The ledger of every frame so far, with the last frames that ran long among its stalls. */
-export function* wholeLedger(evidence: Evidence): Steps<Ledger> {
+export function* wholeLedger(evidence: Thread): Steps<Ledger> {
   const { stored, dropped } = evidence;
   const [ledger, explainer] = yield* Ledger.upTo(evidence, dropped + stored.length);
   for (const { last: frame, lastIndex: index } of ledger.loops.values()) {

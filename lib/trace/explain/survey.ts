@@ -2,6 +2,7 @@
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
 import { fileNames } from './file-names';
+import type { Thread } from './ledger';
 import { ROWS_PER_STEP, type Steps } from './thread-time';
 
 export interface SurveyedLoop {
@@ -28,7 +29,7 @@ export function threadLabel({ pid, threadId }: Evidence, threads: Evidence[]): s
   return [...process, ...worker].join(', ');
 }
 
-export function* survey(threads: Evidence[]): Steps<Survey> {
+export function* survey(threads: Thread[]): Steps<Survey> {
   const loops = new Map<Loop, SurveyedLoop>();
   // Real time is one line for all threads. Each other base begins at its own first frame.
   const real = { first: Infinity, last: -Infinity };
