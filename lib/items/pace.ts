@@ -1,7 +1,7 @@
 import { unwatchAbort, watchAbort } from '../callbacks/abort';
 import { checkOptions, checkSignal } from '../checks/check';
 import { abortError } from '../checks/errors';
-import { warnOfEpochTime } from '../thread/epoch-warning';
+import { checkReachable } from '../thread/real-clock';
 import { resolveWait, type SleepOptions } from '../thread/sleep';
 import type { Clock } from '../wait/clock';
 import { type Timeline, Wait } from '../wait/timeline';
@@ -128,7 +128,11 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
           break;
         }
         let now = this.#timeline.now();
-        const due = warnOfEpochTime(this.#schedule.place(result.value, now), this.#clock);
+        const due = checkReachable(
+          "An item's time",
+          this.#schedule.place(result.value, now),
+          this.#clock,
+        );
         let waits = this.#mustWait(due, now);
         while (waits && this.#source) {
           await this.#until(due, now);

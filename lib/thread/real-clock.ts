@@ -2,6 +2,7 @@
 
 import { findCpuQuota, selectBackend } from '../backend';
 import { checkChoice, checkNumber } from '../checks/check';
+import { withCode } from '../checks/errors';
 import {
   type BackendInfo,
   PRIORITIES,
@@ -10,6 +11,9 @@ import {
 } from '../wait/backend';
 import { type Clock, checkClock } from '../wait/clock';
 import { SystemClock } from '../wait/system-clock';
+
+/** No process runs for the 30 years that `now()` would take to get here. */
+const EPOCH_SCALE_MS = 1e12;
 
 let real: SystemClock | undefined;
 let substitute: Clock | undefined;
@@ -22,8 +26,10 @@ function realClock(): SystemClock {
 /** This thread's real `Clock`. Nothing is started until it is used. */
 export const systemClock: Clock = {
   now: () => realClock().now(),
-  sleepUntilSync: (deadline, options) => realClock().sleepUntilSync(deadline, options),
-  schedule: (deadline, callback, options) => realClock().schedule(deadline, callback, options),
+  sleepUntilSync: (deadline, options) =>
+    realClock().sleepUntilSync(checkReachable('deadline', deadline, systemClock), options),
+  schedule: (deadline, callback, options) =>
+    realClock().schedule(checkReachable('deadline', deadline, systemClock), callback, options),
   // This keeps Vue from wrapping it in a proxy, which `resolveClock` would not recognise.
   [Symbol.toStringTag]: 'SystemClock',
 } as Clock;
@@ -37,6 +43,18 @@ export function resolveClock(option: Clock | undefined): Clock {
 /** @internal Whether a clock from `resolveClock` is the real one. */
 export function isRealClock(clock: Clock): boolean {
   return clock === real;
+}
+
+/**
+ * @internal Refuses a time that the real clock would take decades to reach, which can only have come
+ * from `Date.now()`. Any other clock may well show such times. `clock` is a `clock` option.
+ */
+export function checkReachable(name: string, time: number, clock: Clock | undefined): number {
+  if (checkNumber(name, time) <= EPOCH_SCALE_MS || !isRealClock(resolveClock(clock))) return time;
+  const message =
+    `${name} must be a time of now(); got ${time}, which looks like a time of Date.now() and is ` +
+    'decades away. Convert it with now() + (time - Date.now())';
+  throw withCode(new RangeError(message), 'ERR_OUT_OF_RANGE');
 }
 
 /** Sets the clock of `now()`, and of whatever is made afterwards without one. `null` undoes that. */

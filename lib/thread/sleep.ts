@@ -4,8 +4,7 @@ import { abortError } from '../checks/errors';
 import { type Clock, checkSpinMs, type SpinMs } from '../wait/clock';
 import { timelineOf } from '../wait/clock-bridge';
 import { type Timeline, Wait } from '../wait/timeline';
-import { warnOfEpochTime } from './epoch-warning';
-import { resolveClock } from './real-clock';
+import { checkReachable, resolveClock } from './real-clock';
 
 export interface SleepSyncOptions {
   /** `'auto'` learns the margin; a number fixes it; 0 never spins; `Infinity` only spins. */
@@ -61,7 +60,7 @@ type Deadline = (value: number, now: number, clock: Clock) => number;
 
 const after: Deadline = (ms, now) => now + checkNumber('ms', ms, 0);
 
-const at: Deadline = (time, _now, clock) => warnOfEpochTime(checkNumber('time', time), clock);
+const at: Deadline = (time, _now, clock) => checkReachable('time', time, clock);
 
 function block(deadline: Deadline, value: number, options: SleepSyncOptions): void {
   const { clock, timeline, spinMs } = resolveWait(checkOptions(options, ['spinMs', 'clock']));

@@ -132,26 +132,3 @@ test('a sleep with ref: false lets the process end', async () => {
     await pacer.sleep(20);`);
   expect([code, stdout]).toEqual([0, 'near\n']);
 });
-
-test("a time on Date.now()'s scale gets one warning, and only on the real clock", async () => {
-  const warnings = await evaluate(`
-    const codes = [];
-    process.on('warning', ({ code }) => codes.push(code));
-    const { VirtualClock } = require('frame-pacer/testing');
-    pacer.sleepUntil(Date.now(), { clock: new VirtualClock() });
-    await pacer.sleep(1);
-    const onVirtual = codes.length;
-    for (let n = 0; n < 3; n++) pacer.sleepUntil(Date.now(), { ref: false });
-    await pacer.sleep(1);
-    return [onVirtual, codes];`);
-  expect(warnings).toEqual([0, ['FRAME_PACER_EPOCH_TIME']]);
-});
-
-test("pace() gives that warning for items timed on Date.now()'s scale", async () => {
-  const { stderr } = await runScript(`
-    const items = pacer.pace([Date.now()], { timeOf: (time) => time, origin: 0 });
-    items.next();
-    await pacer.sleep(5);
-    await items.return();`);
-  expect(stderr).toContain('FRAME_PACER_EPOCH_TIME');
-});
