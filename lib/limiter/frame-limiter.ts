@@ -18,7 +18,10 @@ import {
 export type LimiterState = 'idle' | 'running' | 'paused' | 'stopped';
 
 export interface ResumeOptions {
-  /** Goes on at the next slot of the old grid, instead of laying a new one from now. */
+  /**
+   * Goes on at the next slot of the grid as it lay before the pause, instead of after the time that
+   * was left. With `origin`, this is the default.
+   */
   keepGrid?: boolean | undefined;
 }
 
@@ -178,8 +181,9 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     this.#loop.pause();
   }
 
+  /** The next frame comes after the time that was left at `pause()`. */
   resume(options: ResumeOptions = {}): void {
-    const { keepGrid = false } = checkOptions(options, ['keepGrid']);
+    const { keepGrid = this.#settings.origin !== undefined } = checkOptions(options, ['keepGrid']);
     this.#loop.resume(checkBoolean('keepGrid', keepGrid));
   }
 

@@ -20,6 +20,13 @@ import type { LimiterSettings } from './limiter-options';
 
 type Callback = (frame: ReleasedFrame) => unknown;
 
+/** The schedule stands still in a pause. What happens meanwhile is applied when the pause ends. */
+interface Pause {
+  since: number;
+  rate: ExactRate;
+  clockJumped: boolean;
+}
+
 /**
  * Waits on a timeline for each deadline of its schedule, and logs the frames. A frame is `prepare`,
  * `fire`, `run` and `next`.
@@ -51,6 +58,8 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   private fail!: ErrorHandler<ReleasedFrame>;
   private defaultWindow: DefaultWindow | undefined;
   private onLogReset: (() => void) | undefined;
+  /** Only while a loop that has started is paused. */
+  private held: Pause | undefined;
 
   constructor(settings: LimiterSettings) {
     const { rate, whenLate, maxCatchUpMs, leadMs, timeline } = settings;
@@ -209,18 +218,31 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   pause(): void {
+    if (this.paused) return;
     this.endWork();
+    if (this.schedule.started) this.hold(this.readClock());
     this.paused = true;
     this.timeline.remove(this);
   }
 
+  /** Goes on with the time that was left or, with `keepGrid`, at the grid's next slot ahead. */
   resume(keepGrid: boolean): void {
     if (!this.paused) return;
-    this.paused = false;
     this.replan((now) => {
-      if (!this.schedule.started) return;
-      if (keepGrid) this.schedule.rejoin(now);
-      else this.schedule.restart(now);
+      const { held, schedule } = this;
+      this.paused = false;
+      this.held = undefined;
+      if (!held) return;
+      if (keepGrid) {
+        // With no earliest time, the new rate's grid runs through the last deadline.
+        schedule.setRate(held.rate, -Infinity);
+        if (held.clockJumped) schedule.jump(now);
+        else schedule.rejoin(now);
+      } else {
+        schedule.leaveOut(held.since, now);
+        schedule.setRate(held.rate, now);
+      }
+      this.waitBegan = now - Math.max(0, held.since - this.waitBegan);
     });
   }
 
@@ -229,17 +251,27 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   setRate(rate: ExactRate): void {
-    if (rate.periodMs === this.schedule.rate.periodMs) return;
-    // While paused, the old phase must survive for resume({ keepGrid: true }).
-    this.replan((now) => this.schedule.setRate(rate, this.paused ? -Infinity : now));
+    if (this.held) this.held.rate = rate;
+    else if (rate.periodMs !== this.schedule.rate.periodMs) {
+      this.replan((now) => this.schedule.setRate(rate, now));
+    }
   }
 
   restart(): void {
-    if (this.schedule.started) this.replan((now) => this.schedule.restart(now));
+    if (!this.schedule.started) return;
+    this.replan((now) => {
+      if (this.held) this.schedule.setRate(this.held.rate, now);
+      this.schedule.restart(now);
+      if (this.held) this.hold(now);
+    });
   }
 
   shift(ms: number): void {
     this.replan(() => this.schedule.shift(ms));
+  }
+
+  private hold(now: number): void {
+    this.held = { since: now, rate: this.schedule.rate, clockJumped: false };
   }
 
   /** Changes the schedule, and moves the wait in progress to match. */
@@ -297,7 +329,8 @@ export class FrameLoop extends Wait<ReleasedFrame> {
     this.waitBegan = now;
     // Across a jump of the clock, no time can be measured.
     if (this.state === 'in frame') this.record.workMs ||= 0;
-    if (this.schedule.started) this.schedule.jump(now);
+    if (this.held) this.held.clockJumped = true;
+    else if (this.schedule.started) this.schedule.jump(now);
     return now;
   }
 

@@ -146,6 +146,16 @@ export class FrameSchedule {
     this.rejoin(now);
   }
 
+  /** Cuts out the time between `from` and `to`: all stands at `to` as it stood at `from`. */
+  leaveOut(from: number, to: number): void {
+    // In this order of operations, rounding cannot carry a time before `from` to one after `to`.
+    const moved = (time: number): number => to - (from - time);
+    this.grid.lay(moved(this.grid.anchor), this.grid.anchorSlot);
+    this.lastTime = moved(this.lastTime);
+    this.lastDeadline = moved(this.lastDeadline);
+    this.nextDeadline = moved(this.nextDeadline);
+  }
+
   /** Moves the whole grid by `ms`. The move is in no `stepMs`. */
   shift(ms: number): void {
     this.grid.lay(this.grid.anchor + ms, this.grid.anchorSlot);

@@ -144,7 +144,7 @@ export class AnimationFrameLimiter {
     this.#request = undefined;
   }
 
-  /** Restarts the grid, with no backlog, unless the pause was too short to miss a refresh. */
+  /** The next frame comes after the time that was left at `pause()`, to the nearest refresh. */
   resume(): void {
     if (this.#state !== 'paused') return;
     this.#state = 'running';
@@ -190,11 +190,12 @@ export class AnimationFrameLimiter {
     this.#deliver(this.#release(time, gapMs), detail);
   };
 
-  /** `resume()` came at some time in the last refresh, so the grid starts where that began. */
+  /** `pause()` and `resume()` each came in mid-refresh, so one refresh of the gap was play. */
   #leaveOutPause(time: number, gapMs: number): void {
     const refreshMs = this.#refresh.periodMs || SLOWEST_REFRESH_MS;
     if (gapMs <= MISSED_REFRESH * refreshMs) return;
-    this.#schedule.restart(time - Math.min(refreshMs, this.#schedule.rate.periodMs || refreshMs));
+    const playedMs = Math.min(refreshMs, this.#schedule.rate.periodMs || refreshMs);
+    this.#schedule.leaveOut(time - gapMs, time - playedMs);
   }
 
   #measure(gapMs: number): void {

@@ -185,7 +185,7 @@ describe('a pause', () => {
         limiter.resume({ keepGrid });
       }
       await clock.runFor(20);
-      expect(frames.at(-1).deadline).toBe(keepGrid ? 4440 : 4448);
+      expect(frames.at(-1).deadline).toBe(4440);
       expect(new Set([...column(frames, 'deltaMs'), ...column(frames, 'stepMs')])).toEqual(
         new Set([20]),
       );

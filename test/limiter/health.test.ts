@@ -69,7 +69,7 @@ describe('overdueMs', () => {
     expect(loop.overdueMs).toBe(0);
     loop.resume();
     await os.runFor(1050);
-    expect(loop.overdueMs).toBeCloseTo(1000, 0);
+    expect(loop.overdueMs).toBeCloseTo(61_050, 0);
     loop.stop();
     expect(loop.overdueMs).toBe(0);
   });

@@ -148,6 +148,19 @@ test.each(['none', 'down'])('a pause in the first frame is in no step, with snap
   expect(run(1).map(({ stepMs }) => stepMs)).toEqual(near(Array(60).fill(R)));
 });
 
+test.each(['none', 'down'])('resume() keeps the time that was left, with snap %s', (snap) => {
+  const { handle, run } = setUp({ fps: 2, snap });
+  run(1 / 60);
+  const frames = times(25, () => {
+    const played = run(0.4);
+    handle.pause();
+    run(1);
+    handle.resume();
+    return played;
+  });
+  expect(frames.flat().map(({ stepMs }) => stepMs)).toEqual(near(Array(20).fill(500)));
+});
+
 test('a frame is a miss only if the host left out a refresh', () => {
   const stamps = times(300, (n) => (n * 1000) / 144).filter((_, n) => n < 200 || n > 205);
   const { frames, handle } = limitFrames({ fps: 60 }, stamps);
