@@ -13,7 +13,7 @@ export type { FrameMessage } from './limiter/frame-channel';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
 export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './limiter/game-loop';
 export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-options';
-export type { MissCause, RecordedFrame, ReleasedFrame } from './schedule/frame';
+export type { MissCause, RecordedFrame } from './schedule/frame';
 export type { LatePolicy } from './schedule/frame-schedule';
 export type { Counts } from './stats/stats';
 export { type BetweenFramesOptions, betweenFrames } from './thread/between-frames';

@@ -1,7 +1,7 @@
 import { type ErrorHandler, guardedCall } from '../callbacks/guarded-call';
 import { host } from '../host';
 import type { ScopedValue } from '../host/types';
-import type { ReleasedFrame } from '../schedule/frame';
+import type { Frame } from '../schedule/frame';
 
 /** How long `stop()` waits for a frame that was not tracked, and so may itself be the caller. */
 const UNTRACKED_WAIT_MS = 500;
@@ -21,13 +21,13 @@ export class AsyncFrames {
 
   /** `next` ends a frame, and returns the time. */
   constructor(
-    private readonly callback: (frame: ReleasedFrame) => unknown,
-    private readonly fail: ErrorHandler<ReleasedFrame>,
+    private readonly callback: (frame: Frame) => unknown,
+    private readonly fail: ErrorHandler<Frame>,
     private readonly next: () => number,
   ) {}
 
   /** Returns the time if the frame is over. */
-  run(frame: ReleasedFrame): number | undefined {
+  run(frame: Frame): number | undefined {
     current ??= host.scopedValue();
     if (!this.#tracking) trackers += 1;
     this.#tracking = true;

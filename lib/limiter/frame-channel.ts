@@ -1,7 +1,7 @@
 // What loops publish.
 
 import { host } from '../host';
-import { copyFrame, type FrameRecord, type ReleasedFrame } from '../schedule/frame';
+import { copyFrame, type Frame, type FrameRecord } from '../schedule/frame';
 import type { Timeline } from '../wait/timeline';
 
 export const FRAME_CHANNEL = 'frame-pacer:frame';
@@ -9,7 +9,7 @@ export const FRAME_CHANNEL = 'frame-pacer:frame';
 /** What the `frame-pacer:frame` diagnostics channel gets after each frame. */
 export interface FrameMessage {
   name: string | undefined;
-  frame: ReleasedFrame;
+  frame: Frame;
   workMs: number;
 }
 
@@ -30,11 +30,11 @@ export interface LoopIdentity {
 /** @internal `begin` comes before the spin. `frame` is filled in at the release, and reused after `end`. */
 export type LoopEvent =
   | { stage: 'made' }
-  | { stage: 'begin'; loop: LoopIdentity; frame: Readonly<ReleasedFrame>; blocking: boolean }
+  | { stage: 'begin'; loop: LoopIdentity; frame: Readonly<Frame>; blocking: boolean }
   | {
       stage: 'end';
       loop: LoopIdentity;
-      frame: Readonly<ReleasedFrame>;
+      frame: Readonly<Frame>;
       workMs: number;
       spanMs: number;
       periodMs: number;

@@ -4,7 +4,7 @@ import { unwatchAbort, watchAbort } from '../callbacks/abort';
 import { handleOrStop } from '../callbacks/guarded-call';
 import { checkBoolean, checkFunction, checkOptions } from '../checks/check';
 import { abortError, stateError } from '../checks/errors';
-import type { RecordedFrame, ReleasedFrame } from '../schedule/frame';
+import type { Frame, RecordedFrame } from '../schedule/frame';
 import { type ExactRate, parsePeriod, parseRate, type Rate } from '../schedule/rate';
 import { RateCaps } from '../schedule/rate-caps';
 import type { Counts, Stats } from '../stats/stats';
@@ -28,7 +28,7 @@ export interface ResumeOptions {
 const DONE = { done: true, value: undefined } as const;
 
 /** Starts frames at absolute deadlines, and never before them. */
-export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
+export class FrameLimiter implements AsyncIterable<Frame> {
   readonly #settings: LimiterSettings;
   readonly #loop: FrameLoop;
   readonly #caps: RateCaps;
@@ -113,7 +113,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   /** Calls `callback` for every frame until the limiter stops. The event loop stays free. */
-  start(callback: (frame: ReleasedFrame) => unknown): this {
+  start(callback: (frame: Frame) => unknown): this {
     checkFunction('callback', callback);
     if (this.#loop.closed)
       throw stateError('The limiter has stopped, which is final: make a new one');
@@ -124,11 +124,11 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   /** Resolves with the next frame. Rejects with an `AbortError` if the limiter stops first. */
-  wait(): Promise<ReleasedFrame> {
+  wait(): Promise<Frame> {
     return new Promise((resolve, reject) => {
       if (this.#loop.closed) throw this.#abortError();
       this.#checkFree();
-      const receive = (frame: ReleasedFrame): void => {
+      const receive = (frame: Frame): void => {
         this.#consumer = undefined;
         resolve(frame);
       };
@@ -138,7 +138,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   /** Blocks the thread until the next frame. */
-  waitSync(): ReleasedFrame {
+  waitSync(): Frame {
     if (this.#loop.closed) throw this.#abortError();
     this.#checkFree();
     if (this.#loop.paused) {
@@ -150,10 +150,10 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
   }
 
   /** Yields frames until the limiter stops. Leaving the loop stops it. */
-  [Symbol.asyncIterator](): AsyncIterableIterator<ReleasedFrame> {
+  [Symbol.asyncIterator](): AsyncIterableIterator<Frame> {
     if (!this.#loop.closed) this.#checkFree();
     this.#consumer = 'a for await loop';
-    const iterator: AsyncIterableIterator<ReleasedFrame> = {
+    const iterator: AsyncIterableIterator<Frame> = {
       [Symbol.asyncIterator]: () => iterator,
       next: () =>
         new Promise((resolve) => {
@@ -221,7 +221,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     return this.#loop.keepsAlive;
   }
 
-  stats(): Required<Stats> {
+  stats(): Stats {
     return this.#loop.log.stats(this.#loop.running);
   }
 
@@ -246,7 +246,7 @@ export class FrameLimiter implements AsyncIterable<ReleasedFrame> {
     this.#interrupt?.();
   };
 
-  #requestOne(resolve: (frame: ReleasedFrame) => void, interrupt: () => void): void {
+  #requestOne(resolve: (frame: Frame) => void, interrupt: () => void): void {
     this.#loop.requestOne((frame) => {
       this.#interrupt = undefined;
       resolve(frame);

@@ -1,7 +1,7 @@
 import { type ErrorHandler, guardPromise, isAsyncFunction } from '../callbacks/guarded-call';
 import { host } from '../host';
 import type { Scope } from '../host/types';
-import { blankRecord, type FrameRecord, type ReleasedFrame } from '../schedule/frame';
+import { blankRecord, type Frame, type FrameRecord } from '../schedule/frame';
 import { FrameSchedule, OVERRUN_SLACK_MS } from '../schedule/frame-schedule';
 import { LeadEstimator } from '../schedule/lead-estimator';
 import type { ExactRate } from '../schedule/rate';
@@ -18,7 +18,7 @@ import {
 } from './frame-channel';
 import type { LimiterSettings } from './limiter-options';
 
-type Callback = (frame: ReleasedFrame) => unknown;
+type Callback = (frame: Frame) => unknown;
 
 /** The schedule stands still in a pause. What happens meanwhile is applied when the pause ends. */
 interface Pause {
@@ -31,7 +31,7 @@ interface Pause {
  * Waits on a timeline for each deadline of its schedule, and logs the frames. A frame is `prepare`,
  * `fire`, `run` and `next`.
  */
-export class FrameLoop extends Wait<ReleasedFrame> {
+export class FrameLoop extends Wait<Frame> {
   /** Others may read it. Only the loop changes it, because the wait in progress must move too. */
   readonly schedule: FrameSchedule;
   // Only the loop assigns these three.
@@ -55,7 +55,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   private readonly lead: LeadEstimator | 'fixed' | undefined;
 
   private readonly settings: LimiterSettings;
-  private fail!: ErrorHandler<ReleasedFrame>;
+  private fail!: ErrorHandler<Frame>;
   private defaultWindow: DefaultWindow | undefined;
   private onLogReset: (() => void) | undefined;
   /** Only while a loop that has started is paused. */
@@ -76,7 +76,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   /** Makes the user's frame before the spin. */
-  override prepare(): ReleasedFrame {
+  override prepare(): Frame {
     const record = this.schedule.draft(this.record);
     record.workMs = NaN;
     this.logsFrame = true;
@@ -100,7 +100,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
     };
   }
 
-  fire(time: number, spunMs: number, blocked: boolean, frame: ReleasedFrame): number | undefined {
+  fire(time: number, spunMs: number, blocked: boolean, frame: Frame): number | undefined {
     const { record, scope } = this;
     if (!this.schedule.release(record, time, this.waitBegan, blocked)) amend(frame, record);
     frame.time = time;
@@ -114,7 +114,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   /** Runs the callback of `start()`. Returns the time if the frame is over. */
-  private run(frame: ReleasedFrame): number | undefined {
+  private run(frame: Frame): number | undefined {
     if (this.asyncFrames) return this.asyncFrames.run(frame);
     const callback = this.callback as Callback;
     try {
@@ -160,7 +160,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   /** Calls `callback` for every frame, one at a time and in the caller's async context. */
-  runEvery(callback: Callback, fail: ErrorHandler<ReleasedFrame>): void {
+  runEvery(callback: Callback, fail: ErrorHandler<Frame>): void {
     this.requestOne(callback);
     this.fail = fail;
     this.scope = host.captureScope('FrameLimiter', this);
@@ -177,7 +177,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
   }
 
   /** Ends the last frame, and blocks until the next, unless a subscriber then closes the loop. */
-  takeSync(): ReleasedFrame | undefined {
+  takeSync(): Frame | undefined {
     this.timeline.checkBlocking?.();
     this.callback = undefined;
     const now = this.next();
@@ -355,7 +355,7 @@ export class FrameLoop extends Wait<ReleasedFrame> {
 }
 
 /** Copies what a late policy changes. An overloaded thread does this in every frame. */
-function amend(frame: ReleasedFrame, record: FrameRecord): void {
+function amend(frame: Frame, record: FrameRecord): void {
   frame.slot = record.slot;
   frame.deadline = record.deadline;
   frame.stepMs = record.stepMs;

@@ -7,7 +7,7 @@ import {
   isAsyncFunction,
 } from '../callbacks/guarded-call';
 import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../checks/check';
-import type { ReleasedFrame } from '../schedule/frame';
+import type { Frame } from '../schedule/frame';
 import type { Rate } from '../schedule/rate';
 import { roundingAt } from '../schedule/time';
 import type { Counts, Stats } from '../stats/stats';
@@ -31,9 +31,7 @@ export interface GameLoopOptions
   /** Runs one logic tick. Ticks count from 1. A returned promise is awaited. */
   update: (stepMs: number, tick: number) => unknown;
   /** Draws, after the frame's ticks. `present` comes with `display`. A promise is awaited. */
-  render?:
-    | ((alpha: number, frame: ReleasedFrame, present: Present | undefined) => unknown)
-    | undefined;
+  render?: ((alpha: number, frame: Frame, present: Present | undefined) => unknown) | undefined;
   /** Makes tick n due at `origin` + n steps, so that loops on one time number their ticks alike. */
   origin?: number | undefined;
   /** Turns lockstep on: asked once a frame whether the data for `tick` has arrived. */
@@ -80,7 +78,7 @@ export class GameLoop {
   readonly #update: GameLoopOptions['update'];
   readonly #render: GameLoopOptions['render'];
   readonly #isTickReady: GameLoopOptions['isTickReady'];
-  readonly #fail: ErrorHandler<ReleasedFrame>;
+  readonly #fail: ErrorHandler<Frame>;
   readonly #display: DisplaySync | undefined;
   readonly #grid: TickGrid | undefined;
   #tick = 0;
@@ -208,7 +206,7 @@ export class GameLoop {
     return this.limiter.hasRef();
   }
 
-  stats(): Required<Stats> & GameLoopCounts {
+  stats(): Stats & GameLoopCounts {
     return { ...this.limiter.stats(), ...this.counts() };
   }
 
@@ -224,7 +222,7 @@ export class GameLoop {
     this.limiter.resetStats();
   }
 
-  readonly #onFrame = (frame: ReleasedFrame): Promise<unknown> | undefined => {
+  readonly #onFrame = (frame: Frame): Promise<unknown> | undefined => {
     const roundingMs = roundingAt(frame.time);
     // Only a pause, a reset or a jump of the clock leaves time out of a delta.
     const resumed = Math.abs(frame.time - frame.deltaMs - this.#lastTime) > roundingMs;
@@ -237,7 +235,7 @@ export class GameLoop {
     return this.#finishFrame(frame, (this.#grid?.latest ?? this.#tick + this.#ticksLeft) + 1);
   };
 
-  #advance({ skipped, stepMs }: ReleasedFrame, roundingMs: number): void {
+  #advance({ skipped, stepMs }: Frame, roundingMs: number): void {
     const account = this.#account;
     const { fps } = this.#frames.schedule.rate;
     // A step between two large times is rounded enough to double a tick or to leave one out.
@@ -248,7 +246,7 @@ export class GameLoop {
     if (skipped > 0 && fps === account.rate.fps * account.timeScale) account.dropDebt();
   }
 
-  #advanceOnGrid(grid: TickGrid, { deadline, stepMs }: ReleasedFrame, interrupted: boolean): void {
+  #advanceOnGrid(grid: TickGrid, { deadline, stepMs }: Frame, interrupted: boolean): void {
     const account = this.#account;
     const due = grid.advance(account.rate, deadline, stepMs, interrupted);
     this.#ticksLeft = account.advanceBy(Math.max(0, stepMs), due, grid.sinceTickMs);
@@ -258,7 +256,7 @@ export class GameLoop {
     if (lagMs > 0) this.limiter.shift(-lagMs);
   }
 
-  readonly #advanceLockstep = (frame: ReleasedFrame): void => {
+  readonly #advanceLockstep = (frame: Frame): void => {
     const isTickReady = this.#isTickReady;
     const ready = checkBoolean('The result of isTickReady', isTickReady?.(this.#tick + 1));
     this.#ticksLeft = this.#account.advanceLockstep(Math.max(0, frame.stepMs), ready);
@@ -268,7 +266,7 @@ export class GameLoop {
    * Runs the ticks that are left before `endTick`, then renders. Each call is guarded apart, so that
    * one failed tick does not take the rest with it. It stays synchronous unless a callback is not.
    */
-  #finishFrame(frame: ReleasedFrame, endTick: number): Promise<unknown> | undefined {
+  #finishFrame(frame: Frame, endTick: number): Promise<unknown> | undefined {
     const frames = this.#frames;
     while (this.#ticksLeft > 0 && !frames.paused && !frames.closed && !this.#account.halted) {
       this.#tick = endTick - this.#ticksLeft--;
@@ -282,7 +280,7 @@ export class GameLoop {
   }
 
   /** Apart from `#finishFrame`, whose every call would otherwise allocate for this closure. */
-  #finishAfter(pending: Promise<unknown>, frame: ReleasedFrame, endTick: number) {
+  #finishAfter(pending: Promise<unknown>, frame: Frame, endTick: number) {
     return pending.then(() => this.#finishFrame(frame, endTick));
   }
 
@@ -291,7 +289,7 @@ export class GameLoop {
     return update(this.#account.rate.periodMs, this.#tick);
   };
 
-  readonly #draw = (frame: ReleasedFrame): unknown => {
+  readonly #draw = (frame: Frame): unknown => {
     const render = this.#render;
     return render?.(this.logic.alpha, frame, this.#present);
   };

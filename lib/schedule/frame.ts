@@ -17,17 +17,14 @@ export interface Frame {
   skipped: number;
   /** Slots still due after this one. */
   behind: number;
-  /** Why the frame was late, or null. Every frame that a loop hands out has it. */
-  miss?: MissCause | null;
-  /** How long before `deadline` it was planned to start. Every frame that a loop hands out has it. */
-  leadMs?: number;
+  /** Why the frame was late, or null. */
+  miss: MissCause | null;
+  /** How long before `deadline` it was planned to start. */
+  leadMs: number;
 }
 
-/** A frame as a loop hands it out. */
-export type ReleasedFrame = Required<Frame>;
-
 /** A frame of `history()`. */
-export interface RecordedFrame extends ReleasedFrame {
+export interface RecordedFrame extends Frame {
   /** How long its own work took. A frame that is still running has none. */
   workMs?: number;
 }
@@ -36,7 +33,7 @@ export interface RecordedFrame extends ReleasedFrame {
 export type MissCause = 'overrun' | 'blocked' | 'wake';
 
 /** A loop's own record of a frame, safe from what a user does to theirs. */
-export interface FrameRecord extends ReleasedFrame {
+export interface FrameRecord extends Frame {
   /**
    * The interval that jitter is measured against: a period, less any growth of the lead. It is 0 for
    * an uncapped frame, which has neither jitter nor lateness, and Infinity where only the period is
@@ -76,7 +73,7 @@ export const MISS_MS = 1;
 export const MISS_SHARE = 0.25;
 
 /** Spelt out, because that is several times faster than a spread here. */
-export function copyFrame(frame: Readonly<ReleasedFrame>): ReleasedFrame {
+export function copyFrame(frame: Readonly<Frame>): Frame {
   return {
     slot: frame.slot,
     count: frame.count,

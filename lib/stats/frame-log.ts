@@ -214,7 +214,7 @@ export class FrameLog {
     return frames.reverse();
   }
 
-  stats(running?: Readonly<FrameRecord>): Required<Stats> {
+  stats(running?: Readonly<FrameRecord>): Stats {
     const size = this.#sizeBeside(running);
     const columns = new StatsColumns(size + 1);
     let lastTime = NaN;

@@ -21,8 +21,8 @@ export interface Stats extends Counts {
   jitterMs: Summary | null;
   latenessMs: Summary | null;
   frameTimeMs: Summary | null;
-  /** How long the frames' own work took. Every `stats()` has it. */
-  workMs?: Summary | null;
+  /** How long the frames' own work took. */
+  workMs: Summary | null;
 }
 
 /** A window of up to this many frames, such as the default one, is summarized with no allocation. */
@@ -63,7 +63,7 @@ export class StatsColumns {
     this.#spanMs += deltaMs;
   }
 
-  summarize(counts: Counts): Required<Stats> {
+  summarize(counts: Counts): Stats {
     const cells = this.#cells;
     const size = this.#size;
     const frameTimeMs = summarizeInPlace(cells.subarray(0, this.#frameTimes));

@@ -4,7 +4,7 @@ import { isMainThread, threadId } from 'node:worker_threads';
 import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
 import { realNow } from '../host/real-now';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
-import type { ReleasedFrame } from '../schedule/frame';
+import type { Frame } from '../schedule/frame';
 import {
   END,
   FRAME,
@@ -74,7 +74,7 @@ export class Recorder {
 
   /** The loop whose frame began last, until that frame or the next one ends its hold. */
   #holder: Watched | undefined;
-  #heldFrame: Readonly<ReleasedFrame> | undefined;
+  #heldFrame: Readonly<Frame> | undefined;
   /** Read only for a clock on another. Any other's frame has the time already. */
   #holdBegan: number | undefined;
   #idleAtHold = 0;

@@ -1,5 +1,5 @@
-// Holds the API of each release. Anything may be added, but nothing here may need a change. Each
-// folder in released/ was made by the commit that it is named after.
+// Holds the API of each release. Anything may be added, and a change here needs an upgrade step in
+// the changelog. Each folder in released/ was made by the commit that it is named after.
 
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';

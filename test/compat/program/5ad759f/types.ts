@@ -26,7 +26,7 @@ type ErrorCode =
   | 'ERR_UNSUPPORTED'
   | 'ABORT_ERR';
 
-type ReleasedFrame = Numbers<
+type Frame = Numbers<
   | 'slot'
   | 'count'
   | 'deadline'
@@ -38,8 +38,8 @@ type ReleasedFrame = Numbers<
   | 'behind'
   | 'leadMs'
 > & { miss: MissCause | null };
-type RecordedFrame = ReleasedFrame & { workMs?: number };
-type FrameMessage = Named & { frame: ReleasedFrame; workMs: number };
+type RecordedFrame = Frame & { workMs?: number };
+type FrameMessage = Named & { frame: Frame; workMs: number };
 type Counts = Numbers<'frames' | 'skipped'> & { misses: Numbers<MissCause> };
 type RoundTrip = Numbers<'sentAt' | 'time' | 'receivedAt'>;
 type ShownFrame = Numbers<'id' | 'at' | 'readyAt'>;
@@ -54,7 +54,7 @@ type LoopOptions = Options<{ leadMs: number | 'auto'; missRate: number; name: st
 type GameLoopOptions = LoopOptions &
   Options<Numbers<'origin' | 'timeScale'>> & {
     update: () => void;
-    render?: (alpha: number, frame: ReleasedFrame) => unknown;
+    render?: (alpha: number, frame: Frame) => unknown;
   };
 type MediaClockOptions = Options<Numbers<'time' | 'speed'> & { clock: Clock; paused: boolean }>;
 type SyncedClockOptions = Options<Numbers<'aheadMs' | 'maxSlew' | 'jumpMs'> & { clock: Clock }>;
@@ -85,10 +85,10 @@ interface Loop extends Named, Tagged {
   counts: () => Counts;
   stats: () => { workMs: pacer.Summary | null };
 }
-interface FrameLimiter extends Loop, AsyncIterable<ReleasedFrame> {
-  start: (callback: (frame: ReleasedFrame) => unknown) => FrameLimiter;
-  wait: () => Promise<ReleasedFrame>;
-  waitSync: () => ReleasedFrame;
+interface FrameLimiter extends Loop, AsyncIterable<Frame> {
+  start: (callback: (frame: Frame) => unknown) => FrameLimiter;
+  wait: () => Promise<Frame>;
+  waitSync: () => Frame;
   history: () => RecordedFrame[];
 }
 interface DerivedClock extends Tagged, Record<'toBase' | 'fromBase', (time: number) => number> {
@@ -183,12 +183,10 @@ export type Checks = [
   Gives<pacer.Counts, Counts>,
   Gives<pacer.FrameMessage, FrameMessage>,
   Gives<pacer.RecordedFrame, RecordedFrame>,
-  Gives<pacer.ReleasedFrame, ReleasedFrame>,
+  Gives<pacer.Frame | timing.Frame, Frame>,
   Gives<pacer.SyncStatus, SyncStatus>,
   Gives<pacer.RecordedFrame['workMs'], number | undefined>,
-  Gives<(pacer.Frame | timing.Frame)['miss'], MissCause | null | undefined>,
-  Gives<(pacer.Frame | timing.Frame)['leadMs'], number | undefined>,
-  Gives<(pacer.Stats | timing.Stats)['workMs'], pacer.Summary | null | undefined>,
+  Gives<(pacer.Stats | timing.Stats)['workMs'], pacer.Summary | null>,
   Gives<testing.ShownFrame, ShownFrame>,
   Gives<timers.Timeout, Timeout>,
   Gives<trace.Miss, Miss>,

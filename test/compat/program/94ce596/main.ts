@@ -77,8 +77,10 @@ async function limiterOnOwnClock(): Promise<void> {
     latenessMs: 0,
     skipped: 0,
     behind: 0,
+    miss: null,
+    leadMs: 0,
   };
-  // The frame may have gained fields, but these nine keep their values.
+  // The frame may have gained fields, but these keep their values.
   const frame = await limiter.wait();
   assert.deepEqual({ ...frame, ...expected }, { ...frame });
 

@@ -269,7 +269,7 @@ export type Checks = [
   Takes<pacer.DeltaSmootherOptions & timing.DeltaSmootherOptions, DeltaSmootherOptions>,
   Takes<pacer.DisplayPacerOptions & timing.DisplayPacerOptions, DisplayPacerOptions>,
   Takes<pacer.FixedTimestepOptions & timing.FixedTimestepOptions, FixedTimestepOptions>,
-  Takes<pacer.Frame & timing.Frame, Frame>,
+  Takes<pacer.Frame & timing.Frame, Frame & { miss: null; leadMs: number }>,
   Takes<pacer.FrameScalerOptions & timing.FrameScalerOptions, FrameScalerOptions>,
   Takes<pacer.FrameStatsOptions & timing.FrameStatsOptions, FrameStatsOptions>,
   Takes<pacer.FrameStepOptions & timing.FrameStepOptions, FrameStepOptions>,
