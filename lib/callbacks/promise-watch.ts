@@ -4,10 +4,22 @@ type Watcher = (promise: PromiseLike<unknown>) => void;
 
 let watcher: Watcher | undefined;
 
-/** Returns its argument. */
+/**
+ * Returns the promise to go on with. The watcher gets one of its own, because an async stack trace
+ * ends at a promise that two things wait for, and `stop()` reads such traces.
+ */
 export function announcePromise<T>(promise: Promise<T>): Promise<T> {
-  watcher?.(promise);
-  return promise;
+  return watcher ? announceTo(watcher, promise) : promise;
+}
+
+function announceTo<T>(watcher: Watcher, promise: Promise<T>): Promise<T> {
+  let settled!: () => void;
+  watcher(
+    new Promise<void>((resolve) => {
+      settled = resolve;
+    }),
+  );
+  return promise.finally(settled);
 }
 
 /** Calls `run`, and gives `onPromise` each promise that is announced meanwhile or that it returns. */

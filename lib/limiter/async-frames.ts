@@ -1,21 +1,19 @@
 import { type ErrorHandler, guardedCall } from '../callbacks/guarded-call';
-import { host } from '../host';
-import type { ScopedValue } from '../host/types';
 import type { Frame } from '../schedule/frame';
+import { FrameInFlight, startTracking } from './frame-in-flight';
 
-/** How long `stop()` waits for a frame that was not tracked, and so may itself be the caller. */
-const UNTRACKED_WAIT_MS = 500;
-
-/** Before Node 24 this slows every promise in the process, so it is on only while it has users. */
-let current: ScopedValue<FrameInFlight> | undefined;
-let trackers = 0;
+/** A function that has returned a promise is expected to return another within this many frames. */
+const EXPECTED_WITHIN_FRAMES = 100;
 
 /**
- * Runs a callback that returns promises, one frame at a time. It lets `stop()` wait for the frame in
- * flight, unless that frame is itself waiting for the caller.
+ * Runs a callback that may return promises, one frame at a time. Tracking those frames has a cost
+ * for the whole thread, so it ends when the callback turns out not to return any.
  */
 export class AsyncFrames {
-  #tracking = false;
+  /** How many more frames it runs if none returns a promise. At 0, the loop calls back by itself. */
+  framesLeft = 1;
+
+  #stopTracking: (() => void) | undefined;
   #closed = false;
   #inFlight: FrameInFlight | undefined;
 
@@ -28,21 +26,20 @@ export class AsyncFrames {
 
   /** Returns the time if the frame is over. */
   run(frame: Frame): number | undefined {
-    current ??= host.scopedValue();
-    if (!this.#tracking) trackers += 1;
-    this.#tracking = true;
+    this.#stopTracking ??= startTracking();
     const inFlight = new FrameInFlight();
     this.#inFlight = inFlight;
     const pending = guardedCall(() => inFlight.track(this.callback, frame), frame, this.fail);
-    if (!pending) return this.#endFrame();
-    this.await(pending);
-    return undefined;
+    if (pending) return void this.await(pending);
+    this.framesLeft -= 1;
+    return this.#endFrame();
   }
 
   /** Ends the frame when `pending` resolves. */
   await(pending: Promise<unknown>): void {
+    this.framesLeft = EXPECTED_WITHIN_FRAMES;
     this.#inFlight ??= new FrameInFlight();
-    this.#inFlight.done = pending.then(() => void this.#endFrame());
+    this.#inFlight.follow(pending, () => void this.#endFrame());
   }
 
   drain(): Promise<void> | undefined {
@@ -52,61 +49,18 @@ export class AsyncFrames {
   /** No frame will follow. */
   close(): void {
     this.#closed = true;
-    if (!this.#tracking || this.#inFlight) return;
-    this.#tracking = false;
-    if (--trackers === 0) current?.disable();
+    if (!this.#inFlight) this.#rest();
   }
 
   #endFrame(): number {
     this.#inFlight?.end();
     this.#inFlight = undefined;
-    if (this.#closed) this.close();
+    if (this.#closed || this.framesLeft === 0) this.#rest();
     return this.next();
   }
-}
 
-class FrameInFlight {
-  /** Undefined until the callback has returned its promise. */
-  done: Promise<void> | undefined;
-  #tracked = false;
-  #over = false;
-  /** The frames that wait for this one: that in which its loop began, and those that stop it. */
-  #waiters: FrameInFlight[] = [];
-
-  /** Runs the callback so that a `stop()` can tell whether it comes from inside. */
-  track<F>(callback: (frame: F) => unknown, frame: F): unknown {
-    const scoped = current as ScopedValue<FrameInFlight>;
-    this.#tracked = !scoped.endsAtAwait;
-    this.#addWaiter(scoped.getStore());
-    return scoped.run(this, callback, frame);
-  }
-
-  end(): void {
-    this.#over = true;
-    this.#waiters = [];
-  }
-
-  /** Resolves once the frame is done, or at once where waiting for that would be a deadlock. */
-  drain(): Promise<void> {
-    const { done } = this;
-    const caller = current?.getStore();
-    if (!done || (caller && this.#waitsFor(caller))) return Promise.resolve();
-    this.#addWaiter(caller);
-    if (this.#tracked) return done;
-    return new Promise((resolve) => {
-      const cancel = host.setTimeout(resolve, UNTRACKED_WAIT_MS);
-      done.then(cancel).then(resolve);
-    });
-  }
-
-  #addWaiter(frame: FrameInFlight | undefined): void {
-    if (frame && !frame.#over) this.#waiters.push(frame);
-  }
-
-  #waitsFor(frame: FrameInFlight): boolean {
-    // A set's loop also visits what is added on the way.
-    const reached = new Set([frame]);
-    for (const each of reached) for (const waiter of each.#waiters) reached.add(waiter);
-    return reached.has(this);
+  #rest(): void {
+    this.#stopTracking?.();
+    this.#stopTracking = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { type ErrorHandler, guardPromise, isAsyncFunction } from '../callbacks/guarded-call';
+import { type ErrorHandler, guardPromise } from '../callbacks/guarded-call';
 import { host } from '../host';
 import type { Scope } from '../host/types';
 import { blankRecord, type Frame, type FrameRecord } from '../schedule/frame';
@@ -44,7 +44,7 @@ export class FrameLoop extends Wait<Frame> {
   /** Gets the next frame. With a `scope`, it is the callback of `start()`, and gets them all. */
   private callback: Callback | undefined;
   private scope: Scope | undefined;
-  /** Only for a callback that is known to return promises. */
+  /** Only for the callback of `start()`. */
   private asyncFrames: AsyncFrames | undefined;
   private state: 'idle' | 'waiting' | 'in frame' = 'idle';
   private waitBegan = NaN;
@@ -115,12 +115,13 @@ export class FrameLoop extends Wait<Frame> {
 
   /** Runs the callback of `start()`. Returns the time if the frame is over. */
   private run(frame: Frame): number | undefined {
-    if (this.asyncFrames) return this.asyncFrames.run(frame);
+    const asyncFrames = this.asyncFrames as AsyncFrames;
+    if (asyncFrames.framesLeft > 0) return asyncFrames.run(frame);
     const callback = this.callback as Callback;
     try {
       const result = callback(frame) as PromiseLike<unknown> | undefined;
       if (typeof result?.then === 'function') {
-        this.expectPromises(callback).await(guardPromise(result, frame, this.fail));
+        asyncFrames.await(guardPromise(result, frame, this.fail));
         return undefined;
       }
     } catch (error) {
@@ -163,10 +164,10 @@ export class FrameLoop extends Wait<Frame> {
   runEvery(callback: Callback, fail: ErrorHandler<Frame>): void {
     this.requestOne(callback);
     this.fail = fail;
+    this.asyncFrames = new AsyncFrames(callback, fail, () => this.next());
     this.scope = host.captureScope('FrameLimiter', this);
     // A subscriber to the end of the last frame may have closed the loop.
     if (this.closed) this.scope.emitDestroy?.();
-    if (isAsyncFunction(callback)) this.expectPromises(callback);
   }
 
   /** Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop. */
@@ -313,12 +314,6 @@ export class FrameLoop extends Wait<Frame> {
 
   private begin(now: number): void {
     this.schedule.start(now, this.settings.immediate, this.settings.origin);
-  }
-
-  private expectPromises(callback: Callback): AsyncFrames {
-    this.asyncFrames = new AsyncFrames(callback, this.fail, () => this.next());
-    if (this.closed) this.asyncFrames.close();
-    return this.asyncFrames;
   }
 
   /** The time, once the schedule has been brought past any jump. */
