@@ -24,13 +24,23 @@ export interface LoopIdentity {
   readonly name: string | undefined;
   readonly timeline: Timeline;
   /** The `GameLoop` that these are the frames of. */
-  game?: { readonly tick: number; readonly ticksRun: number };
+  game?: {
+    readonly tick: number;
+    readonly ticksRun: number;
+    readonly logic: { readonly droppedTicks: number };
+  };
 }
 
 /** @internal `begin` comes before the spin. `frame` is filled in at the release, and reused after `end`. */
 export type LoopEvent =
   | { stage: 'made' }
-  | { stage: 'begin'; loop: LoopIdentity; frame: Readonly<Frame>; blocking: boolean }
+  | {
+      stage: 'begin';
+      loop: LoopIdentity;
+      frame: Readonly<Frame>;
+      blocking: boolean;
+      hasCallback?: boolean;
+    }
   | {
       stage: 'end';
       loop: LoopIdentity;

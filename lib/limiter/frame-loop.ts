@@ -83,7 +83,9 @@ export class FrameLoop extends Wait<Frame> {
     if (loopChannel.hasSubscribers) {
       const loop = this.settings;
       const blocking = !this.callback;
-      loopChannel.publish({ stage: 'begin', loop, frame: record, blocking } satisfies LoopEvent);
+      const hasCallback = this.scope !== undefined;
+      const event: LoopEvent = { stage: 'begin', loop, frame: record, blocking, hasCallback };
+      loopChannel.publish(event);
     }
     return {
       slot: record.slot,

@@ -37,14 +37,17 @@ export const FRAME = {
   leadMs: 11,
   workMs: 12,
   periodMs: 13,
+  /** For how long the thread had nothing to do during the frame, which must then have awaited. */
+  idleMs: 14,
+  droppedTicks: 15,
   /** The last two columns of `holds` too. See `ticksAt`. */
-  lastTick: 14,
-  ticks: 15,
+  lastTick: 16,
+  ticks: 17,
 } as const;
 export const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
 
-/** 1 if the thread was idle until the OS woke it, late, for this frame. */
-export const HOLD_WOKE_LATE = 2;
+/** `wokeLate` is 1 if the thread was idle until the OS woke it, late, for this frame. */
+export const HOLD = { wokeLate: 2, count: 3 } as const;
 
 /** The ticks of a row of `frames` or `holds`, if it ran any. */
 export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
@@ -56,6 +59,8 @@ export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
 export const READING = { time: 0, coreWaitMs: 1, throttles: 2 } as const;
 
 export type Pause = Collection | 'profiler';
+/** Stands for the samples that V8 took while it was collecting garbage. */
+export const GARBAGE: Site = { function: '(garbage collector)', file: '', line: 0 };
 
 interface Tags {
   /** Every frame, in the order of their ends. */
@@ -77,6 +82,19 @@ export type Tables = { [Name in TableName]: Ring<Tags[Name]> };
 /** A time that all processes share. */
 export const hrtimeMs = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
 
+/** A frame, or a thread, is stuck once it has taken this much longer than a period. */
+export const STUCK_MS = 1000;
+
+/** A frame that began `forMs` ago, and has not ended. */
+export interface Stuck {
+  loop: Loop;
+  count: number;
+  tick: number | undefined;
+  forMs: number;
+  /** Without one, only the next wait ends a frame, and the program may simply want no more. */
+  hasCallback: boolean;
+}
+
 export interface ThreadInfo {
   pid: number;
   /** 0 for the main thread. */
@@ -85,6 +103,11 @@ export interface ThreadInfo {
   originMs: number;
   /** Which evidence is missing, in sentences. */
   notes: string[];
+  /** When the thread last reported, in its `now()` time, and which frames were stuck then. */
+  seenMs?: number;
+  stuck?: Stuck[];
+  /** Whether some frames were never looked at, so that a loss may have been missed. */
+  hasGaps?: boolean;
 }
 
 export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> } & {
@@ -104,8 +127,8 @@ const LEAST_ROWS = 4096;
 export function makeTables(maxFrames: number): Tables {
   const rows = Math.max(maxFrames, LEAST_ROWS);
   return {
-    frames: new Ring(16, maxFrames),
-    holds: new Ring(5, rows),
+    frames: new Ring(18, maxFrames),
+    holds: new Ring(6, rows),
     pauses: new Ring(2, rows),
     samples: new Ring(2, rows),
     // On a busy machine, a frame can have one at each end.

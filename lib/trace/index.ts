@@ -4,8 +4,8 @@ import { typeError } from '../checks/errors';
 import { realNow } from '../host/real-now';
 import { realImmediate } from '../host/real-timers';
 import { DEFAULT_MAX_FRAMES, type Evidence, MOST_FRAMES } from './evidence';
+import { stuckLead } from './explain/lead';
 import { missesOf } from './explain/misses';
-import { silenceOf } from './explain/silence';
 import { Recorder } from './recorder';
 import { formatOf } from './save';
 import { Store } from './store';
@@ -38,7 +38,7 @@ export function recordFrames(options: RecordOptions = {}): Recording {
 
   function notes(): string[] {
     const thread = store.evidence(recorder.thread, stoppedAt ?? realNow());
-    return [...silenceOf(thread, ''), ...thread.notes];
+    return [...(thread.stuck ?? []).map((stuck) => stuckLead(stuck).text), ...thread.notes];
   }
 
   function stop(): Promise<void> {

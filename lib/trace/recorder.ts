@@ -1,19 +1,19 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { performance } from 'node:perf_hooks';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
 import { realNow } from '../host/real-now';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
-import type { Frame } from '../schedule/frame';
 import {
   END,
   FRAME,
-  HOLD_WOKE_LATE,
+  HOLD,
   hrtimeMs,
   type Loop,
   MISSES,
   REAL_TIME,
   START,
+  STUCK_MS,
+  type Stuck,
   type Tables,
   type ThreadInfo,
 } from './evidence';
@@ -35,19 +35,30 @@ const NOTES = {
     'A loop blocks its thread. Only the collections that made its frames run long are recorded, each placed at the end of its frame.',
 };
 
+/** Loops can be abandoned in mid-frame, so only this many frames are followed, and fewer told. */
+const MOST_AWAITING = 10_000;
+const MOST_STUCK = 20;
+
+type Begin = Extract<LoopEvent, { stage: 'begin' }>;
+
 interface Watched {
   readonly identity: LoopIdentity;
   readonly loop: Loop;
   readonly clock: LoopClock;
-  blocking: boolean;
+  /** Of its latest frame. */
+  begin: Begin | undefined;
+  /** Read only for a clock on another. Any other's frame has the time already. */
+  began: number | undefined;
+  idleBefore: number;
   /** When its last frame began, in the base's time. */
   lastStart: number;
   /** A `GameLoop`'s `ticksRun` when its latest frame began. */
   ticksBefore: number;
+  /** Its `droppedTicks` when its last frame ended. */
+  droppedBefore: number;
 }
 
-const { nodeTiming } = performance;
-const idleMs = waitsInLibuv ? (): number => nodeTiming.idleTime : (): number => 0;
+const beganAt = ({ began, begin }: Watched): number => began ?? (begin as Begin).frame.time;
 
 /** Fills the last two columns of the row that ends at `rowEnd`. */
 function writeTicks(
@@ -74,10 +85,9 @@ export class Recorder {
 
   /** The loop whose frame began last, until that frame or the next one ends its hold. */
   #holder: Watched | undefined;
-  #heldFrame: Readonly<Frame> | undefined;
-  /** Read only for a clock on another. Any other's frame has the time already. */
-  #holdBegan: number | undefined;
-  #idleAtHold = 0;
+  /** The loops whose frame was still under way when another began, oldest first. */
+  readonly #awaiting = new Set<Watched>();
+  #stuckAtStop: Stuck[] | undefined;
 
   constructor(tables: Tables, profile: boolean, afterFrame: () => void) {
     this.tables = tables;
@@ -85,9 +95,9 @@ export class Recorder {
     try {
       if (profile) this.#sampler = new Sampler(this.tables);
     } catch (error) {
-      this.#notes.add(
-        `This runtime cannot profile, so no function is named: ${(error as Error).message}`,
-      );
+      // In an Electron renderer, the inspector throws a string.
+      const reason = (error as Error).message ?? error;
+      this.#notes.add(`This runtime cannot profile, so no function is named: ${reason}`);
     }
     if (canWatchGc) this.#gc = new GcWatch(this.tables.pauses);
     else this.#notes.add(NOTES.gc);
@@ -99,7 +109,8 @@ export class Recorder {
   }
 
   get thread(): ThreadInfo {
-    return { pid: process.pid, threadId, originMs: this.#originMs, notes: [...this.#notes] };
+    const info = { pid: process.pid, threadId, originMs: this.#originMs, notes: [...this.#notes] };
+    return { ...info, seenMs: realNow(), stuck: this.#stuckAtStop ?? this.#stuck() };
   }
 
   /** Brings the tables up to date with what Node and V8 still hold. */
@@ -111,12 +122,14 @@ export class Recorder {
   /** Hears no more frames. The evidence about those so far goes on arriving until `close()`. */
   stopListening(): void {
     unsubscribe(LOOP_CHANNEL, this.#hear);
+    this.#stuckAtStop ??= this.#stuck();
+    this.#awaiting.clear();
   }
 
   /** For a thread that is ending. Records the frame that it ends in, if that has run long. */
   endLastFrame(): void {
-    const [holder, frame] = [this.#holder, this.#heldFrame];
-    if (!holder || !frame || idleMs() !== this.#idleAtHold) return;
+    const [holder, frame] = [this.#holder, this.#holder?.begin?.frame];
+    if (!holder || !frame || holder.clock.idleMs() !== holder.idleBefore) return;
     const spanMs = holder.identity.timeline.now() - frame.time;
     const periodMs = frame.stepMs / (frame.skipped + 1);
     if (!(periodMs > 0 && spanMs > periodMs)) return;
@@ -148,38 +161,66 @@ export class Recorder {
     // It loads the addon, so it waits until the program has had its chance to say where that is.
     else if (this.#sampler) keepIdleTimeWhileProfiling();
     const loop = { id, name: identity.name, base, isGame: identity.game !== undefined };
-    watched = { identity, loop, clock, blocking: false, lastStart: Infinity, ticksBefore: NaN };
+    watched = {
+      identity,
+      loop,
+      clock,
+      begin: undefined,
+      began: undefined,
+      idleBefore: clock.idleMs(),
+      lastStart: Infinity,
+      ticksBefore: NaN,
+      droppedBefore: identity.game?.logic.droppedTicks ?? 0,
+    };
     this.#watched.set(identity, watched);
     return watched;
   }
 
-  #begin({ loop, frame, blocking }: Extract<LoopEvent, { stage: 'begin' }>): void {
-    const watched = this.#watch(loop);
-    const idle = idleMs();
+  #begin(begin: Begin): void {
+    const watched = this.#watch(begin.loop);
+    const { clock, identity } = watched;
     const holder = this.#holder;
-    if (holder && this.#heldFrame) {
-      const began = this.#holdBegan ?? this.#heldFrame.time;
-      this.#endHold(holder, began, holder.clock.baseNow(), idle);
+    if (holder) {
+      this.#endHold(holder, beganAt(holder), holder.clock.baseNow(), holder.clock.idleMs());
+      if (this.#awaiting.size < MOST_AWAITING) this.#awaiting.add(holder);
     }
-    if (watched.clock.isReal) this.#os.beforeFrame();
-    watched.blocking = blocking;
-    if (loop.game) watched.ticksBefore = loop.game.ticksRun;
+    if (clock.isReal) this.#os.beforeFrame();
+    if (identity.game) watched.ticksBefore = identity.game.ticksRun;
+    watched.begin = begin;
+    watched.began = clock.isDerived ? clock.baseNow() : undefined;
+    watched.idleBefore = clock.idleMs();
     this.#holder = watched;
-    this.#heldFrame = frame;
-    this.#holdBegan = watched.clock.isDerived ? watched.clock.baseNow() : undefined;
-    this.#idleAtHold = idle;
   }
 
   /** Once the thread has been idle, there is no telling which parts of the time were the frame's. */
-  #endHold(watched: Watched, start: number, end: number, idle: number): void {
+  #endHold(watched: Watched, start: number, end: number, idleMs: number): void {
     const { holds } = this.tables;
+    const { miss, count } = (watched.begin as Begin).frame;
     const at = holds.open(watched.loop);
     const { values } = holds;
     values[at + START] = start;
-    values[at + END] = idle === this.#idleAtHold ? end : start;
-    values[at + HOLD_WOKE_LATE] = Number(this.#heldFrame?.miss === 'wake');
+    values[at + END] = idleMs === watched.idleBefore ? end : start;
+    values[at + HOLD.wokeLate] = Number(miss === 'wake');
+    values[at + HOLD.count] = count;
     writeTicks(watched, values, at + holds.width);
     this.#holder = undefined;
+  }
+
+  #stuck(): Stuck[] {
+    const stuck: Stuck[] = [];
+    for (const some of [this.#awaiting, this.#holder ? [this.#holder] : []]) {
+      for (const watched of some) {
+        const { loop, clock, identity, ticksBefore } = watched;
+        const { frame, hasCallback = false } = watched.begin as Begin;
+        const forMs = clock.baseNow() - beganAt(watched);
+        if (stuck.length === MOST_STUCK || (forMs < STUCK_MS && clock.isReal)) break;
+        if (!(forMs > STUCK_MS + (clock.scale * frame.stepMs) / (frame.skipped + 1))) continue;
+        const { game } = identity;
+        const tick = game && game.ticksRun > ticksBefore ? game.tick : undefined;
+        stuck.push({ loop, count: frame.count, tick, forMs, hasCallback });
+      }
+    }
+    return stuck;
   }
 
   #end(event: Extract<LoopEvent, { stage: 'end' }>): void {
@@ -190,7 +231,10 @@ export class Recorder {
     const { scale } = clock;
     const end = clock.baseNowAt(frame.time + spanMs);
     const start = end - spanMs * scale;
-    if (holder === watched) this.#endHold(watched, start, end, idleMs());
+    const idleMs = clock.idleMs();
+    const dropped = event.loop.game?.logic.droppedTicks ?? 0;
+    if (holder === watched) this.#endHold(watched, start, end, idleMs);
+    else this.#awaiting.delete(watched);
     const { frames } = this.tables;
     const at = frames.open(loop);
     const { values } = frames;
@@ -208,13 +252,16 @@ export class Recorder {
     values[at + FRAME.leadMs] = frame.leadMs;
     values[at + FRAME.workMs] = workMs;
     values[at + FRAME.periodMs] = periodMs;
+    values[at + FRAME.idleMs] = clock.isReal ? idleMs - watched.idleBefore : 0;
+    values[at + FRAME.droppedTicks] = dropped - watched.droppedBefore;
+    watched.droppedBefore = dropped;
     writeTicks(watched, values, at + frames.width);
 
     if (clock.isReal) {
       const ranLong = periodMs > 0 && spanMs > (frame.leadMs || periodMs);
       const needsCulprit = ranLong || frame.miss !== null;
       this.#os.afterFrame(end, needsCulprit);
-      if (watched.blocking) {
+      if (watched.begin?.blocking) {
         this.#notes.add(NOTES.blocking);
         this.#gc?.afterBlockingFrame(start, end, ranLong);
       } else {

@@ -9,7 +9,7 @@ import {
 } from './evidence';
 import { type Ledger, MOST_ENDED_LOOPS, pastLedger, type Thread } from './explain/ledger';
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
-import { finish, type Steps } from './explain/thread-time';
+import { finish, type Steps } from './explain/steps';
 import { seconds } from './explain/words';
 
 /** However few frames are asked for, a miss needs the frames around it to find its culprit. */

@@ -28,11 +28,13 @@ export interface Ticks {
 
 /** The one thing that took most of a delay. With `profile`, it has the hottest function too. */
 export type Culprit =
-  /** The loop's own work. */
-  | ({ kind: 'work' } & Partial<Site> & Partial<Ticks>)
-  /** Other loops' frames. It names the loop whose frame was longest. */
-  | ({ kind: 'loop'; name: string | undefined; loop: number } & Partial<Site> & Partial<Ticks>)
-  | { kind: 'gc'; collection: Collection }
+  /** The loop's own frame number `count`. It is `waiting` if most of that went to an `await`. */
+  | ({ kind: 'work'; count?: number; waiting?: true } & Partial<Site> & Partial<Ticks>)
+  /** Other loops' frames. It names the loop whose frame was longest, and that frame. */
+  | ({ kind: 'loop'; name: string | undefined; loop: number; count: number } & Partial<Site> &
+      Partial<Ticks>)
+  /** It is only `likely` if frames were slow while V8 was marking, and no profile shows why. */
+  | { kind: 'gc'; collection: Collection; likely?: true }
   /** Any other JavaScript, or a blocking call. */
   | ({ kind: 'code' } & Partial<Site>)
   /** The thread did not run. `throttled` is there under a CPU quota, and `stopped` after SIGCONT. */
@@ -65,7 +67,7 @@ export interface Recording {
    * while it reads the whole recording.
    */
   misses(): Miss[];
-  /** What the recording lacks or has left out, and whether frames have stopped coming. */
+  /** What the recording lacks or has left out, and which loops are stuck. */
   notes(): string[];
   /** Saves what has been recorded so far, in short slices, as .html, .json or .csv. */
   save(path: string | { href: string }): Promise<void>;

@@ -79,6 +79,10 @@ export class Dispatcher implements Timeline, Gaps {
     this.checkBlocking = backend.checkBlocking?.bind(backend);
   }
 
+  get heldMs(): number {
+    return this.hold.totalHeldMs;
+  }
+
   get hasEndlessSpin(): boolean {
     return this.queue.fronts.fixedSpins.firstTime === -Infinity;
   }

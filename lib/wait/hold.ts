@@ -33,6 +33,8 @@ interface Delay {
 export class Hold {
   /** How long before a deadline the thread is taken, margin included. 0 while there is no hold. */
   ms = 0;
+  /** The length of all holds so far. Only the hold assigns it. */
+  totalHeldMs = 0;
 
   private readonly delays: Delay[] = [];
   private wantedMs = 0;
@@ -42,7 +44,6 @@ export class Hold {
   private share = MOST_SHARE;
   private savedMs = SAVINGS_MS;
   private savedAt = -Infinity;
-  private totalHeldMs = 0;
   private overshootMs = NaN;
 
   /** The two margins are those of the timer that wakes the event loop, and of the blocking one. */

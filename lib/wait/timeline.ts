@@ -43,6 +43,8 @@ export abstract class Wait<Draft = unknown> implements HeapEntry {
 
 /** The time that a timeline's waits leave free, for a long job to use. */
 export interface Gaps {
+  /** The length of all holds so far, which a recording must not take for anyone's work. */
+  readonly heldMs?: number;
   now(): number;
   /** The earliest time at which any wait needs the thread. */
   freeUntil(): number;

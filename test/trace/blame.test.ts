@@ -1,32 +1,22 @@
 // Blame from made-up evidence about real time, which no virtual clock can give.
 
 import { expect, test } from 'vitest';
-import { evidenceOf, FRAME, MISSES, makeTables, REAL_TIME } from '../../lib/trace/evidence';
+import { GARBAGE } from '../../lib/trace/evidence';
 import { missesOf } from '../../lib/trace/explain/misses';
+import { madeUp } from './made-up';
 
 const site = (name) => ({ function: name, file: 'db.js', line: 88 });
 
 /** A frame runs from 10 ms until `workEnd`. The next begins at 60 ms, `lateMs` late. */
-function lateFrame({ workEnd = 11, cause = 'blocked', lateMs = 40, ...rows }) {
-  const tables = makeTables(10);
-  const loop = { id: 1, name: 'room', base: REAL_TIME };
-  for (const [start, end, miss] of [
-    [10, workEnd, null],
-    [60, 61, cause],
-  ]) {
-    const row = Object.assign(Array(tables.frames.width).fill(0), [start, end], {
-      [FRAME.scale]: 1,
-      [FRAME.deltaMs]: 50,
-      [FRAME.miss]: MISSES.indexOf(miss),
-      [FRAME.latenessMs]: miss ? lateMs : 0,
-    });
-    tables.frames.add(loop, row);
-    tables.holds.add(loop, [start, end, Number(miss === 'wake')]);
-  }
+function lateFrame({ workEnd = 11, cause = 'blocked', lateMs = 40, idleMs = 0, ...rows }) {
+  const { tables, loop, evidence } = madeUp();
+  const room = loop('room', 10);
+  room.frame(10, { workMs: workEnd - 10, idleMs });
+  room.frame(60, { cause, latenessMs: lateMs });
   for (const [table, added] of Object.entries(rows)) {
     for (const [tag, ...row] of added) tables[table].add(tag, row);
   }
-  const [{ culprit, culpritMs, coreWaitMs }] = missesOf(evidenceOf({}, tables));
+  const [{ culprit, culpritMs, coreWaitMs }] = missesOf(evidence());
   return [culprit, culpritMs, coreWaitMs];
 }
 
@@ -47,7 +37,7 @@ test.each([
   [
     'work with a short collection',
     { ...overrun, pauses: [['minor', 30, 33]] },
-    { kind: 'work' },
+    { kind: 'work', count: 1 },
     50,
   ],
   [
@@ -59,7 +49,7 @@ test.each([
         [site('large'), 22, 60],
       ],
     },
-    { kind: 'work', ...site('large') },
+    { kind: 'work', count: 1, ...site('large') },
     50,
   ],
   [
@@ -73,6 +63,46 @@ test.each([
     { lateMs: 1, samples: [[site('step'), 59, 61]] },
     { kind: 'code' },
     1,
+  ],
+  [
+    'no function with a small share',
+    { ...overrun, samples: [[site('physics'), 10, 14]] },
+    { kind: 'work', count: 1 },
+    50,
+  ],
+  ['an await', { ...overrun, idleMs: 48 }, { kind: 'work', count: 1, waiting: true }, 50],
+  ['work with a short await', { ...overrun, idleMs: 5 }, { kind: 'work', count: 1 }, 50],
+  [
+    'marking, which only the samples show',
+    {
+      ...overrun,
+      samples: [
+        [site('churn'), 10, 20],
+        [{ ...GARBAGE }, 20, 60],
+      ],
+    },
+    { kind: 'gc', collection: 'incremental' },
+    40,
+  ],
+  [
+    'a function that the samples show, though V8 was marking',
+    { ...overrun, pauses: [['incremental', 5, 6]], samples: [[site('saveWorld'), 10, 60]] },
+    { kind: 'work', count: 1, ...site('saveWorld') },
+    50,
+  ],
+  [
+    'a function, though the thread had waited long for a core before it',
+    {
+      samples: [[site('saveWorld'), 20, 60]],
+      readings: [
+        [null, -100, 0, 0],
+        [null, 22, 80, 0],
+        [null, 60, 105, 0],
+      ],
+    },
+    { kind: 'code', ...site('saveWorld') },
+    40,
+    27,
   ],
   ['a late wake, where no quota is known', { cause: 'wake' }, { kind: 'os' }, 40],
   ['a quota', { cause: 'wake', readings: totals(0, 1) }, { kind: 'os', throttled: true }, 40],
@@ -94,7 +124,12 @@ test.each([
     { kind: 'os', throttled: true },
     30,
   ],
-  ['work that hardly waited', { ...overrun, readings: totals(2, 0) }, { kind: 'work' }, 50],
+  [
+    'work that hardly waited',
+    { ...overrun, readings: totals(2, 0) },
+    { kind: 'work', count: 1 },
+    50,
+  ],
   [
     'a function that mostly waited for a core, but would have been too long alone',
     { samples: [[site('saveWorld'), 16, 60]], readings: totals(30, 0) },
@@ -108,8 +143,8 @@ test.each([
       samples: [[site('saveWorld'), 20, 60]],
       readings: [
         [null, 0, 0, 0],
-        [null, 59.9, 30, 0],
-        [null, 61, 40, 0],
+        [null, 60, 30, 0],
+        [null, 61, 31, 0],
       ],
     },
     { kind: 'code', ...site('saveWorld') },

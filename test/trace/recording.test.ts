@@ -15,7 +15,7 @@ test("a loop's own long frame is the culprit of the next", async () => {
       time: 74,
       latenessMs: 34,
       cause: 'overrun',
-      culprit: { kind: 'work' },
+      culprit: { kind: 'work', count: 3 },
       culpritMs: 44,
     },
   ]);
@@ -27,7 +27,12 @@ test('another loop is named, and the worst miss comes first', async () => {
   start({ name: 'victim', origin: 5 });
   await clock.runFor(200);
   expect(recording.misses()).toMatchObject([
-    { name: 'victim', latenessMs: 39, culprit: { kind: 'loop', name: 'hog' }, culpritMs: 44 },
+    {
+      name: 'victim',
+      latenessMs: 39,
+      culprit: { kind: 'loop', name: 'hog', count: 3 },
+      culpritMs: 44,
+    },
     { name: 'hog', latenessMs: 34, culprit: { kind: 'work' } },
   ]);
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { P99 } from '../../lib/trace/explain/p99';
 import { Spans } from '../../lib/trace/explain/spans';
+import { finish, sorted } from '../../lib/trace/explain/steps';
 import { Ring } from '../../lib/trace/ring';
 
 const contents = (rows) =>
@@ -57,5 +58,16 @@ test('the running P99 is that of the sorted values', () => {
         values.toSorted((a, b) => a - b)[Math.ceil((99 * values.length) / 100) - 1],
       );
     }),
+  );
+});
+
+test('sorting in steps gives what one sort would, ties included', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(40), { maxLength: 500, size: 'max' }), (keys) => {
+      const items = [...keys.entries()];
+      const order = (a, b) => a[1] - b[1];
+      expect(finish(sorted([...items], order))).toEqual(items.sort(order));
+    }),
+    { numRuns: 30 },
   );
 });

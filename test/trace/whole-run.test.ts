@@ -3,13 +3,13 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatRecording } from '../../lib/cli/record/text';
-import { REAL_TIME } from '../../lib/trace/evidence';
 import { missesOf } from '../../lib/trace/explain/misses';
+import { finish } from '../../lib/trace/explain/steps';
 import { summarize } from '../../lib/trace/explain/summary';
 import { survey } from '../../lib/trace/explain/survey';
-import { finish } from '../../lib/trace/explain/thread-time';
 import { Recorder } from '../../lib/trace/recorder';
 import { Store } from '../../lib/trace/store';
+import { madeUp } from './made-up';
 import { load, once, pacer } from './support';
 
 const { VirtualClock } = load('frame-pacer/testing');
@@ -63,7 +63,10 @@ test('early stalls of one room in 50 lead the summary, long after their frames h
   expect(culprits[0]).toMatchObject({ stalls: 5, misses: 250, totalMs: 995, worstMs: 199 });
   expect(loops.slice(0, 2).map(({ label }) => label)).toEqual(['room-29', 'room-3']);
   for (const { words, kept, atMs, count, around } of incidents.slice(0, 5)) {
-    expect([words, kept]).toEqual(['room-29 held the thread for 200 ms', false]);
+    expect([words, kept]).toEqual([
+      expect.stringMatching(/^room-29 held the thread for 200 ms in frame \d+0$/),
+      false,
+    ]);
     expect(atMs).toBeLessThan(12_000);
     expect(around.map((near) => near.count - count + 30)).toEqual([...Array(61).keys()]);
     expect(around[30]).toMatchObject({ atMs, latenessMs: 199, late: true });
@@ -74,7 +77,7 @@ test('early stalls of one room in 50 lead the summary, long after their frames h
 
   const text = formatRecording([thread]);
   expect(text).toMatch(
-    /^.*49250 frames in 50.0 s.*\n\nCulprit.*\nthe work of room-29 +5 +250 +995 ms/,
+    /^Because of the work of room-29, .*\n\n.*49250 frames in 50.0 s.*\n\nCulprit.*\nthe work of room-29 +5 +250 +995 ms/,
   );
   expect(text).toMatch(/Delay caused\nroom-29 .* 995 ms\n(.*\n){7}and 42 more loops\n/);
   expect(text).toContain(
@@ -103,7 +106,7 @@ test('summing up as it goes gives what reading every frame at the end would', as
         totals: [totals.frames, totals.misses, totals.durationMs],
         culprits,
         worstMs: incidents.map(({ latenessMs }) => latenessMs),
-        loops: loops.map(({ frameTimeP99Ms, latenessP99Ms, workP99Ms, ...rest }) => rest),
+        loops: loops.map(({ p99sMs, ...rest }) => rest),
       };
     });
     expect(actual).toEqual(expected);
@@ -132,18 +135,13 @@ test('what it holds stays bounded while slow loops come and go, and a note says 
 test('a function that is slow 500 times, in any loop or thread, is one line', () => {
   const threads = [1, 2].map((threadId) => {
     const store = new Store(10);
-    const { frames, holds, samples } = store.tables;
-    const loops = [1, 2].map((id) => ({ id, name: undefined, base: REAL_TIME }));
+    const { samples } = store.tables;
+    const run = madeUp(store.tables);
+    const loops = [undefined, undefined].map((name) => run.loop(name, 10));
     for (let stall = 0; stall < 250; stall++) {
-      const [loop, at] = [loops[stall % 2], stall * 100];
-      // Start, end, scale, miss, slot, count, deadline, time, delta and lateness.
-      for (const row of [
-        [at, at + 30, 1, 0, 0, 0, at, at, 10, 0],
-        [at + 30, at + 31, 1, 1, 0, 0, at + 10, at + 30, 30, 20],
-      ]) {
-        frames.add(loop, [...row, 0, 0, 0, 10, 0, 0]);
-        holds.add(loop, [row[0], row[1], 0, 0, 0]);
-      }
+      const at = stall * 100;
+      loops[stall % 2].frame(at, { workMs: 30 });
+      loops[stall % 2].frame(at + 30, { cause: 'overrun', latenessMs: 20 });
       // More runs of samples than a table holds, so the early stalls must be summed up in time.
       for (let run = 0; run < 300; run++) {
         samples.add(SAVE_WORLD, [at + run / 10, at + (run + 1) / 10]);
@@ -195,4 +193,41 @@ test('a last frame that runs long is among the worst, though no frame follows it
   const text = formatRecording([evidence()]);
   expect(text).toContain('room  frame 5  1990.0 ms late  its own work took 2000 ms');
   expect(text).not.toContain('none of them late');
+});
+
+test("an overrun names the loop's guilty frame beside the late one", () => {
+  const { evidence } = record(1000);
+  runLoop(new VirtualClock(), 'room', 6, once(3, 44));
+  expect(formatRecording([evidence()])).toMatch(/frame 4 .* its own work took 44 ms in frame 3\n/);
+});
+
+test('dropped ticks are told by loop, with the stall that dropped them', async () => {
+  const { evidence } = record(1000);
+  const clock = new VirtualClock();
+  const options = { maxTicksPerFrame: 5, clock, update() {} };
+  const games = [100, 200].map((tickRate) =>
+    new pacer.GameLoop({ ...options, name: `at-${tickRate}`, tickRate }).start(),
+  );
+  clock.schedule(101, () => clock.advance(150));
+  await clock.runFor(1000);
+  const [few, many] = games.map((game) => game.counts().droppedTicks);
+  const { lead } = summaryOf(evidence());
+  expect(few).toBeGreaterThan(5);
+  expect(lead.map(({ text }) => text)).toEqual([
+    expect.stringMatching(`^Because of code outside the loops, .* and ${few + many} ticks`),
+    `Dropped ticks: ${many} in at-200, ${few} in at-100.`,
+  ]);
+});
+
+test('a room that stays within its own period is named, with its frame, for the delay of others', async () => {
+  const { evidence } = record(1000);
+  const { clock, start } = virtualLoops();
+  start({ name: 'heavy', fps: 20 }, ({ count }) => (count % 4 ? 1 : 30));
+  start({ name: 'light', fps: 20, origin: 5 });
+  await clock.runFor(700);
+  const { loops, incidents } = summaryOf(evidence());
+  expect(loops[0]).toMatchObject({ label: 'heavy', misses: 0, causedMs: 75 });
+  expect(incidents.map(({ guilty, culprit }) => [guilty.name, culprit.count])).toEqual(
+    [4, 8, 12].map((count) => ['heavy', count]),
+  );
 });

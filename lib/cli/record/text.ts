@@ -1,24 +1,17 @@
 import type { Evidence } from '../../trace/evidence';
-import {
-  CULPRIT_HEADINGS,
-  culpritCells,
-  headline,
-  incidentCells,
-  LOOP_HEADINGS,
-  loopCells,
-  summarize,
-} from '../../trace/explain/summary';
+import { finish } from '../../trace/explain/steps';
+import { headline, LOOP_HEADINGS, loopCells, summarize } from '../../trace/explain/summary';
 import { survey } from '../../trace/explain/survey';
-import { finish } from '../../trace/explain/thread-time';
-import { counted } from '../../trace/explain/words';
+import { counted, frameName, milliseconds } from '../../trace/explain/words';
 import { formatTable } from '../table';
 
 const MOST_CULPRITS = 8;
 const MOST_INCIDENTS = 5;
 const MOST_LOOPS = 8;
 /** Each thread can have its own. */
-const MOST_SENTENCES = 12;
+const MOST_NOTES = 12;
 const LONGEST_LABEL = 48;
+const CULPRIT_HEADINGS = ['Culprit', 'Stalls', 'Late frames', 'Total delay', 'Worst'];
 
 /** Spells out the characters that would steer a terminal, or reorder the rest of the line. */
 function printable(text: string): string {
@@ -39,27 +32,32 @@ function andMore(count: number, noun: string): string {
   return count > 0 ? `\nand ${counted(count, `more ${noun}`)}` : '';
 }
 
-function sentences(all: string[]): string {
-  return all.slice(0, MOST_SENTENCES).join('\n') + andMore(all.length - MOST_SENTENCES, 'note');
-}
-
-/** The culprits first, then the worst frames, then the loops that caused most delay. */
+/** The leading lines, then the culprits, the worst frames, and the loops that caused most delay. */
 export function formatRecording(threads: Evidence[]): string {
   const surveyed = finish(survey(threads));
   const summary = finish(summarize(surveyed));
-  const culprits = summary.culprits.slice(0, MOST_CULPRITS).map(culpritCells).map(printableRow);
+  const { totals, lead, notes } = summary;
+  const culprits = summary.culprits.slice(0, MOST_CULPRITS).map((group) => {
+    const times = [group.totalMs, group.worstMs].map(milliseconds);
+    return printableRow([group.words, `${group.stalls}`, `${group.misses}`, ...times]);
+  });
   const loops = summary.loops.slice(0, MOST_LOOPS).map(loopCells).map(printableRow);
-  const worst = summary.incidents.slice(0, MOST_INCIDENTS).map(incidentCells).map(printableRow);
+  const worst = summary.incidents.slice(0, MOST_INCIDENTS).map((incident) => {
+    const { label, latenessMs, words, frames } = incident;
+    const why = frames > 1 ? `${words}, and delayed ${frames} frames` : words;
+    return printableRow([label, frameName(incident), `${latenessMs.toFixed(1)} ms late`, why]);
+  });
   const aligned = formatTable(worst.map((cells) => cells.slice(0, -1))).split('\n');
   return [
+    lead.map(({ text }) => printable(text)).join('\n'),
     `frame-pacer recorded ${headline(summary, surveyed)}`,
-    sentences(summary.silences),
     culprits.length > 0 &&
       formatTable([CULPRIT_HEADINGS, ...culprits]) +
         andMore(summary.culprits.length - culprits.length, 'culprit'),
     worst.map((cells, index) => `${aligned[index]}  ${cells.at(-1)}`).join('\n'),
-    formatTable([LOOP_HEADINGS, ...loops]) + andMore(summary.totals.loops - loops.length, 'loop'),
-    sentences(summary.notes),
+    loops.length > 0 &&
+      formatTable([LOOP_HEADINGS, ...loops]) + andMore(totals.loops - loops.length, 'loop'),
+    notes.slice(0, MOST_NOTES).join('\n') + andMore(notes.length - MOST_NOTES, 'note'),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,13 +1,9 @@
 // Finds the one thing that took most of a delay.
 
-import { END, type Evidence, type Loop, READING, START } from '../evidence';
-import type { Culprit, Site, Ticks } from '../types';
+import { END, type Evidence, GARBAGE, HOLD, type Loop, READING, START, ticksAt } from '../evidence';
+import type { Collection, Culprit, Site } from '../types';
+import type { Stretch } from './spans';
 import type { ThreadTime } from './thread-time';
-
-export interface Stretch {
-  start: number;
-  end: number;
-}
 
 export interface Verdict {
   culprit: Culprit;
@@ -18,12 +14,23 @@ export interface Verdict {
   partly?: boolean | undefined;
   /** See `Miss`. */
   coreWaitMs?: number | undefined;
+  /** How much of a loop's own frame is known to have gone to an `await`, if that is notable. */
+  awaitedMs?: number | undefined;
 }
+
+/** A verdict, and when its culprit ran. That can begin before the frame was due. */
+type Suspect = Verdict & Stretch;
+type Work = Stretch & {
+  count?: number;
+  tick?: number | undefined;
+  ticks?: number;
+  idleMs?: number;
+};
 
 export interface Delay extends Stretch {
   loop: Loop;
   /** The loop's own frame that may be to blame. */
-  work: (Stretch & { tick?: number | undefined; ticks?: number }) | undefined;
+  work: Work | undefined;
   /** When the late frame ended, by when the OS had been asked about it. */
   frameEnd: number;
 }
@@ -32,55 +39,47 @@ export interface Delay extends Stretch {
 const SIGNAL_LAG_MS = 5;
 /** Samples are 1 ms apart, and the first and last of a run may each be lost. */
 const SAMPLING_ERROR_MS = 2;
-/** A reading this close before the end of a delay was taken as the late frame began. */
-const AT_BEGINNING_MS = 0.25;
-const AN_INSTANT_MS = 0.001;
-/** A smaller part of a delay than either of these is not worth telling. */
-const NOTABLE_MS = 2;
-const NOTABLE_SHARE = 0.05;
+/** A long stall is judged by this many of its samples, so that explaining it takes no longer. */
+const MOST_SAMPLES = 64;
+const AN_INSTANT_MS = 0.05;
+/** Marking is the likely cause if the loops took `slowdown` times the share that they took before. */
+const MARKING = { slowdown: 1.3, beforeMs: 500 };
 
 export const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace', line: 1 };
 
-/** `real` is the evidence about real time, which says nothing of a loop on any other base. */
-export function blame(delay: Delay, time: ThreadTime, real: Evidence | undefined): Verdict {
-  const verdict = largestShare(delay, time, real);
-  if (!real) return verdict;
-  const { began } = verdict;
-  const lateMs = delay.end - delay.start;
-  const { coreWaitMs, throttles } = readingsOver(real, began, delay);
-  const os: Culprit = Number.isNaN(throttles)
-    ? { kind: 'os' }
-    : { kind: 'os', throttled: throttles > 0 };
+/** Whether a part of some time is large enough to be worth telling. */
+const isNotable = (ms: number, ofMs: number): boolean => ms > Math.max(2, ofMs / 20);
 
-  if (wasStopped(real, delay)) {
-    return { culprit: { ...os, stopped: true }, culpritMs: lateMs };
+export function blame(delay: Delay, time: ThreadTime): Verdict {
+  const suspect = largestShare(delay, time);
+  if (!time.isReal) return suspect;
+  const { culprit, culpritMs, start, end } = suspect;
+  const { coreWaitMs, throttles } = readingsOver(time.evidence, start, end);
+  const os: Culprit = { kind: 'os', ...(throttles >= 0 && { throttled: throttles > 0 }) };
+
+  if (wasStopped(time.evidence, delay)) {
+    return { culprit: { ...os, stopped: true }, culpritMs: delay.end - delay.start };
   }
-  if (verdict.culprit.kind === 'os') return { culprit: os, culpritMs: verdict.culpritMs };
+  if (culprit.kind === 'os') return { culprit: os, culpritMs };
   // A full collection runs helper threads, so with few cores it is itself the cause of the wait.
-  const isFull = verdict.culprit.kind === 'gc' && verdict.culprit.collection === 'major';
-  if (isFull && !(throttles > 0)) return verdict;
-  const tookMs = delay.end - began;
-  const waitedMs = Math.min(coreWaitMs, tookMs);
-  const notableMs = Math.max(NOTABLE_MS, NOTABLE_SHARE * tookMs);
-  // Whatever seemed to hold the thread spent most of that time waiting for a core. It keeps the
-  // blame only if it would have made the frame late with a core to itself.
-  const isLateAlone = lateMs - waitedMs > notableMs && !(throttles > 0);
-  if (waitedMs > tookMs / 2 && !isLateAlone) return { culprit: os, culpritMs: waitedMs };
-  if (!(waitedMs > notableMs)) return verdict;
-  return { ...verdict, coreWaitMs: Math.min(waitedMs, verdict.culpritMs) };
+  const isFull = culprit.kind === 'gc' && ['major', 'incremental'].includes(culprit.collection);
+  if (isFull && !(throttles > 0)) return suspect;
+  // What seems to have held the thread may have spent most of that time waiting for a core. It then
+  // keeps the blame only if it is one frame or function, and would have been too long by itself.
+  const isMany = culprit.kind === 'loop' && suspect.partly;
+  const aloneMs = end - Math.max(start, delay.start) - coreWaitMs;
+  const isLateAlone = !isMany && isNotable(aloneMs, end - start) && !(throttles > 0);
+  if (coreWaitMs > (end - start) / 2 && !isLateAlone) return { culprit: os, culpritMs: coreWaitMs };
+  if (isNotable(coreWaitMs, end - start)) suspect.coreWaitMs = Math.min(coreWaitMs, culpritMs);
+  return suspect;
 }
 
-/** `began` is when the culprit did, which can be before the frame was due. */
-function largestShare(
-  delay: Delay,
-  time: ThreadTime,
-  real: Evidence | undefined,
-): Verdict & { began: number } {
+function largestShare(delay: Delay, time: ThreadTime): Suspect {
   const { start, end, work } = delay;
-  const { collections, profiler, holds, lateSleeps } = time;
+  const { collections, profiler, holds, lateSleeps, evidence } = time;
   // The loop's own frame holds the thread at first. Other loops may run once it awaits.
-  const own = work && holds.heaviest(work.start, work.start + AN_INSTANT_MS);
-  const othersBegin = own?.tag.loop === delay.loop ? Math.max(start, own.end) : start;
+  const ownEnd = work ? ownHoldEnd(work, delay.loop, time) : -Infinity;
+  const othersBegin = Math.max(start, ownEnd);
   const workEnd = Math.max(start, Math.min(end, work?.end ?? start));
 
   const gcMs = collections.total(start, end);
@@ -91,65 +90,112 @@ function largestShare(
   const codeMs = end - start - gcMs - profilerMs - workMs - loopsMs - osMs;
   const most = Math.max(gcMs, profilerMs, workMs, loopsMs, osMs, codeMs);
 
-  if (work && most === workMs) {
-    const culpritMs = work.end - work.start;
-    const { site, partly } = hottest(real, work, culpritMs);
-    const ticks = work.ticks ? ({ tick: work.tick, ticks: work.ticks } as Ticks) : undefined;
-    return { culprit: { kind: 'work', ...site, ...ticks }, culpritMs, partly, began: work.start };
-  }
-  const collection = most === gcMs && collections.heaviest(start, end);
-  if (collection) {
+  if (work && most === workMs) return ownWork(work, ownEnd, delay, time);
+  const pause = most === gcMs && collections.heaviest(start, end);
+  if (pause) {
     const began = collections.startAround(start);
-    const culprit: Culprit = { kind: 'gc', collection: collection.tag };
-    return { culprit, culpritMs: collections.total(began, end), began };
+    const collection = evidence.pauses.tag(pause.tag) as Collection;
+    const culpritMs = collections.total(began, end);
+    return { culprit: { kind: 'gc', collection }, culpritMs, start: began, end };
   }
-  const hold = most === loopsMs && holds.heaviest(othersBegin, end);
-  if (hold) {
-    const began = Math.min(start, holds.startAround(othersBegin));
-    const culpritMs = holds.total(holds.startAround(othersBegin), end);
-    const { site } = hottest(real, hold, culpritMs);
-    const { loop, ticks } = hold.tag;
-    const partly = hold.end - hold.start < culpritMs / 2;
-    return {
-      culprit: { kind: 'loop', name: loop.name, loop: loop.id, ...site, ...ticks },
-      culpritMs,
-      other: loop,
-      partly,
-      began,
-    };
-  }
-  if (most === osMs) return { culprit: { kind: 'os' }, culpritMs: osMs, began: start };
+  if (most === loopsMs && most > 0) return otherLoops(othersBegin, delay, time);
+  if (most === osMs) return { culprit: { kind: 'os' }, culpritMs: osMs, start, end };
   if (most === profilerMs) {
-    return { culprit: { kind: 'code', ...PROFILER }, culpritMs: profilerMs, began: start };
+    return { culprit: { kind: 'code', ...PROFILER }, culpritMs: profilerMs, start, end };
   }
+  const code: Suspect = { culprit: { kind: 'code' }, culpritMs: codeMs, start: workEnd, end };
   // In so short a delay, a sample is as likely to belong to the frame that followed.
-  const between = { start: workEnd, end: codeMs < SAMPLING_ERROR_MS ? workEnd : end };
-  const { site, partly } = hottest(real, between, codeMs, (from, to) => holds.total(from, to));
-  const began = real && site && workEnd === start ? runStart(real, site, start) : start;
-  return { culprit: { kind: 'code', ...site }, culpritMs: codeMs + start - began, partly, began };
+  if (codeMs < SAMPLING_ERROR_MS) return code;
+  const site = lookInside(code, delay, time);
+  if (site && workEnd === start) {
+    code.start = runStart(evidence, site, start);
+    code.culpritMs += start - code.start;
+  }
+  return code;
 }
 
-/** The function with most samples in a stretch, leaving out the time that `excluded` gives. */
-function hottest(
-  real: Evidence | undefined,
-  { start, end }: Stretch,
-  culpritMs: number,
-  excluded = (_from: number, _to: number): number => 0,
-): { site: Site | undefined; partly: boolean } {
-  const samples = real?.samples;
-  if (!samples?.length) return { site: undefined, partly: false };
-  const totals = new Map<Site, number>();
-  let site: Site | undefined;
-  let siteMs = 0;
-  for (let row = samples.countUpTo(END, start); row < samples.length; row++) {
-    const from = Math.max(start, samples.get(row, START));
-    const to = Math.min(end, samples.get(row, END));
-    if (from >= end) break;
-    const ms = (totals.get(samples.tag(row)) ?? 0) + to - from - excluded(from, to);
-    totals.set(samples.tag(row), ms);
-    if (ms > siteMs) [site, siteMs] = [samples.tag(row), ms];
+function ownHoldEnd({ start, end }: Work, loop: Loop, { holds, evidence }: ThreadTime): number {
+  const found = [holds.heaviest(start, start + AN_INSTANT_MS), holds.heaviest(start, end)];
+  return found.find((hold) => hold && evidence.holds.tag(hold.tag) === loop)?.end ?? -Infinity;
+}
+
+function ownWork(work: Work, ownEnd: number, delay: Delay, time: ThreadTime): Suspect {
+  const { start, end, count, tick, ticks, idleMs = 0 } = work;
+  const culpritMs = end - start;
+  const culprit: Culprit = { kind: 'work', ...(count && { count }), ...(tick && { tick, ticks }) };
+  const suspect: Suspect = { culprit, culpritMs, start, end };
+  // Only while a frame awaits can the thread be idle, or run the frames of other loops.
+  const awaitedMs = Math.min(culpritMs, idleMs + time.holds.total(Math.max(start, ownEnd), end));
+  if (isNotable(awaitedMs, culpritMs)) suspect.awaitedMs = awaitedMs;
+  if (awaitedMs > culpritMs / 2) culprit.waiting = true;
+  else lookInside(suspect, delay, time);
+  return suspect;
+}
+
+function otherLoops(from: number, delay: Delay, time: ThreadTime): Suspect {
+  const { holds } = time.evidence;
+  const { tag, start, end } = time.holds.heaviest(from, delay.end) as Stretch & { tag: number };
+  const began = time.holds.startAround(from);
+  const culpritMs = time.holds.total(began, delay.end);
+  const [other, count] = [holds.tag(tag), holds.get(tag, HOLD.count)];
+  const culprit: Culprit = { kind: 'loop', name: other.name, loop: other.id, count };
+  Object.assign(culprit, ticksAt(holds, tag));
+  const suspect: Suspect = { culprit, culpritMs, other, start, end };
+  const partly = end - start < culpritMs / 2;
+  if (partly) Object.assign(suspect, { start: began, end: delay.end });
+  lookInside(suspect, delay, time);
+  suspect.partly = partly;
+  return suspect;
+}
+
+/**
+ * Gives a suspect its hottest function, and returns that. Or it moves the blame to V8's marking of
+ * the heap, which is done in steps inside whatever allocates, and which only samples can show.
+ */
+function lookInside(suspect: Suspect, delay: Delay, time: ThreadTime): Site | undefined {
+  if (!time.isReal) return undefined;
+  const totals = sampledMs(suspect, time);
+  const markingMs = totals.get(GARBAGE) ?? 0;
+  const gcMs = markingMs + time.collections.total(suspect.start, suspect.end);
+  const isCause = markingMs > delay.end - delay.start || gcMs > (suspect.end - suspect.start) / 2;
+  if (markingMs > SAMPLING_ERROR_MS && isCause) {
+    suspect.culprit = { kind: 'gc', collection: 'incremental' };
+    suspect.culpritMs = gcMs;
+  } else if (totals.size === 0 && isSlowedByMarking(suspect, time)) {
+    suspect.culprit = { kind: 'gc', collection: 'incremental', likely: true };
   }
-  return { site, partly: site !== undefined && siteMs + SAMPLING_ERROR_MS < culpritMs / 2 };
+  if (suspect.culprit.kind === 'gc') return undefined;
+
+  let [hottest, mostMs]: [Site | undefined, number] = [undefined, 0];
+  for (const [site, ms] of totals)
+    if (ms > mostMs && site !== GARBAGE) [hottest, mostMs] = [site, ms];
+  // A function with a small share is a bystander, and naming it would send the reader the wrong way.
+  if (!hottest || mostMs + SAMPLING_ERROR_MS < suspect.culpritMs / 4) return undefined;
+  Object.assign(suspect.culprit, hottest);
+  suspect.partly = mostMs + SAMPLING_ERROR_MS < suspect.culpritMs / 2;
+  return hottest;
+}
+
+/** The time in each function, less the known pauses. For `'code'`, it is less the frames too. */
+function sampledMs({ start, end, culprit }: Suspect, time: ThreadTime): Map<Site, number> {
+  const { samples } = time.evidence;
+  const totals = new Map<Site, number>();
+  const slices = samples.length > 0 ? Math.min(MOST_SAMPLES, Math.ceil(end - start)) : 0;
+  for (let slice = 0, ms = (end - start) / slices; slice < slices; slice++) {
+    const from = start + slice * ms;
+    const row = samples.countUpTo(END, from + ms / 2);
+    if (row === samples.length || samples.get(row, START) > from + ms / 2) continue;
+    const site = samples.tag(row).file === GARBAGE.file ? GARBAGE : samples.tag(row);
+    const heldMs = culprit.kind === 'code' ? time.holds.total(from, from + ms) : 0;
+    totals.set(site, (totals.get(site) ?? 0) + time.unpaused(from, from + ms) - heldMs);
+  }
+  return totals;
+}
+
+function isSlowedByMarking({ start, end }: Stretch, { markings, holds }: ThreadTime): boolean {
+  const began = markings.startAround(start);
+  const shareBefore = holds.total(began - MARKING.beforeMs, began) / MARKING.beforeMs;
+  return began < start && holds.total(began, end) / (end - began) > MARKING.slowdown * shareBefore;
 }
 
 /** When a function that was running at `time` began to, or else `time`. */
@@ -163,27 +209,30 @@ function runStart({ samples }: Evidence, site: Site, time: number): number {
   return began;
 }
 
-function wasStopped({ resumes, readings }: Evidence, { start, frameEnd }: Delay): boolean {
-  const next = resumes.countUpTo(0, start);
-  if (next === resumes.length) return false;
-  const heardAt = resumes.get(next, 0);
-  const waitedBy = (time: number): number => {
-    const row = readings.countUpTo(READING.time, time) - 1;
-    return row < 0 ? NaN : readings.get(row, READING.coreWaitMs);
-  };
+function wasStopped(evidence: Evidence, { start, frameEnd }: Delay): boolean {
+  const next = evidence.resumes.countUpTo(0, start);
+  if (next === evidence.resumes.length) return false;
+  const heardAt = evidence.resumes.get(next, 0);
   // On a busy machine, the thread may have to wait for a core before it can hear the signal.
-  const waitedMs = Math.max(0, waitedBy(heardAt) - waitedBy(frameEnd) || 0);
+  const waitedMs = Math.max(0, readingsOver(evidence, frameEnd, heardAt).coreWaitMs || 0);
   return heardAt - waitedMs <= frameEnd + SIGNAL_LAG_MS;
 }
 
-/** What the OS's totals rose by, from before `from` to the end of a delay. NaN if unknown. */
-function readingsOver({ readings }: Evidence, from: number, { end, frameEnd }: Delay) {
+/** The most that the OS's totals can have risen by in a stretch. Each is NaN if it is unknown. */
+function readingsOver({ readings }: Evidence, from: number, to: number) {
   const first = readings.countUpTo(READING.time, from) - 1;
-  const last = Math.min(
-    readings.countUpTo(READING.time, end - AT_BEGINNING_MS),
-    readings.countUpTo(READING.time, frameEnd) - 1,
-  );
-  const rise = (column: number): number =>
-    first < 0 ? NaN : readings.get(last, column) - readings.get(first, column);
-  return { coreWaitMs: rise(READING.coreWaitMs), throttles: rise(READING.throttles) };
+  if (first < 0) return { coreWaitMs: NaN, throttles: NaN };
+  let coreWaitMs = 0;
+  const last = Math.min(readings.countUpTo(READING.time, to), readings.length - 1);
+  const rise = (column: number, a: number, b: number): number =>
+    readings.get(b, column) - readings.get(a, column);
+  // The first and last gaps between readings reach outside the stretch. Of the wait in each, no
+  // more can lie inside than the time that does.
+  for (const row of first === last ? [] : new Set([first, last - 1])) {
+    const start = Math.max(from, readings.get(row, READING.time));
+    const insideMs = Math.min(to, readings.get(row + 1, READING.time)) - start;
+    coreWaitMs += Math.min(insideMs, rise(READING.coreWaitMs, row, row + 1));
+  }
+  if (last - first > 2) coreWaitMs += rise(READING.coreWaitMs, first + 1, last - 1);
+  return { coreWaitMs, throttles: rise(READING.throttles, first, last) };
 }

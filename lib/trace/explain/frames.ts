@@ -1,17 +1,9 @@
 import { MISS_MS, type MissCause } from '../../schedule/frame';
-import {
-  END,
-  type Evidence,
-  FRAME,
-  type Loop,
-  MISSES,
-  REAL_TIME,
-  START,
-  ticksAt,
-} from '../evidence';
+import { END, type Evidence, FRAME, type Loop, MISSES, START, ticksAt } from '../evidence';
 import type { Rows } from '../ring';
-import { blame, type Stretch, type Verdict } from './blame';
-import { ROWS_PER_STEP, type Steps, ThreadTime, threadTimes, Wanted } from './thread-time';
+import { blame, type Verdict } from './blame';
+import type { Stretch } from './spans';
+import { ThreadTime } from './thread-time';
 
 export interface Explanation extends Verdict {
   cause: MissCause;
@@ -47,53 +39,26 @@ export function frameAt(frames: Rows<Loop>, row: number): ExplainedFrame {
     leadMs: frames.get(row, FRAME.leadMs),
     workMs: frames.get(row, FRAME.workMs),
     periodMs: frames.get(row, FRAME.periodMs),
+    idleMs: frames.get(row, FRAME.idleMs),
+    droppedTicks: frames.get(row, FRAME.droppedTicks),
     tick: ticksAt(frames, row)?.tick,
     ticks: frames.get(row, FRAME.ticks),
     miss: undefined,
   };
 }
 
-/** A frame that was late, or ran long, needs the evidence since the frame before it began. */
-function addWanted(
-  wanted: Map<number, Wanted>,
-  frames: Rows<Loop>,
-  from: number,
-  to: number,
-): void {
-  for (let row = from; row < to; row++) {
-    const periodMs = frames.get(row, FRAME.periodMs);
-    const ranLong = periodMs > 0 && frames.get(row, FRAME.workMs) > periodMs;
-    if (!ranLong && !frames.get(row, FRAME.miss)) continue;
-    const { base } = frames.tag(row);
-    const backMs = Math.max(frames.get(row, FRAME.deltaMs), frames.get(row, FRAME.latenessMs) || 0);
-    const since = frames.get(row, START) - backMs * frames.get(row, FRAME.scale);
-    if (!wanted.has(base)) wanted.set(base, new Wanted());
-    wanted.get(base)?.add(since - MISS_MS, frames.get(row, END));
-  }
-}
-
-/** Finds the culprits of the frames in some rows. */
+/** Finds the culprits of a thread's frames. `times` comes from `ThreadTime.byBase`. */
 export class Explainer {
-  private constructor(
+  constructor(
     private readonly evidence: Evidence,
-    private readonly frames: Rows<Loop>,
     private readonly times: Map<number, ThreadTime>,
   ) {}
 
-  static *of(evidence: Evidence, frames: Rows<Loop>, from: number, to: number): Steps<Explainer> {
-    const wanted = new Map<number, Wanted>();
-    for (let row = from; row < to; row += ROWS_PER_STEP) {
-      addWanted(wanted, frames, row, Math.min(to, row + ROWS_PER_STEP));
-      yield;
-    }
-    return new Explainer(evidence, frames, yield* threadTimes(evidence, wanted));
-  }
-
   /** `before` is the same loop's frame before. */
-  frameAt(row: number, before: ExplainedFrame | undefined): ExplainedFrame {
-    const frame = frameAt(this.frames, row);
-    const cause = MISSES[this.frames.get(row, FRAME.miss)];
-    if (cause) frame.miss = explain(frame, cause, before, ...this.#contextOf(frame));
+  frameAt(frames: Rows<Loop>, row: number, before: ExplainedFrame | undefined): ExplainedFrame {
+    const frame = frameAt(frames, row);
+    const cause = MISSES[frames.get(row, FRAME.miss)];
+    if (cause) frame.miss = this.#explain(frame, cause, before);
     return frame;
   }
 
@@ -101,22 +66,47 @@ export class Explainer {
   overrunOfLast(frame: ExplainedFrame): Explanation | undefined {
     const { periodMs, workMs, leadMs, miss } = frame;
     if (!(periodMs > 0 && workMs - periodMs > MISS_MS) || (leadMs > 0 && miss)) return undefined;
-    return explainEnd(frame, workMs - periodMs, ...this.#contextOf(frame));
+    return this.#explainEnd(frame, workMs - periodMs);
   }
 
-  #contextOf({ loop: { base } }: ExplainedFrame): [ThreadTime, real: Evidence | undefined] {
-    const time = this.times.get(base) ?? new ThreadTime(0, 0);
-    return [time, base === REAL_TIME ? this.evidence : undefined];
+  #explain(frame: ExplainedFrame, cause: MissCause, before?: ExplainedFrame): Explanation {
+    const { loop, start, scale, leadMs, workMs, latenessMs, end: frameEnd } = frame;
+    if (cause === 'overrun' && leadMs > 0 && workMs - leadMs > latenessMs) {
+      return this.#explainEnd(frame, frame.time + workMs - frame.deadline);
+    }
+    const delay = { start: start - latenessMs * scale, end: start };
+    // A frame that is catching up is late for the same reason as the frame that fell behind.
+    if (before?.miss && delay.start < before.start && latenessMs < before.latenessMs) {
+      return explanation(before.miss, cause, latenessMs, delay);
+    }
+    // The frame before is too old to have been kept, but an overrun was its doing.
+    const work = before ?? (cause === 'overrun' ? delay : undefined);
+    const since = Math.max(delay.start, before?.start ?? -Infinity);
+    const verdict = blame({ start: since, end: start, loop, work, frameEnd }, this.#timeOf(loop));
+    return explanation(verdict, cause, latenessMs, delay);
+  }
+
+  /** For a frame whose own work ended `lateMs` too late. */
+  #explainEnd(frame: ExplainedFrame, lateMs: number): Explanation {
+    const { loop, start, scale, workMs, end: frameEnd } = frame;
+    const work = { ...frame, end: start + workMs * scale };
+    const delay = { start: Math.max(start, work.end - lateMs * scale), end: work.end };
+    const verdict = blame({ ...delay, loop, work, frameEnd }, this.#timeOf(loop));
+    return explanation(verdict, 'overrun', lateMs, delay);
+  }
+
+  #timeOf({ base }: Loop): ThreadTime {
+    return this.times.get(base) ?? new ThreadTime(this.evidence, false, 0);
   }
 }
 
 /** Yields each kept frame with its culprit, and `undefined` where the caller may take a break. */
 export function* explainFrames(evidence: Evidence): Generator<ExplainedFrame | undefined> {
   const { frames } = evidence;
-  const explainer = yield* Explainer.of(evidence, frames, 0, frames.length);
+  const explainer = new Explainer(evidence, yield* ThreadTime.byBase(evidence));
   const latest = new Map<Loop, ExplainedFrame>();
   for (let row = 0; row < frames.length; row++) {
-    const frame = explainer.frameAt(row, latest.get(frames.tag(row)));
+    const frame = explainer.frameAt(frames, row, latest.get(frames.tag(row)));
     latest.set(frame.loop, frame);
     yield frame;
   }
@@ -124,48 +114,10 @@ export function* explainFrames(evidence: Evidence): Generator<ExplainedFrame | u
 
 /** Spelt out, because a spread here would take most of the time that a miss costs. */
 function explanation(
-  { culprit, culpritMs, other, partly, coreWaitMs }: Verdict,
+  { culprit, culpritMs, other, partly, coreWaitMs, awaitedMs }: Verdict,
   cause: MissCause,
   latenessMs: number,
   delay: Stretch,
 ): Explanation {
-  return { culprit, culpritMs, other, partly, coreWaitMs, cause, latenessMs, delay };
-}
-
-/** For a frame whose own work ended `lateMs` too late. */
-function explainEnd(
-  { loop, start, scale, workMs, tick, ticks, end: frameEnd }: ExplainedFrame,
-  lateMs: number,
-  time: ThreadTime,
-  real: Evidence | undefined,
-): Explanation {
-  const work = { start, end: start + workMs * scale, tick, ticks };
-  const delay = { start: Math.max(start, work.end - lateMs * scale), end: work.end };
-  const verdict = blame({ ...delay, loop, work, frameEnd }, time, real);
-  return explanation(verdict, 'overrun', lateMs, delay);
-}
-
-function explain(
-  frame: ExplainedFrame,
-  cause: MissCause,
-  before: ExplainedFrame | undefined,
-  time: ThreadTime,
-  real: Evidence | undefined,
-): Explanation {
-  const { loop, start, scale, leadMs, workMs, latenessMs, end: frameEnd } = frame;
-
-  if (cause === 'overrun' && leadMs > 0 && workMs - leadMs > latenessMs) {
-    return explainEnd(frame, frame.time + workMs - frame.deadline, time, real);
-  }
-
-  const delay = { start: start - latenessMs * scale, end: start };
-  // A frame that is catching up is late for the same reason as the frame that fell behind.
-  if (before?.miss && delay.start < before.start && latenessMs < before.latenessMs) {
-    return explanation(before.miss, cause, latenessMs, delay);
-  }
-  // The frame before is too old to have been kept, but an overrun was its doing.
-  const work = before ?? (cause === 'overrun' ? delay : undefined);
-  const since = Math.max(delay.start, before?.start ?? -Infinity);
-  const verdict = blame({ start: since, end: start, loop, work, frameEnd }, time, real);
-  return explanation(verdict, cause, latenessMs, delay);
+  return { culprit, culpritMs, other, partly, coreWaitMs, awaitedMs, cause, latenessMs, delay };
 }

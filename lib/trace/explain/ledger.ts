@@ -1,10 +1,10 @@
 // Sums up a thread's frames from the first, so that they need not all be kept.
 
-import { type Evidence, FRAME, type Loop, REAL_TIME, START } from '../evidence';
-import type { Culprit } from '../types';
+import { type Evidence, FRAME, type Loop, REAL_TIME } from '../evidence';
 import { type ExplainedFrame, Explainer, frameAt } from './frames';
-import { guiltyLoop, type LateFrame, Stalls } from './stalls';
-import { ROWS_PER_STEP, type Steps } from './thread-time';
+import { guiltyLoop, type LateFrame, MOST_GROUPS, mostHarmFirst, Stalls } from './stalls';
+import { ROWS_PER_STEP, type Steps, sorted } from './steps';
+import { ThreadTime } from './thread-time';
 
 /** Of the loops that no longer run, this many keep totals of their own. */
 export const MOST_ENDED_LOOPS = 1000;
@@ -12,47 +12,49 @@ export const MOST_ENDED_LOOPS = 1000;
 /** A thread's evidence, with the ledger of its first frames if there is one. That never changes. */
 export type Thread = Evidence & { past?: Ledger | undefined };
 
-export interface LoopTotals {
-  frames: number;
-  missesByKind: Record<Culprit['kind'], number>;
-  causedMs: number;
-  elapsedMs: number;
-  ticks: number;
-  firstStart: number;
-  firstDeltaMs: number;
-  firstTicks: number;
-  /** How many of the thread's frames came before its last. */
-  lastIndex: number;
+const NO_FRAMES = {
+  frames: 0,
+  misses: 0,
+  skipped: 0,
+  droppedTicks: 0,
+  /** For how long its work kept some frame waiting. */
+  causedMs: 0,
+  elapsedMs: 0,
+  ticks: 0,
+  first: undefined as ExplainedFrame | undefined,
   /** While frames are being added, a punctual one is read only if it is needed. */
-  last: ExplainedFrame | undefined;
-}
+  last: undefined as ExplainedFrame | undefined,
+  /** How many of the thread's frames came before its last. */
+  lastIndex: -1,
+};
+export type LoopTotals = typeof NO_FRAMES;
 
 export class Ledger {
+  // These five count the forgotten loops too.
   frames = 0;
   misses = 0;
-  /** Forgotten loops included. */
+  skipped = 0;
+  droppedTicks = 0;
   loopCount = 0;
-  readonly loops = new Map<Loop, LoopTotals>();
-  readonly stalls = new Stalls();
+  loops = new Map<Loop, LoopTotals>();
+  stalls = new Stalls();
   forgotLoops = false;
   forgotCulprits = false;
-  /** The first loop on real time, and when it began, which is when the run did. */
-  #first: [Loop, start: number] | undefined;
+  /** The first frame on real time, with which the run began. */
+  first: ExplainedFrame | undefined;
 
-  /** The ledger of the frames up to `frames`, which `evidence.past` must not have passed. */
-  static *upTo(evidence: Thread, frames: number): Steps<[Ledger, Explainer]> {
-    const { past, stored, dropped } = evidence;
-    const ledger = new Ledger();
-    if (past) yield* ledger.#copyFrom(past);
-    const [from, to] = [Math.max(0, ledger.frames - dropped), frames - dropped];
-    const explainer = yield* Explainer.of(evidence, stored, from, to);
-    for (let row = from; row < to; ) {
-      row = ledger.#addRows(evidence, explainer, row, Math.min(to, row + ROWS_PER_STEP));
-      yield;
+  /** The ledger of the frames up to `frames`, which `thread.past` must not have passed. */
+  static *upTo(thread: Thread, frames: number): Steps<[Ledger, Explainer]> {
+    const { past, dropped } = thread;
+    const ledger = past ? yield* past.#copy() : new Ledger();
+    const explainer = new Explainer(thread, yield* ThreadTime.byBase(thread));
+    for (let row = Math.max(0, ledger.frames - dropped); row < frames - dropped; row++) {
+      // A miss takes far longer than a punctual frame.
+      if (ledger.#addRow(thread, explainer, row) || row % ROWS_PER_STEP === 0) yield;
     }
     ledger.frames = frames;
     for (const totals of ledger.loops.values()) {
-      totals.last = lastOf(totals, evidence);
+      totals.last = lastOf(totals, thread);
       yield;
     }
     return [ledger, explainer];
@@ -61,97 +63,89 @@ export class Ledger {
   addDelay(late: LateFrame): void {
     const addedMs = this.stalls.add(late);
     const guilty = guiltyLoop(late);
-    if (guilty) this.#totalsOf(guilty).causedMs += addedMs;
+    if (guilty) this.totalsOf(guilty).causedMs += addedMs;
+  }
+
+  totalsOf(loop: Loop): LoopTotals {
+    let totals = this.loops.get(loop);
+    if (totals) return totals;
+    totals = { ...NO_FRAMES };
+    this.loops.set(loop, totals);
+    this.loopCount = Math.max(this.loopCount, loop.id);
+    return totals;
   }
 
   /** Bounds its size. A loop with no frame since the thread's first `frames` counts as ended. */
   *trim(frames: number): Steps<void> {
-    if (this.stalls.trim()) this.forgotCulprits = true;
-    const ended: [Loop, LoopTotals][] = [];
-    for (const entry of this.loops) {
-      if (entry[1].lastIndex < frames) ended.push(entry);
+    const { groups } = this.stalls;
+    const ranked = yield* sorted([...groups.values()], mostHarmFirst);
+    for (const { key } of ranked.slice(MOST_GROUPS)) {
+      this.forgotCulprits = groups.delete(key);
       yield;
     }
-    ended.sort(([, a], [, b]) => b.causedMs - a.causedMs);
-    for (const [loop] of ended.slice(MOST_ENDED_LOOPS)) {
-      this.loops.delete(loop);
-      this.forgotLoops = true;
+    const ended: [Loop, causedMs: number][] = [];
+    for (const [loop, { lastIndex, causedMs }] of this.loops) {
+      if (lastIndex < frames) ended.push([loop, causedMs]);
+      yield;
+    }
+    for (const [loop] of (yield* sorted(ended, (a, b) => b[1] - a[1])).slice(MOST_ENDED_LOOPS)) {
+      this.forgotLoops = this.loops.delete(loop);
       yield;
     }
   }
 
-  /** Every loop that it names, some more than once, with any times at which it is known to have run. */
-  *mentions(): Generator<[Loop, start?: number | undefined, end?: number | undefined]> {
-    if (this.#first) yield this.#first;
-    for (const [loop, { firstStart, last }] of this.loops) yield [loop, firstStart, last?.end];
-    const groups = [...this.stalls.groups.values()];
-    for (const { loop } of groups) if (loop) yield [loop];
-    for (const { worst } of [...groups, ...this.stalls.worst]) {
-      yield [worst.frame.loop, worst.frame.start, worst.frame.end];
+  /** Every loop that it names, some more than once, each with a frame of it if one is kept. */
+  *mentions(): Generator<[Loop, (ExplainedFrame | undefined)?]> {
+    if (this.first) yield [this.first.loop, this.first];
+    for (const [loop, { first, last }] of this.loops) {
+      yield [loop, first];
+      yield [loop, last];
+    }
+    for (const { worst } of [...this.stalls.groups.values(), ...this.stalls.worst]) {
+      yield [worst.frame.loop, worst.frame];
       if (worst.miss.other) yield [worst.miss.other];
     }
   }
 
-  /** Stops after a miss, which takes far longer than a punctual frame. Gives the next row. */
-  #addRows(evidence: Evidence, explainer: Explainer, from: number, to: number): number {
-    const { stored, dropped } = evidence;
-    for (let row = from; row < to; row++) {
-      const loop = stored.tag(row);
-      const totals = this.#totalsOf(loop);
-      const deltaMs = stored.get(row, FRAME.deltaMs);
-      const ticks = stored.get(row, FRAME.ticks);
-      if (totals.frames === 0) {
-        totals.firstStart = stored.get(row, START);
-        totals.firstDeltaMs = deltaMs;
-        totals.firstTicks = ticks;
-        if (loop.base === REAL_TIME) this.#first ??= [loop, totals.firstStart];
-      }
-      const isMiss = stored.get(row, FRAME.miss) > 0;
-      const frame = isMiss ? explainer.frameAt(row, lastOf(totals, evidence)) : undefined;
-      totals.frames += 1;
-      totals.elapsedMs += deltaMs;
-      totals.ticks += ticks;
-      totals.lastIndex = dropped + row;
-      totals.last = frame;
-      if (frame?.miss) {
-        this.misses += 1;
-        totals.missesByKind[frame.miss.culprit.kind] += 1;
-        this.addDelay({ frame, miss: frame.miss, index: totals.lastIndex });
-        return row + 1;
-      }
+  /** Says whether the frame was a miss. */
+  #addRow(thread: Evidence, explainer: Explainer, row: number): boolean {
+    const { stored, dropped } = thread;
+    const totals = this.totalsOf(stored.tag(row));
+    totals.first ??= frameAt(stored, row);
+    if (totals.first.loop.base === REAL_TIME) this.first ??= totals.first;
+    const isMiss = stored.get(row, FRAME.miss) > 0;
+    const frame = isMiss ? explainer.frameAt(stored, row, lastOf(totals, thread)) : undefined;
+    totals.last = frame;
+    totals.lastIndex = dropped + row;
+    totals.frames += 1;
+    totals.elapsedMs += stored.get(row, FRAME.deltaMs);
+    totals.ticks += stored.get(row, FRAME.ticks);
+    const droppedTicks = stored.get(row, FRAME.droppedTicks);
+    if (!isMiss && !droppedTicks) return false;
+    for (const sums of [totals, this]) {
+      sums.misses += Number(isMiss);
+      sums.skipped += stored.get(row, FRAME.skipped);
+      sums.droppedTicks += droppedTicks;
     }
-    return to;
+    if (frame?.miss) this.addDelay({ frame, miss: frame.miss, index: totals.lastIndex });
+    return isMiss;
   }
 
-  *#copyFrom(past: Ledger): Steps<void> {
-    const { frames, misses, loopCount, forgotLoops, forgotCulprits } = past;
-    Object.assign(this, { frames, misses, loopCount, forgotLoops, forgotCulprits });
-    this.#first = past.#first;
-    yield* this.stalls.copyFrom(past.stalls);
-    for (const [loop, totals] of past.loops) {
-      this.loops.set(loop, { ...totals, missesByKind: { ...totals.missesByKind } });
+  *#copy(): Steps<Ledger> {
+    const copy: Ledger = Object.assign(new Ledger(), this, {
+      loops: new Map(),
+      stalls: new Stalls(),
+    });
+    copy.stalls.worst = [...this.stalls.worst];
+    for (const [key, group] of this.stalls.groups) {
+      copy.stalls.groups.set(key, { ...group });
       yield;
     }
-  }
-
-  #totalsOf(loop: Loop): LoopTotals {
-    let totals = this.loops.get(loop);
-    if (totals) return totals;
-    totals = {
-      frames: 0,
-      missesByKind: { work: 0, loop: 0, gc: 0, code: 0, os: 0 },
-      causedMs: 0,
-      elapsedMs: 0,
-      ticks: 0,
-      firstStart: Infinity,
-      firstDeltaMs: 0,
-      firstTicks: 0,
-      lastIndex: -1,
-      last: undefined,
-    };
-    this.loops.set(loop, totals);
-    this.loopCount = Math.max(this.loopCount, loop.id);
-    return totals;
+    for (const [loop, totals] of this.loops) {
+      copy.loops.set(loop, { ...totals });
+      yield;
+    }
+    return copy;
   }
 }
 
@@ -160,22 +154,24 @@ function lastOf({ last, lastIndex }: LoopTotals, { stored, dropped }: Evidence) 
 }
 
 /** What to keep of a thread's first `frames`, in bounded memory. */
-export function* pastLedger(evidence: Thread, frames: number): Steps<Ledger> {
-  const [ledger] = yield* Ledger.upTo(evidence, frames);
-  yield* ledger.stalls.keepSurroundings(evidence.stored, evidence.dropped);
-  yield* ledger.trim(evidence.past?.frames ?? 0);
+export function* pastLedger(thread: Thread, frames: number): Steps<Ledger> {
+  const [ledger] = yield* Ledger.upTo(thread, frames);
+  yield* ledger.stalls.keepSurroundings(thread.stored, thread.dropped);
+  yield* ledger.trim(thread.past?.frames ?? 0);
   return ledger;
 }
 
 /** The ledger of every frame so far, with the last frames that ran long among its stalls. */
-export function* wholeLedger(evidence: Thread): Steps<Ledger> {
-  const { stored, dropped } = evidence;
-  const [ledger, explainer] = yield* Ledger.upTo(evidence, dropped + stored.length);
+export function* wholeLedger(thread: Thread): Steps<Ledger> {
+  const { stored, dropped, stuck = [] } = thread;
+  const [ledger, explainer] = yield* Ledger.upTo(thread, dropped + stored.length);
   for (const { last: frame, lastIndex: index } of ledger.loops.values()) {
     const miss = frame && explainer.overrunOfLast(frame);
     if (miss) ledger.addDelay({ frame, miss, index });
     yield;
   }
+  // The time for which a loop has been stuck lowers its rate.
+  for (const { loop, forMs } of stuck) ledger.totalsOf(loop).elapsedMs += forMs;
   yield* ledger.stalls.keepSurroundings(stored, dropped);
   return ledger;
 }

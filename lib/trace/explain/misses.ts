@@ -2,7 +2,7 @@ import type { Evidence } from '../evidence';
 import type { Miss } from '../types';
 import { type ExplainedFrame, explainFrames } from './frames';
 import { Ledger } from './ledger';
-import { finish } from './thread-time';
+import { finish } from './steps';
 
 /** The worst frame of each of the worst stalls that came before the kept frames. */
 function earlierFrames(evidence: Evidence): ExplainedFrame[] {

@@ -1,193 +1,157 @@
 // Groups misses. One stall makes every loop late, and a loop that catches up is late many times over.
 
-import { FRAME, type Loop, START, ticksAt } from '../evidence';
+import { FRAME, type Loop } from '../evidence';
 import type { Rows } from '../ring';
 import type { Site } from '../types';
-import type { Stretch } from './blame';
-import type { ExplainedFrame, Explanation } from './frames';
-import { ROWS_PER_STEP, type Steps } from './thread-time';
+import { type ExplainedFrame, type Explanation, frameAt } from './frames';
+import type { Stretch } from './spans';
+import { ROWS_PER_STEP, type Steps } from './steps';
 
 export const MOST_STALLS = 100;
 export const MOST_GROUPS = 1000;
 const FRAMES_EACH_SIDE = 30;
 
-export interface LateFrame {
-  frame: ExplainedFrame;
-  miss: Explanation;
+type Blamed = { frame: ExplainedFrame; miss: Explanation };
+export type NearFrame = ReturnType<typeof nearFrame>;
+
+export interface LateFrame extends Blamed {
   /** How many of the thread's frames came before it. */
   index: number;
-}
-
-export interface NearFrame {
-  start: number;
-  count: number;
-  tick: number | undefined;
-  deltaMs: number;
-  latenessMs: number;
-  workMs: number;
-  late: boolean;
+  /** The frames of its loop on both sides of it. Only the worst frame of a stall gets these. */
+  around?: NearFrame[] | undefined;
 }
 
 /** Delays that overlap, and have one culprit. It is replaced when it grows, so copies can share it. */
-export interface Stall extends Readonly<Stretch> {
-  readonly id: number;
-  readonly worst: LateFrame;
-  readonly misses: number;
-  /** The frames of the worst one's loop, on both sides of it. */
-  readonly around?: NearFrame[] | undefined;
-}
+export type Stall = Readonly<Stretch & { worst: LateFrame; misses: number }>;
+
+/** The running totals of a `Group`. */
+export const NO_HARM = {
+  stalls: 0,
+  misses: 0,
+  /** For how long it kept some frame waiting, and how much of that was in costly delays. */
+  totalMs: 0,
+  costlyMs: 0,
+  /** The slots and ticks that the late frames lost. */
+  skipped: 0,
+  droppedTicks: 0,
+};
+export type Harm = typeof NO_HARM;
 
 /** The stalls of one function, or else of one loop's work, or else of one kind. */
-export interface Group {
-  site: Site | undefined;
-  loop: Loop | undefined;
-  stalls: number;
-  misses: number;
-  totalMs: number;
+export interface Group extends Harm {
+  key: string | Loop;
   worst: LateFrame;
   latest: Stall | undefined;
 }
 
-/** The loop whose work is to blame, if one is. */
-export function guiltyLoop({ frame, miss }: Omit<LateFrame, 'index'>): Loop | undefined {
-  if (miss.culprit.kind === 'work') return frame.loop;
-  return miss.partly ? undefined : miss.other;
+/** A delay is costly if it lost a slot or a tick, or left its loop a whole period to catch up. */
+export function isCostly({ frame, miss }: Blamed): boolean {
+  return frame.skipped > 0 || frame.droppedTicks > 0 || miss.latenessMs >= frame.periodMs;
 }
 
-function siteOf({ culprit, partly }: Explanation): Site | undefined {
+export const worstFirst = (a: Blamed, b: Blamed): number =>
+  Number(isCostly(b)) - Number(isCostly(a)) || b.miss.latenessMs - a.miss.latenessMs;
+
+export const mostHarmFirst = (a: Harm, b: Harm): number =>
+  b.costlyMs - a.costlyMs || b.totalMs - a.totalMs;
+
+/** The loop whose work is to blame, if one is. */
+export function guiltyLoop({ frame, miss }: Blamed): Loop | undefined {
+  if (miss.culprit.kind === 'work') return frame.loop;
+  return miss.culprit.kind === 'loop' && !miss.partly ? miss.other : undefined;
+}
+
+export function guiltySite({ culprit, partly }: Explanation): Site | undefined {
   const { function: name, file, line } = culprit as Site;
   return file === undefined || partly ? undefined : { function: name, file, line };
 }
 
-function kindKey({ culprit }: Explanation): string {
-  if (culprit.kind === 'gc') return culprit.collection;
-  if (culprit.kind !== 'os') return culprit.kind;
-  return culprit.stopped ? 'stopped' : `os ${culprit.throttled === true}`;
-}
-
 /** Misses with one key are in one `Group`. */
-export function groupKey(late: Omit<LateFrame, 'index'>): string | Loop {
-  const site = siteOf(late.miss);
-  return site
-    ? `${site.file}:${site.line}:${site.function}`
-    : (guiltyLoop(late) ?? kindKey(late.miss));
+export function groupKey(late: Blamed): string | Loop {
+  const { culprit } = late.miss;
+  const site = guiltySite(late.miss);
+  if (site) return `${site.file}:${site.line}:${site.function}`;
+  if (culprit.kind === 'gc') return culprit.likely ? 'likely gc' : culprit.collection;
+  if (culprit.kind === 'os')
+    return culprit.stopped ? 'stopped' : `os ${culprit.throttled === true}`;
+  return culprit.kind === 'work' && culprit.waiting ? 'await' : (guiltyLoop(late) ?? culprit.kind);
 }
 
-function nearFrame(frames: Rows<Loop>, row: number): NearFrame {
-  return {
-    start: frames.get(row, START),
-    count: frames.get(row, FRAME.count),
-    tick: ticksAt(frames, row)?.tick,
-    deltaMs: frames.get(row, FRAME.deltaMs),
-    latenessMs: frames.get(row, FRAME.latenessMs),
-    workMs: frames.get(row, FRAME.workMs),
-    late: frames.get(row, FRAME.miss) > 0,
-  };
+function nearFrame(frames: Rows<Loop>, row: number) {
+  const { start, count, tick, deltaMs, latenessMs, workMs } = frameAt(frames, row);
+  return { start, count, tick, deltaMs, latenessMs, workMs, late: frames.get(row, FRAME.miss) > 0 };
 }
-
-const latenessOf = ({ worst }: Stall): number => worst.miss.latenessMs;
 
 export class Stalls {
   readonly groups = new Map<string | Loop, Group>();
-  #worst = new Map<number, Stall>();
-  /** A stall must be worse than this to be among the worst. */
-  #leastMs = -Infinity;
-  #count = 0;
-
   /** Worst first. */
-  get worst(): Stall[] {
-    const sorted = [...this.#worst.values()].sort((a, b) => latenessOf(b) - latenessOf(a));
-    return sorted.slice(0, MOST_STALLS);
-  }
+  worst: Stall[] = [];
 
-  *copyFrom(other: Stalls): Steps<void> {
-    this.#worst = new Map(other.#worst);
-    this.#leastMs = other.#leastMs;
-    this.#count = other.#count;
-    for (const [key, group] of other.groups) {
-      this.groups.set(key, { ...group });
-      yield;
-    }
+  /** Of the stalls of several threads, forgets those that are not among the worst of all. */
+  static keepWorstOf(threads: Stalls[]): void {
+    const all = threads.flatMap(({ worst }) => worst).sort((a, b) => worstFirst(a.worst, b.worst));
+    const kept = new Set(all.slice(0, MOST_STALLS));
+    for (const stalls of threads) stalls.worst = stalls.worst.filter((stall) => kept.has(stall));
   }
 
   /** Gives the delay that this adds: none for the time in which another frame was waiting too. */
   add(late: LateFrame): number {
-    const { delay, latenessMs } = late.miss;
-    const group = this.#groupOf(late);
+    const { frame, miss } = late;
+    const key = groupKey(late);
+    const group = this.groups.get(key) ?? { ...NO_HARM, key, worst: late, latest: undefined };
+    this.groups.set(key, group);
     const { latest } = group;
-    const goesOn =
-      latest?.worst.frame.loop.base === late.frame.loop.base &&
-      delay.start <= latest.end &&
-      delay.end >= latest.start;
+    const isSameBase = latest?.worst.frame.loop.base === frame.loop.base;
+    const goesOn = isSameBase && miss.delay.start <= latest.end && miss.delay.end >= latest.start;
     const before = goesOn ? latest : undefined;
-    const keepsWorst = before && latenessMs <= latenessOf(before);
     const stall: Stall = {
-      id: before?.id ?? this.#count++,
-      start: Math.min(delay.start, before?.start ?? Infinity),
-      end: Math.max(delay.end, before?.end ?? -Infinity),
+      start: Math.min(miss.delay.start, before?.start ?? Infinity),
+      end: Math.max(miss.delay.end, before?.end ?? -Infinity),
       misses: (before?.misses ?? 0) + 1,
-      worst: keepsWorst ? before.worst : late,
-      around: keepsWorst ? this.#worst.get(before.id)?.around : undefined,
+      worst: before && worstFirst(before.worst, late) <= 0 ? before.worst : late,
     };
-    const addedMs = stall.end - stall.start - (before ? before.end - before.start : 0);
+    const addedMs = lengthOf(stall) - lengthOf(before);
     group.latest = stall;
+    group.stalls += before ? 0 : 1;
     group.misses += 1;
     group.totalMs += addedMs;
-    if (!before) group.stalls += 1;
-    if (latenessMs > group.worst.miss.latenessMs) group.worst = late;
-    if (latenessOf(stall) > this.#leastMs || this.#worst.has(stall.id)) {
-      this.#worst.set(stall.id, stall);
-    }
-    if (this.#worst.size >= 2 * MOST_STALLS) this.#keepWorst();
+    group.costlyMs += costlyLengthOf(stall) - costlyLengthOf(before);
+    group.skipped += frame.skipped;
+    group.droppedTicks += frame.droppedTicks;
+    if (worstFirst(late, group.worst) < 0) group.worst = late;
+
+    const { worst } = this;
+    const listedAt = before ? worst.indexOf(before) : -1;
+    if (listedAt >= 0) worst.splice(listedAt, 1);
+    const at = worst.findLastIndex((other) => worstFirst(other.worst, stall.worst) <= 0) + 1;
+    worst.splice(at, 0, stall);
+    if (worst.length > MOST_STALLS) worst.pop();
     return addedMs;
   }
 
   /** Copies the frames around each new one of the worst. `dropped` frames came before `frames`. */
   *keepSurroundings(frames: Rows<Loop>, dropped: number): Steps<void> {
-    this.#keepWorst();
-    const stalls = this.worst.filter(({ around, worst }) => !around && worst.index >= dropped);
-    if (stalls.length === 0) return;
-    const rowsByLoop = new Map(stalls.map(({ worst }) => [worst.frame.loop, [] as number[]]));
-    const places = new Map(stalls.map(({ worst }) => [worst.index - dropped, 0]));
-    for (let row = 0; row < frames.length; row++) {
+    const lates = this.worst.flatMap(({ worst }) =>
+      worst.around || worst.index < dropped ? [] : worst,
+    );
+    const rowsByLoop = new Map(lates.map(({ frame }) => [frame.loop, [] as number[]]));
+    const places = new Map(lates.map(({ index }) => [index - dropped, 0]));
+    for (let row = 0; row < frames.length && lates.length > 0; row++) {
       const count = rowsByLoop.get(frames.tag(row))?.push(row);
       if (count && places.has(row)) places.set(row, count - 1);
       if (row % ROWS_PER_STEP === 0) yield;
     }
-    for (const stall of stalls) {
-      const at = places.get(stall.worst.index - dropped) as number;
-      const around = rowsByLoop
-        .get(stall.worst.frame.loop)
+    for (const late of lates) {
+      const at = places.get(late.index - dropped) as number;
+      late.around = rowsByLoop
+        .get(late.frame.loop)
         ?.slice(Math.max(0, at - FRAMES_EACH_SIDE), at + FRAMES_EACH_SIDE + 1)
         .map((row) => nearFrame(frames, row));
-      this.#worst.set(stall.id, { ...stall, around });
       yield;
     }
   }
-
-  /** Forgets the groups with least delay, if there are too many, and says whether it did. */
-  trim(): boolean {
-    if (this.groups.size <= MOST_GROUPS) return false;
-    const sorted = [...this.groups].sort(([, a], [, b]) => b.totalMs - a.totalMs);
-    for (const [key] of sorted.slice(MOST_GROUPS)) this.groups.delete(key);
-    return true;
-  }
-
-  #keepWorst(): void {
-    const { worst } = this;
-    this.#worst = new Map(worst.map((stall) => [stall.id, stall]));
-    if (worst.length === MOST_STALLS) this.#leastMs = latenessOf(worst.at(-1) as Stall);
-  }
-
-  #groupOf(late: LateFrame): Group {
-    const key = groupKey(late);
-    let group = this.groups.get(key);
-    if (!group) {
-      const site = siteOf(late.miss);
-      const loop = site ? undefined : guiltyLoop(late);
-      group = { site, loop, stalls: 0, misses: 0, totalMs: 0, worst: late, latest: undefined };
-      this.groups.set(key, group);
-    }
-    return group;
-  }
 }
+
+const lengthOf = (stall?: Stall): number => (stall ? stall.end - stall.start : 0);
+const costlyLengthOf = (stall?: Stall): number =>
+  stall && isCostly(stall.worst) ? lengthOf(stall) : 0;

@@ -1,95 +1,25 @@
-// What the terminal and the page say of a whole run: its culprits, its worst stalls and its loops.
+// Sums up a whole run for the terminal and the page: its culprits, its worst stalls and its loops.
 
-import { type Evidence, FRAME, type Loop, START } from '../evidence';
-import type { Culprit, Site } from '../types';
+import { FRAME, type Loop, START } from '../evidence';
+import type { CulpritGroup, Findings, Incident, LoopSummary } from './findings';
 import { type ExplainedFrame, explainFrames } from './frames';
-import { type Ledger, wholeLedger } from './ledger';
+import { type Lead, leadOf } from './lead';
+import { type Ledger, type Thread, wholeLedger } from './ledger';
 import { P99 } from './p99';
-import { silenceOf } from './silence';
-import { groupKey, MOST_STALLS, type NearFrame } from './stalls';
-import { type Survey, type SurveyedLoop, threadLabel } from './survey';
-import { ROWS_PER_STEP, type Steps } from './thread-time';
-import { counted, culpritName, describe, frameName, milliseconds, seconds } from './words';
+import * as stalls from './stalls';
+import { ROWS_PER_STEP, type Steps, sorted } from './steps';
+import type { Survey, SurveyedLoop } from './survey';
+import { counted, culpritName, describe, frameName, losses, milliseconds, seconds } from './words';
 
-export interface Totals {
-  loops: number;
-  frames: number;
-  misses: number;
-  durationMs: number;
-  /** The latest frames, which are kept one by one, and when the first of them began. */
-  keptFrames: number;
-  keptFromMs: number;
-}
-
-/** The P99s are of the kept frames, and NaN for a loop that has none. */
-export interface LoopSummary {
-  loop: Loop;
-  label: string;
-  frames: number;
-  misses: number;
-  missesByKind: Record<Culprit['kind'], number>;
-  /** For how long its work kept some frame waiting. */
-  causedMs: number;
-  fps: number;
-  /** Only a `GameLoop` has these two. */
-  ticks: number | undefined;
-  tickRate: number | undefined;
-  frameTimeP99Ms: number;
-  latenessP99Ms: number;
-  workP99Ms: number;
-}
-
-/** All the stalls of one function, or else of one loop's work, or else of one kind. */
-export interface CulpritGroup {
-  key: string | Loop;
-  kind: Culprit['kind'];
-  words: string;
-  site: Site | undefined;
-  stalls: number;
-  misses: number;
-  /** For how long it kept some frame waiting. */
-  totalMs: number;
-  worstMs: number;
-  worstAtMs: number;
-}
-
-/** The worst of some frames that were late together, for one reason. */
-export interface Incident {
-  loop: Loop;
-  label: string;
-  count: number;
-  tick: number | undefined;
-  /** Since the run's first frame, like every time here. */
-  atMs: number;
-  latenessMs: number;
-  kind: Culprit['kind'];
-  culprit: Culprit;
-  /** The key of its culprit's group. */
-  group: CulpritGroup['key'];
-  culpritMs: number;
-  words: string;
-  frames: number;
-  /** Whether it is among the latest frames. */
-  kept: boolean;
-  around: ({ atMs: number } & Omit<NearFrame, 'start'>)[];
-}
-
-export interface Summary {
-  totals: Totals;
-  /** A sentence for each thread whose frames stopped coming. */
-  silences: string[];
-  /** Each of these three has the worst first. */
-  culprits: CulpritGroup[];
-  incidents: Incident[];
-  loops: LoopSummary[];
-  notes: string[];
-}
+export type * from './findings';
+export type Summary = Findings & { lead: Lead[] };
 
 const P99_COLUMNS = [FRAME.deltaMs, FRAME.latenessMs, FRAME.workMs];
+const HARMS = Object.keys(stalls.NO_HARM) as (keyof stalls.Harm)[];
 
 const placeOf = ({ loops }: Survey, loop: Loop): SurveyedLoop => loops.get(loop) as SurveyedLoop;
 
-function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Evidence, survey: Survey) {
+function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Thread, survey: Survey) {
   const p99s = new Map<Loop, P99[]>();
   for (let row = 0; row < frames.length; row++) {
     const loop = frames.tag(row);
@@ -98,80 +28,64 @@ function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Evidence, su
     P99_COLUMNS.forEach((column, index) => void own[index]?.add(frames.get(row, column)));
     if (row % (ROWS_PER_STEP / 4) === 0) yield;
   }
-  for (const [loop, totals] of ledger.loops) {
-    const { missesByKind, causedMs } = totals;
-    const [frameTime, lateness, work] = p99s.get(loop) ?? [];
-    into.push({
-      loop,
-      label: placeOf(survey, loop).label,
-      frames: totals.frames,
-      misses: Object.values(missesByKind).reduce((sum, count) => sum + count),
-      missesByKind,
-      causedMs,
-      fps: (1000 * totals.frames) / totals.elapsedMs,
-      ticks: loop.isGame ? totals.ticks : undefined,
-      // With an `origin`, the first frame comes after only a part of a step.
-      tickRate: loop.isGame
-        ? (1000 * (totals.ticks - totals.firstTicks)) / (totals.elapsedMs - totals.firstDeltaMs)
-        : undefined,
-      frameTimeP99Ms: frameTime?.value ?? NaN,
-      latenessP99Ms: lateness?.value ?? NaN,
-      workP99Ms: work?.value ?? NaN,
-    });
+  for (const [loop, { first, last, lastIndex, ticks, elapsedMs, ...counts }] of ledger.loops) {
+    // With an `origin`, a `GameLoop`'s first frame comes after only a part of a step.
+    const perMs =
+      loop.isGame && first
+        ? (ticks - first.ticks) / (elapsedMs - first.deltaMs)
+        : counts.frames / elapsedMs;
+    const p99sMs = P99_COLUMNS.map((_, index) => p99s.get(loop)?.[index]?.value ?? NaN);
+    into.push({ ...counts, loop, label: placeOf(survey, loop).label, rate: 1000 * perMs, p99sMs });
     yield;
   }
 }
 
 /** Threads that run one function share its group. */
-function* addCulprits(into: Map<unknown, CulpritGroup>, { stalls }: Ledger, survey: Survey) {
-  for (const [key, group] of stalls.groups) {
-    const { frame, miss } = group.worst;
-    const other = into.get(key);
-    const worst = {
-      kind: miss.culprit.kind,
-      worstMs: miss.latenessMs,
-      worstAtMs: frame.start + placeOf(survey, frame.loop).offsetMs,
-    };
-    into.set(key, {
-      ...(other && other.worstMs > worst.worstMs ? other : worst),
-      key,
-      words: culpritName(miss.culprit, group, survey),
-      site: group.site,
-      stalls: group.stalls + (other?.stalls ?? 0),
-      misses: group.misses + (other?.misses ?? 0),
-      totalMs: group.totalMs + (other?.totalMs ?? 0),
-    });
-    yield;
-  }
+function addGroup(into: Map<unknown, stalls.Group>, group: stalls.Group): void {
+  const shared = into.get(group.key);
+  if (!shared) return void into.set(group.key, group);
+  for (const harm of HARMS) shared[harm] += group[harm];
+  if (stalls.worstFirst(group.worst, shared.worst) < 0) shared.worst = group.worst;
 }
 
-function* addIncidents(
-  into: Incident[],
-  { stalls, frames }: Ledger,
-  thread: Evidence,
-  survey: Survey,
-) {
-  for (const { worst, misses, around = [] } of stalls.worst) {
-    const { frame, miss, index } = worst;
-    const { label, offsetMs } = placeOf(survey, frame.loop);
-    into.push({
-      loop: frame.loop,
-      label,
-      count: frame.count,
-      tick: frame.tick,
-      atMs: frame.start + offsetMs,
-      latenessMs: miss.latenessMs,
-      kind: miss.culprit.kind,
-      culprit: miss.culprit,
-      group: groupKey(worst),
-      culpritMs: miss.culpritMs,
-      words: describe(miss, survey),
-      frames: misses,
-      kept: index >= frames - thread.frames.length,
-      around: around.map(({ start, ...near }) => ({ atMs: start + offsetMs, ...near })),
-    });
-    yield;
-  }
+function culpritOf({ worst, latest, ...harm }: stalls.Group, survey: Survey): CulpritGroup {
+  const { frame, miss } = worst;
+  const { label, offsetMs } = placeOf(survey, frame.loop);
+  return {
+    ...harm,
+    kind: miss.culprit.kind,
+    words: culpritName(worst, survey),
+    site: stalls.guiltySite(miss),
+    costly: stalls.isCostly(worst),
+    worstMs: miss.latenessMs,
+    worstAtMs: frame.start + offsetMs,
+    worstWords: `${frameName(frame)} of ${label} was ${milliseconds(miss.latenessMs)} late: ${describe(miss, survey)}`,
+  };
+}
+
+function incidentOf({ worst, misses }: stalls.Stall, kept: boolean, survey: Survey): Incident {
+  const { frame, miss, around = [] } = worst;
+  const { label, offsetMs } = placeOf(survey, frame.loop);
+  return {
+    loop: frame.loop,
+    label,
+    count: frame.count,
+    tick: frame.tick,
+    atMs: frame.start + offsetMs,
+    latenessMs: miss.latenessMs,
+    costly: stalls.isCostly(worst),
+    kind: miss.culprit.kind,
+    culprit: miss.culprit,
+    guilty: stalls.guiltyLoop(worst),
+    group: stalls.groupKey(worst),
+    culpritMs: miss.culpritMs,
+    words: describe(miss, survey),
+    frames: misses,
+    kept,
+    around: around.map(({ start, count, tick, deltaMs, latenessMs, workMs, late }) => {
+      return { atMs: start + offsetMs, count, tick, deltaMs, latenessMs, workMs, late };
+    }),
+  };
 }
 
 /** `onFrame` gets each of the kept frames. */
@@ -180,60 +94,57 @@ export function* summarize(
   onFrame?: (frame: ExplainedFrame) => void,
 ): Steps<Summary> {
   const { threads, durationMs } = survey;
-  const totals = {
-    loops: 0,
-    frames: 0,
-    misses: 0,
-    durationMs,
-    keptFrames: 0,
-    keptFromMs: durationMs,
-  };
-  const culprits = new Map<unknown, CulpritGroup>();
-  const incidents: Incident[] = [];
-  const loops: LoopSummary[] = [];
+  const counts = { loops: 0, frames: 0, misses: 0, skipped: 0, droppedTicks: 0 };
+  const totals = { ...counts, durationMs, keptFrames: 0, keptFromMs: durationMs };
+  const notes = [...new Set(threads.flatMap((thread) => thread.notes))];
+  const found: Findings = { totals, stuck: [], culprits: [], incidents: [], loops: [], notes };
+  const groups = new Map<unknown, stalls.Group>();
+  const worst: [stalls.Stall, kept: boolean][] = [];
   for (const thread of threads) {
-    const { frames } = thread;
-    if (frames.length === 0) continue;
+    const { frames, stuck = [] } = thread;
     const ledger = yield* wholeLedger(thread);
-    totals.loops += ledger.loopCount;
-    totals.frames += ledger.frames;
-    totals.misses += ledger.misses;
-    totals.keptFrames += frames.length;
-    const fromMs = frames.get(0, START) + placeOf(survey, frames.tag(0)).offsetMs;
-    totals.keptFromMs = Math.min(totals.keptFromMs, fromMs);
-    yield* addLoops(loops, ledger, thread, survey);
-    yield* addCulprits(culprits, ledger, survey);
-    yield* addIncidents(incidents, ledger, thread, survey);
-    incidents.sort((a, b) => b.latenessMs - a.latenessMs).splice(MOST_STALLS);
-    for (const frame of onFrame ? explainFrames(thread) : []) {
-      if (frame) onFrame?.(frame);
-      yield;
+    for (const name of Object.keys(counts) as (keyof typeof counts)[]) {
+      totals[name] += ledger[name === 'loops' ? 'loopCount' : name];
     }
+    totals.keptFrames += frames.length;
+    if (frames.length > 0) {
+      const fromMs = frames.get(0, START) + placeOf(survey, frames.tag(0)).offsetMs;
+      totals.keptFromMs = Math.min(totals.keptFromMs, fromMs);
+    }
+    for (const each of stuck)
+      found.stuck.push({ ...each, label: placeOf(survey, each.loop).label });
+    for (const stall of ledger.stalls.worst) {
+      worst.push([stall, stall.worst.index >= ledger.frames - frames.length]);
+    }
+    for (const group of ledger.stalls.groups.values()) yield void addGroup(groups, group);
+    yield* addLoops(found.loops, ledger, thread, survey);
+    for (const frame of onFrame ? explainFrames(thread) : [])
+      yield void (frame && onFrame?.(frame));
   }
-  return {
-    totals,
-    silences: threads.flatMap((thread) => silenceOf(thread, threadLabel(thread, threads))),
-    culprits: [...culprits.values()].sort((a, b) => b.totalMs - a.totalMs),
-    incidents,
-    loops: loops.sort((a, b) => b.causedMs - a.causedMs || b.misses - a.misses),
-    notes: [...new Set(threads.flatMap((thread) => thread.notes))],
-  };
+
+  for (const group of yield* sorted([...groups.values()], stalls.mostHarmFirst)) {
+    found.culprits.push(culpritOf(group, survey));
+    yield;
+  }
+  yield* sorted(worst, (a, b) => stalls.worstFirst(a[0].worst, b[0].worst));
+  for (const [stall, kept] of worst.slice(0, stalls.MOST_STALLS)) {
+    found.incidents.push(incidentOf(stall, kept, survey));
+    yield;
+  }
+  yield* sorted(found.loops, (a, b) => b.causedMs - a.causedMs || b.misses - a.misses);
+  const droppers = found.loops.filter(({ droppedTicks }) => droppedTicks >= 0.5);
+  yield* sorted(droppers, (a, b) => b.droppedTicks - a.droppedTicks);
+  return { ...found, lead: leadOf(found, droppers, survey) };
 }
 
-export const CULPRIT_HEADINGS = ['Culprit', 'Stalls', 'Late frames', 'Total delay', 'Worst'];
-
-export function culpritCells({ words, stalls, misses, totalMs, worstMs }: CulpritGroup): string[] {
-  return [words, String(stalls), String(misses), milliseconds(totalMs), milliseconds(worstMs)];
-}
-
+const P99_HEADINGS = ['Frame P99', 'Late P99', 'Work P99'];
 export const LOOP_HEADINGS = [
   'Loop',
   'Frames',
   'Rate',
-  'Frame P99',
-  'Late P99',
-  'Work P99',
+  ...P99_HEADINGS,
   'Misses',
+  'Lost',
   'Delay caused',
 ];
 
@@ -244,17 +155,12 @@ export function loopCells(loop: LoopSummary): string[] {
   return [
     loop.label,
     String(loop.frames),
-    loop.tickRate === undefined ? figure(loop.fps, 'fps') : figure(loop.tickRate, 'ticks/s'),
-    ...[loop.frameTimeP99Ms, loop.latenessP99Ms, loop.workP99Ms].map((ms) => figure(ms, 'ms')),
+    figure(loop.rate, loop.loop.isGame ? 'ticks/s' : 'fps'),
+    ...loop.p99sMs.map((ms) => figure(ms, 'ms')),
     String(loop.misses),
+    losses(loop) || '-',
     milliseconds(loop.causedMs),
   ];
-}
-
-export function incidentCells(incident: Incident): string[] {
-  const { label, latenessMs, words, frames } = incident;
-  const more = frames > 1 ? `, and delayed ${frames} frames` : '';
-  return [label, frameName(incident), `${latenessMs.toFixed(1)} ms late`, words + more];
 }
 
 /** As in "2 loops, 1200 frames in 10.0 s, 3 of them late". */

@@ -1,9 +1,9 @@
-// A first look at a recording: which loops it has, what to call them, and when they ran.
+// A first look at a recording: which loops and files it has, what to call them, and when it ran.
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
-import { fileNames } from './file-names';
+import type { Site } from '../types';
 import type { Thread } from './ledger';
-import { ROWS_PER_STEP, type Steps } from './thread-time';
+import { ROWS_PER_STEP, type Steps } from './steps';
 
 export interface SurveyedLoop {
   /** Its name, with as much added as tells it from the others. */
@@ -15,7 +15,7 @@ export interface SurveyedLoop {
 }
 
 export interface Survey {
-  threads: Evidence[];
+  threads: Thread[];
   loops: Map<Loop, SurveyedLoop>;
   /** What to call each file that the profiler saw. */
   fileNames: Map<string, string>;
@@ -31,12 +31,13 @@ export function threadLabel({ pid, threadId }: Evidence, threads: Evidence[]): s
 
 export function* survey(threads: Thread[]): Steps<Survey> {
   const loops = new Map<Loop, SurveyedLoop>();
+  const files = new Set<string | undefined>();
   // Real time is one line for all threads. Each other base begins at its own first frame.
   const real = { first: Infinity, last: -Infinity };
   const placed: [loop: SurveyedLoop, line: typeof real, originMs: number][] = [];
 
   for (const thread of threads) {
-    const { frames, stored, holds, past } = thread;
+    const { frames, stored, holds, samples, past, stuck = [] } = thread;
     const lines = new Map([[REAL_TIME, real]]);
     const own = new Map<Loop, (typeof placed)[number]>();
     const nameCounts = new Map<string | undefined, number>();
@@ -55,20 +56,22 @@ export function* survey(threads: Thread[]): Steps<Survey> {
       return surveyed;
     };
 
-    for (const [loop, start, end] of past?.mentions() ?? []) {
-      meet(loop, start, end);
+    for (const [loop, frame] of past?.mentions() ?? []) {
+      meet(loop, frame?.start, frame?.end);
+      files.add((frame?.miss?.culprit as Site | undefined)?.file);
       yield;
     }
-    for (let row = 0; row < stored.length; row++) {
-      const surveyed = meet(stored.tag(row), stored.get(row, START), stored.get(row, END));
-      if (row >= stored.length - frames.length) surveyed.frames += 1;
+    for (let row = 0; row < Math.max(stored.length, holds.length, samples.length); row++) {
+      if (row < stored.length) {
+        const surveyed = meet(stored.tag(row), stored.get(row, START), stored.get(row, END));
+        if (row >= stored.length - frames.length) surveyed.frames += 1;
+      }
+      // A loop whose only frame has not ended is in `holds` alone, and may be a culprit.
+      if (row < holds.length) meet(holds.tag(row));
+      if (row < samples.length) files.add(samples.tag(row).file);
       if (row % ROWS_PER_STEP === 0) yield;
     }
-    // A loop whose only frame has not ended is in `holds` alone, and may be a culprit.
-    for (let row = 0; row < holds.length; row++) {
-      meet(holds.tag(row));
-      if (row % ROWS_PER_STEP === 0) yield;
-    }
+    for (const { loop } of stuck) meet(loop);
     const where = threadLabel(thread, threads);
     for (const [loop, entry] of own) {
       const { name, id } = loop;
@@ -84,6 +87,27 @@ export function* survey(threads: Thread[]): Steps<Survey> {
   for (const [loop, { first, last }, originMs] of placed) {
     loop.offsetMs = originMs - first;
     durationMs = Math.max(durationMs, last - first);
+    yield;
   }
-  return { threads, loops, fileNames: yield* fileNames(threads), durationMs };
+  return { threads, loops, fileNames: yield* shortNames(files), durationMs };
+}
+
+/** Gives each file's name, with as many of its folders as tell it from the other files. */
+function* shortNames(files: Set<string | undefined>): Steps<Map<string, string>> {
+  const endings = new Map<string, string[]>();
+  const uses = new Map<string, number>();
+  for (const file of files) {
+    if (!file) continue;
+    // As in "index.js", then "chat/index.js", and so on to the whole path.
+    const own = file.split(/[\\/]/).map((_, index, parts) => parts.slice(-1 - index).join('/'));
+    endings.set(file, own);
+    for (const ending of own) uses.set(ending, (uses.get(ending) ?? 0) + 1);
+    yield;
+  }
+  const names = new Map<string, string>();
+  for (const [file, own] of endings) {
+    names.set(file, own.find((ending) => uses.get(ending) === 1) ?? file);
+    yield;
+  }
+  return names;
 }

@@ -1,113 +1,88 @@
-import {
-  END,
-  type Evidence,
-  HOLD_WOKE_LATE,
-  type Loop,
-  type Pause,
-  REAL_TIME,
-  START,
-  ticksAt,
-} from '../evidence';
-import type { Collection, Ticks } from '../types';
+import { END, type Evidence, HOLD, REAL_TIME, START } from '../evidence';
 import { Spans } from './spans';
-
-/** A long job that yields often, so that its caller can give the event loop a turn. */
-export type Steps<Result> = Generator<undefined, Result>;
-
-/** A walk over rows that does little with each yields after this many. */
-export const ROWS_PER_STEP = 64;
-
-export function finish<Result>(steps: Steps<Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
-
-/** The stretches of one base's time that some delay needs. Most of a recording is in none. */
-export class Wanted {
-  readonly #stretches: [from: number, to: number][] = [];
-  #next = 0;
-
-  /** In the order of their ends. */
-  add(from: number, to: number): void {
-    while ((this.#stretches.at(-1)?.[1] ?? -Infinity) >= from) {
-      from = Math.min(from, this.#stretches.pop()?.[0] as number);
-    }
-    this.#stretches.push([from, to]);
-  }
-
-  /** To be asked in the order of time. */
-  touches(start: number, end: number): boolean {
-    while ((this.#stretches[this.#next]?.[1] ?? Infinity) < start) this.#next += 1;
-    return (this.#stretches[this.#next]?.[0] ?? Infinity) <= end;
-  }
-}
+import { ROWS_PER_STEP, type Steps } from './steps';
 
 /** Nothing marks where the gap before the first frame began, and its weight must be finite. */
 const LONGEST_FIRST_GAP_MS = 3_600_000;
+/** Marking whose collection has not been heard of is taken to last this long. */
+const LONGEST_MARKING_MS = 10_000;
 
-/** Who had the thread when, in the time of one base. */
+/** Who had the thread when, in the time of one base. Each span's tag is its row of evidence. */
 export class ThreadTime {
-  readonly collections: Spans<Collection>;
-  readonly profiler: Spans<Pause>;
+  readonly collections: Spans;
+  /** From when V8 began to mark the heap, in small steps inside the program, to the collection. */
+  readonly markings: Spans;
+  readonly profiler: Spans;
   /** Frames, less the pauses inside them. */
-  readonly holds: Spans<{ loop: Loop; ticks: Ticks | undefined }>;
+  readonly holds: Spans;
   /** The gaps before frames for which the OS woke the thread late. */
-  readonly lateSleeps: Spans<null>;
+  readonly lateSleeps: Spans;
+  #lastEnd: number | undefined;
 
-  constructor(holds: number, pauses: number) {
-    const unpaused = (start: number, end: number): number => this.unpaused(start, end);
+  /** Pauses, samples and readings say nothing of a loop unless its base `isReal`. */
+  constructor(
+    readonly evidence: Evidence,
+    readonly isReal: boolean,
+    holds: number,
+  ) {
+    const pauses = isReal ? evidence.pauses.length : 0;
     this.collections = new Spans(pauses);
+    this.markings = new Spans(pauses);
     this.profiler = new Spans(pauses);
-    this.holds = new Spans(holds, unpaused);
-    this.lateSleeps = new Spans(holds, unpaused);
+    this.holds = new Spans(holds, this.unpaused);
+    this.lateSleeps = new Spans(holds, this.unpaused);
+  }
+
+  /** Gives one for each base that has a row of `holds`. */
+  static *byBase(evidence: Evidence): Steps<Map<number, ThreadTime>> {
+    const { holds } = evidence;
+    const counts = new Map<number, number>();
+    for (let row = 0; row < holds.length; row++) {
+      const { base } = holds.tag(row);
+      counts.set(base, (counts.get(base) ?? 0) + 1);
+      if (row % ROWS_PER_STEP === 0) yield;
+    }
+    const times = new Map<number, ThreadTime>();
+    for (const [base, count] of counts) {
+      const time = new ThreadTime(evidence, base === REAL_TIME, count);
+      times.set(base, time);
+      if (time.isReal) yield* time.#addPauses();
+      yield;
+    }
+    for (let row = 0; row < holds.length; row++) {
+      (times.get(holds.tag(row).base) as ThreadTime).#addHold(row);
+      if (row % ROWS_PER_STEP === 0) yield;
+    }
+    return times;
   }
 
   /** The length of a stretch, less the pauses in it. */
-  unpaused(from: number, to: number): number {
-    if (!(to > from)) return 0;
-    return Math.max(
-      0,
-      to - from - this.collections.total(from, to) - this.profiler.total(from, to),
-    );
-  }
-}
+  readonly unpaused = (from: number, to: number): number =>
+    Math.max(0, to - from - this.collections.total(from, to) - this.profiler.total(from, to));
 
-export function* threadTimes(
-  { holds, pauses }: Evidence,
-  wanted: Map<number, Wanted>,
-): Steps<Map<number, ThreadTime>> {
-  const times = new Map<number, ThreadTime>();
-  if (wanted.size === 0) return times;
-  const rowsByBase = new Map<number, number[]>();
-  for (let row = 0; row < holds.length; row++) {
-    if (row % ROWS_PER_STEP === 0) yield;
-    const { base } = holds.tag(row);
-    if (!wanted.get(base)?.touches(holds.get(row, START), holds.get(row, END))) continue;
-    if (!rowsByBase.has(base)) rowsByBase.set(base, []);
-    rowsByBase.get(base)?.push(row);
-  }
-
-  for (const [base, rows] of rowsByBase) {
-    const pauseCount = base === REAL_TIME ? pauses.length : 0;
-    const time = new ThreadTime(rows.length, pauseCount);
-    times.set(base, time);
-    for (let row = 0; row < pauseCount; row++) {
+  *#addPauses(): Steps<void> {
+    const { pauses } = this.evidence;
+    let markingBegan = NaN;
+    for (let row = 0; row < pauses.length; row++) {
+      const [pause, start] = [pauses.tag(row), pauses.get(row, START)];
+      const spans = pause === 'profiler' ? this.profiler : this.collections;
+      spans.add(row, start, pauses.get(row, END));
+      if (pause === 'incremental') markingBegan ||= start;
+      if (pause === 'major') {
+        this.markings.add(row, markingBegan, start);
+        markingBegan = NaN;
+      }
       if (row % ROWS_PER_STEP === 0) yield;
-      const [pause, start, end] = [pauses.tag(row), pauses.get(row, START), pauses.get(row, END)];
-      if (pause === 'profiler') time.profiler.add(pause, start, end);
-      else time.collections.add(pause, start, end);
     }
-    let lastEnd: number | undefined;
-    for (const row of rows) {
-      const [start, end] = [holds.get(row, START), holds.get(row, END)];
-      const gapBegan = lastEnd ?? start - LONGEST_FIRST_GAP_MS;
-      if (holds.get(row, HOLD_WOKE_LATE)) time.lateSleeps.add(null, gapBegan, start);
-      time.holds.add({ loop: holds.tag(row), ticks: ticksAt(holds, row) }, start, end);
-      lastEnd = end;
-      yield;
-    }
+    this.markings.add(-1, markingBegan, markingBegan + LONGEST_MARKING_MS);
   }
-  return times;
+
+  #addHold(row: number): void {
+    const { holds } = this.evidence;
+    const start = holds.get(row, START);
+    const gapBegan = this.#lastEnd ?? start - LONGEST_FIRST_GAP_MS;
+    if (holds.get(row, HOLD.wokeLate)) this.lateSleeps.add(row, gapBegan, start);
+    this.#lastEnd = holds.get(row, END);
+    this.holds.add(row, start, this.#lastEnd);
+  }
 }

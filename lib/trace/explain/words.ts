@@ -1,12 +1,12 @@
-import type { Loop } from '../evidence';
-import type { Culprit, Site, Ticks } from '../types';
+import type { Site, Ticks } from '../types';
 import { PROFILER, type Verdict } from './blame';
+import { guiltyLoop, guiltySite, type Harm, type LateFrame } from './stalls';
 import type { Survey } from './survey';
 
 const COLLECTIONS = {
   major: 'a full garbage collection',
   minor: 'collecting young garbage',
-  incremental: 'incremental garbage collection',
+  incremental: 'marking for a full garbage collection',
   weak: 'clearing weak references',
 };
 
@@ -27,53 +27,66 @@ export function frameName({ count, tick }: { count: number; tick?: number | unde
   return tick === undefined ? `frame ${count}` : `tick ${tick}`;
 }
 
-function during({ tick, ticks = 1 }: Partial<Ticks>): string {
-  if (tick === undefined) return '';
-  return ticks > 1 ? ` in ticks ${tick} to ${tick + ticks - 1}` : ` in tick ${tick}`;
+/** As in "9 slots and 4 ticks". It is empty if nothing was lost. */
+export function losses({ skipped, droppedTicks }: Pick<Harm, 'skipped' | 'droppedTicks'>): string {
+  const ticks = Math.round(droppedTicks);
+  const parts = [skipped > 0 && counted(skipped, 'slot'), ticks > 0 && counted(ticks, 'tick')];
+  return parts.filter(Boolean).join(' and ');
 }
 
-function nameOf(site: Partial<Site>, fileNames: Survey['fileNames']): string | undefined {
+function during({ count, tick, ticks = 1 }: Partial<Ticks> & { count?: number }): string {
+  if (tick !== undefined && ticks > 1) return ` in ticks ${tick} to ${tick + ticks - 1}`;
+  return count ? ` in ${frameName({ count, tick })}` : '';
+}
+
+function nameOf(site: Partial<Site>, { fileNames }: Survey): string | undefined {
   if (site.file === PROFILER.file) return "the recording's profiler";
   return site.file && `${site.function} (${fileNames.get(site.file) ?? site.file}:${site.line})`;
 }
 
 /** Names what some stalls have in common: a function, or else a loop, or else a kind. */
-export function culpritName(
-  culprit: Culprit,
-  { site, loop }: { site: Site | undefined; loop: Loop | undefined },
-  { loops, fileNames }: Survey,
-): string {
-  if (site) return nameOf(site, fileNames) as string;
-  if (loop) return `the work of ${loops.get(loop)?.label}`;
-  if (culprit.kind === 'gc') return COLLECTIONS[culprit.collection];
-  if (culprit.kind !== 'os')
-    return culprit.kind === 'code' ? 'code outside the loops' : 'many loops at once';
+export function culpritName(late: LateFrame, survey: Survey): string {
+  const { culprit } = late.miss;
+  const [site, loop] = [guiltySite(late.miss), guiltyLoop(late)];
+  if (site) return nameOf(site, survey) as string;
+  if (culprit.kind === 'work' && culprit.waiting) return 'an await inside a frame';
+  if (loop) return `the work of ${survey.loops.get(loop)?.label}`;
+  if (culprit.kind === 'code') return 'code outside the loops';
+  if (culprit.kind === 'gc')
+    return COLLECTIONS[culprit.collection] + (culprit.likely ? ' (likely)' : '');
+  if (culprit.kind !== 'os') return 'many loops at once';
   if (culprit.stopped) return 'the process being stopped';
   return culprit.throttled ? 'the CPU quota' : 'the OS';
 }
 
 /** Says who is to blame, as in "saveWorld (db.js:88) held the thread for 44 ms". */
-export function describe(
-  { culprit, culpritMs, other, partly, coreWaitMs }: Verdict,
-  { loops, fileNames }: Survey,
-): string {
+export function describe(verdict: Verdict, survey: Survey): string {
+  const { culprit, culpritMs, other, partly, coreWaitMs, awaitedMs } = verdict;
   const waited = coreWaitMs ? ` (${milliseconds(coreWaitMs)} of it waiting for a core)` : '';
   const ms = milliseconds(culpritMs) + waited;
   const held = `held the thread for ${ms}`;
-  if (culprit.kind === 'gc') return `${COLLECTIONS[culprit.collection]} ${held}`;
+  if (culprit.kind === 'gc') {
+    const name = COLLECTIONS[culprit.collection];
+    return culprit.likely ? `work took ${ms}, likely slowed by ${name}` : `${name} ${held}`;
+  }
   if (culprit.kind === 'os') {
     if (culprit.stopped) return `the process was stopped for ${ms}`;
     if (culprit.throttled) return `the CPU quota stopped the process for ${ms}`;
     return `the OS did not run the thread for ${ms}`;
   }
 
-  const site = nameOf(culprit, fileNames);
+  const site = nameOf(culprit, survey);
   const within = site ? `, ${partly ? 'partly' : 'mostly'} in ${site}` : '';
-  if (culprit.kind === 'work') return `its own work took ${ms}${during(culprit)}${within}`;
+  if (culprit.kind === 'work') {
+    const awaited = awaitedMs && `waiting in an await for ${milliseconds(awaitedMs)}`;
+    if (culprit.waiting) return `it was ${awaited} of its ${ms}${during(culprit)}`;
+    const orMore = awaited ? `, and was ${awaited} or more of that` : '';
+    return `its own work took ${ms}${during(culprit)}${within}${orMore}`;
+  }
   if (culprit.kind === 'code') {
     return site && !partly ? `${site} ${held}` : `code outside the loops ${held}${within}`;
   }
-  const label = other && loops.get(other)?.label;
+  const label = other && survey.loops.get(other)?.label;
   return partly
     ? `other loops ${held}, ${label} for longest`
     : `${label} ${held}${during(culprit)}${within}`;

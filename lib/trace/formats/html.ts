@@ -45,7 +45,7 @@ export function* htmlText(
     recordedAt,
     command,
     heading: headline(summary, surveyed),
-    silences: summary.silences,
+    silences: summary.lead.filter(({ kind }) => kind === 'stuck').map(({ text }) => text),
     notes: [...summary.notes, ...series.notes()],
     profiled: surveyed.fileNames.size > 0,
     durationMs: totals.durationMs,

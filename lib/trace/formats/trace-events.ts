@@ -89,8 +89,8 @@ export function* traceEventText(threads: Evidence[]): Generator<string | undefin
       if (event) separator = ',\n';
     }
   }
-  const { totals, silences, notes, culprits, incidents } = yield* summarize(surveyed);
-  const head = JSON.stringify({ version: VERSION, notes: [...silences, ...notes], totals });
+  const { totals, lead, notes, culprits, incidents } = yield* summarize(surveyed);
+  const head = JSON.stringify({ version: VERSION, lead, notes, totals });
   yield `\n],\n"displayTimeUnit":"ms",\n"framePacer":${head.slice(0, -1)},\n"culprits":[`;
   for (const [index, group] of culprits.entries())
     yield `${index ? ',' : ''}\n${JSON.stringify(group)}`;

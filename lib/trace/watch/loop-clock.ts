@@ -1,3 +1,5 @@
+import { performance } from 'node:perf_hooks';
+import { waitsInLibuv } from '../../backend/busy-time';
 import { realNow } from '../../host/real-now';
 import type { LoopIdentity } from '../../limiter/frame-channel';
 import type { Timeline } from '../../wait/timeline';
@@ -7,6 +9,7 @@ type Layer = Timeline & { base?: Layer; map?: { rate: number } };
 
 /** Chromium coarsens its clock by less than this. */
 const SAME_TIME_MS = 0.25;
+const { nodeTiming } = performance;
 
 /** Relates a loop's own time to that of its base: the clock at the bottom of its stack. */
 export class LoopClock {
@@ -36,6 +39,11 @@ export class LoopClock {
 
   get isDerived(): boolean {
     return this.#own !== this.#base;
+  }
+
+  /** A running total of idle time. To libuv, a thread that sleeps before a deadline is busy. */
+  idleMs(): number {
+    return (waitsInLibuv ? nodeTiming.idleTime : 0) + (this.#base.gaps?.heldMs ?? 0);
   }
 
   baseNow(): number {

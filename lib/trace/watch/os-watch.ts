@@ -38,6 +38,8 @@ export class OsWatch {
   constructor(tables: Tables) {
     this.#tables = tables;
     this.#read(realNow());
+    // Until the first frame's reading shows otherwise, the machine may be busy.
+    this.#isBusy = true;
     process.on('SIGCONT', this.#resumed);
   }
 

@@ -3,6 +3,7 @@
 import type { Profiler } from 'node:inspector';
 import { findSourceMap, type SourceMapping } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { GARBAGE } from '../evidence';
 import type { Site } from '../types';
 
 type CallFrame = Profiler.ProfileNode['callFrame'];
@@ -64,6 +65,7 @@ export function siteFinder(nodes: Profiler.ProfileNode[]): (id: number) => Site 
   function find(id: number): Site | undefined {
     let inPackage: CallFrame | undefined;
     for (let node = byId.get(id); node; node = callers.get(node.id)) {
+      if (node.callFrame.functionName === GARBAGE.function) return GARBAGE;
       const rank = rankOf(node.callFrame);
       if (rank === 2) return siteOf(node.callFrame);
       if (rank === 1) inPackage ??= node.callFrame;
