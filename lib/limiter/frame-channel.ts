@@ -10,6 +10,7 @@ export const FRAME_CHANNEL = 'frame-pacer:frame';
 export interface FrameMessage {
   name: string | undefined;
   frame: Frame;
+  /** 0 if the clock jumped during the work. */
   workMs: number;
 }
 
@@ -62,7 +63,8 @@ export function publishFrameEnd(
   spanMs: number,
   periodMs: number,
 ): void {
-  const { workMs } = frame;
+  // A histogram throws on NaN.
+  const workMs = frame.workMs || 0;
   if (loopChannel.hasSubscribers) {
     loopChannel.publish({
       stage: 'end',

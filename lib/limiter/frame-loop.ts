@@ -52,6 +52,8 @@ export class FrameLoop extends Wait<Frame> {
   private readonly record = blankRecord();
   /** False for a frame that began before the log was reset. */
   private logsFrame = true;
+  /** False once the frame's work has ended, or the clock has jumped, across which nothing is timed. */
+  private timesWork = true;
   private readonly lead: LeadEstimator | 'fixed' | undefined;
 
   private readonly settings: LimiterSettings;
@@ -79,7 +81,7 @@ export class FrameLoop extends Wait<Frame> {
   override prepare(): Frame {
     const record = this.schedule.draft(this.record);
     record.workMs = NaN;
-    this.logsFrame = true;
+    this.logsFrame = this.timesWork = true;
     if (loopChannel.hasSubscribers) {
       const loop = this.settings;
       const blocking = !this.callback;
@@ -140,7 +142,7 @@ export class FrameLoop extends Wait<Frame> {
     this.waitBegan = now;
     if (this.state === 'in frame') {
       this.state = 'idle';
-      if (Number.isNaN(record.workMs)) record.workMs = jumped ? 0 : now - record.time;
+      if (this.timesWork && !jumped) record.workMs = now - record.time;
       if (this.lead) this.judgeLead(record, this.lead);
       if (this.logsFrame) this.log.add(record);
       if (loopChannel.hasSubscribers || frameChannel.hasSubscribers) now = this.publish(now);
@@ -217,7 +219,8 @@ export class FrameLoop extends Wait<Frame> {
   endWork(): void {
     if (this.state !== 'in frame') return;
     const now = this.readClock();
-    if (Number.isNaN(this.record.workMs)) this.record.workMs = now - this.record.time;
+    if (this.timesWork) this.record.workMs = now - this.record.time;
+    this.timesWork = false;
   }
 
   pause(): void {
@@ -324,8 +327,7 @@ export class FrameLoop extends Wait<Frame> {
     if (this.jumpsSeen === this.timeline.jumps) return now;
     this.jumpsSeen = this.timeline.jumps;
     this.waitBegan = now;
-    // Across a jump of the clock, no time can be measured.
-    if (this.state === 'in frame') this.record.workMs ||= 0;
+    if (this.state === 'in frame') this.timesWork = false;
     if (this.held) this.held.clockJumped = true;
     else if (this.schedule.started) this.schedule.jump(now);
     return now;
@@ -333,7 +335,7 @@ export class FrameLoop extends Wait<Frame> {
 
   /** With a lead, the deadline is for the end of the work. */
   private judgeLead(frame: FrameRecord, lead: LeadEstimator | 'fixed'): void {
-    if (this.schedule.rate.periodMs === 0) return;
+    if (this.schedule.rate.periodMs === 0 || Number.isNaN(frame.workMs)) return;
     const ended = frame.time + frame.workMs;
     if (ended - frame.deadline > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
     if (lead === 'fixed') return;

@@ -25,7 +25,7 @@ export interface Frame {
 
 /** A frame of `history()`. */
 export interface RecordedFrame extends Frame {
-  /** How long its own work took. A frame that is still running has none. */
+  /** How long its own work took. A frame has none while it runs, or if its clock jumped in it. */
   workMs?: number;
 }
 
@@ -41,7 +41,7 @@ export interface FrameRecord extends Frame {
    */
   plannedMs: number;
   spunMs: number;
-  /** NaN until the work has ended. */
+  /** NaN until the work has ended, and for good if the clock jumped before that. */
   workMs: number;
 }
 

@@ -206,8 +206,9 @@ export class FrameLog {
         behind: page.getWide(WIDE.behind, row, small(BEHIND)),
         miss: MISSES[page.rows.getUint8(row * ROW_BYTES + FLAGS) >> MISS_SHIFT] ?? null,
         leadMs: page.getWide(WIDE.leadMs, row, small(LEAD_US) / 1000),
-        workMs: page.rows.getFloat32(row * ROW_BYTES + WORK, true),
       };
+      const workMs = page.rows.getFloat32(row * ROW_BYTES + WORK, true);
+      if (!Number.isNaN(workMs)) frame.workMs = workMs;
       frames.push(frame);
       slot -= 1 + frame.skipped + page.getWide(WIDE.pausedSlots, row, 0);
     }
