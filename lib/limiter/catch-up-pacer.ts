@@ -148,6 +148,7 @@ export class CatchUpPacer {
     const keep = (paced: PacedFrame): void => {
       frame = paced;
     };
+    this.#timeline.checkBlocking?.();
     this.#beginWait(keep).block();
     return frame as PacedFrame;
   }

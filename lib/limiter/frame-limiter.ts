@@ -141,28 +141,39 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   waitSync(): Frame {
     if (this.#loop.closed) throw this.#abortError();
     this.#checkFree();
-    if (this.#loop.paused) {
-      throw stateError('waitSync() would block for ever, because the limiter is paused');
-    }
-    const frame = this.#loop.takeSync();
-    if (!frame) throw this.#abortError();
-    return frame;
+    const frame = this.#loop.paused ? undefined : this.#loop.takeSync();
+    if (frame) return frame;
+    if (this.#loop.closed) throw this.#abortError();
+    throw stateError('waitSync() would block for ever, because the limiter is paused');
   }
 
   /** Yields frames until the limiter stops. Leaving the loop stops it. */
   [Symbol.asyncIterator](): AsyncIterableIterator<Frame> {
-    if (!this.#loop.closed) this.#checkFree();
-    this.#consumer = 'a for await loop';
+    let isConsumer = false;
+    const claim = (): void => {
+      if (!this.#loop.closed) this.#checkFree();
+      this.#consumer = 'a for await loop';
+      isConsumer = true;
+    };
+    claim();
     const iterator: AsyncIterableIterator<Frame> = {
       [Symbol.asyncIterator]: () => iterator,
       next: () =>
         new Promise((resolve) => {
           if (this.#loop.closed) return resolve(DONE);
+          if (!isConsumer) claim();
           if (this.#interrupt) throw stateError('The last next() is still pending');
-          this.#requestOne(
-            (value) => resolve({ done: false, value }),
-            () => resolve(DONE),
-          );
+          try {
+            this.#requestOne(
+              (value) => resolve({ done: false, value }),
+              () => resolve(DONE),
+            );
+          } catch (error) {
+            // A `for await` loop ends on this without calling `return()`, and another may follow it.
+            this.#consumer = undefined;
+            isConsumer = false;
+            throw error;
+          }
         }),
       return: async () => {
         this.#halt();

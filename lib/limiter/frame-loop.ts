@@ -176,19 +176,36 @@ export class FrameLoop extends Wait<Frame> {
 
   /** Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop. */
   requestOne(callback: Callback): void {
-    if (!this.schedule.started) this.chooseWindow();
+    const { log, defaultWindow } = this;
+    const { started } = this.schedule;
+    if (!started) this.chooseWindow();
     this.callback = callback;
-    this.next();
+    try {
+      this.next();
+    } catch (error) {
+      this.callback = undefined;
+      if (!started) this.schedule.unstart();
+      if (!defaultWindow) this.defaultWindow?.leave();
+      this.defaultWindow = defaultWindow;
+      this.log = log;
+      throw error;
+    }
   }
 
-  /** Ends the last frame, and blocks until the next, unless a subscriber then closes the loop. */
+  /** Ends the last frame, and blocks until the next, unless a subscriber pauses or closes the loop. */
   takeSync(): Frame | undefined {
     this.timeline.checkBlocking?.();
     this.callback = undefined;
     const now = this.next();
-    if (this.closed) return undefined;
-    if (!this.schedule.started) this.begin(now);
-    return this.timeline.block(this, this.schedule.nextDeadline - this.schedule.leadMs);
+    if (this.closed || this.paused) return undefined;
+    const { started } = this.schedule;
+    if (!started) this.begin(now);
+    try {
+      return this.timeline.block(this, this.schedule.nextDeadline - this.schedule.leadMs);
+    } catch (error) {
+      if (!started) this.schedule.unstart();
+      throw error;
+    }
   }
 
   /** Makes these the frames of a `GameLoop`, which keeps totals of its own beside the log's. */
@@ -286,8 +303,17 @@ export class FrameLoop extends Wait<Frame> {
     this.timeline.remove(this);
     change(now);
     if (this.state !== 'waiting' || this.paused) return;
-    if (!this.schedule.started) this.begin(now);
-    this.timeline.add(this, this.schedule.nextDeadline - this.schedule.leadMs, now);
+    const { started } = this.schedule;
+    if (!started) this.begin(now);
+    try {
+      this.timeline.add(this, this.schedule.nextDeadline - this.schedule.leadMs, now);
+    } catch (error) {
+      // No frame can come without a wait. As a paused loop it says so, and `resume()` tries again.
+      this.paused = true;
+      if (started) this.hold(now);
+      else this.schedule.unstart();
+      throw error;
+    }
   }
 
   /** Final. */

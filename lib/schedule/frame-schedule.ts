@@ -124,6 +124,12 @@ export class FrameSchedule {
     }
   }
 
+  /** Undoes `start`, before any frame has been released. */
+  unstart(): void {
+    this.started = false;
+    this.nextSlot = 1;
+  }
+
   /** Makes the next frame due one period from `now`, with no backlog. */
   restart(now: number): void {
     const slot = Math.max(0, this.nextSlot - 1);

@@ -36,13 +36,13 @@ test('a waitSync() that a paused clock refuses changes nothing', () => {
 
 test.each(['wait', 'waitSync'])('the pause of a %s() loop is in no statistic', async (method) => {
   const { clock, limiter } = virtualLimiter({ fps: 100, leadMs: 5 });
-  const take = () => Promise.all([limiter[method](), method === 'wait' && clock.runFor(5)]);
-  await take();
+  const take = (ms) => Promise.all([limiter[method](), method === 'wait' && clock.runFor(ms)]);
+  await take(5);
   clock.advance(2);
   limiter.pause();
   clock.advance(60_000);
   limiter.resume();
-  await take();
+  await take(8);
   expect(limiter.stats()).toMatchObject({ frames: 2, workMs: { max: 2 }, misses: { overrun: 0 } });
 });
 
