@@ -18,7 +18,7 @@ type Sink = Pick<Socket, 'send'>;
 
 const durationOf = (payload: Buffer): number => payload.length / 2 / SAMPLES_PER_MS;
 
-/** `socket` must be connected. `done` resolves when the last packet has gone. */
+/** `socket` must be connected. `done` resolves when the last packet has lasted its time. */
 export function sendAudio(
   audio: Readable,
   socket: Sink,
@@ -48,7 +48,7 @@ export function sendLiveAudio(audio: Readable, socket: Sink, clock: Clock = syst
     capturedMs += durationOf(chunk);
     source.observe(capturedMs);
   });
-  const timing = { durationOf, origin: 0, maxCatchUpMs: Infinity, clock: source };
+  const timing = { durationOf, origin: 0, clock: source };
   return pipeline(
     audio,
     queue,

@@ -2,6 +2,7 @@ import { stateError } from '../checks/errors';
 import type { SpinMs } from '../wait/clock';
 import { DeadlineHeap } from '../wait/deadline-heap';
 import { asked, type Timeline, Wait } from '../wait/timeline';
+import { PauseMeter } from './pause-meter';
 import type { TimeMap } from './time-map';
 
 /**
@@ -12,6 +13,7 @@ import type { TimeMap } from './time-map';
 export class DerivedTimeline implements Timeline {
   readonly base: Timeline;
   readonly gaps: Timeline['gaps'];
+  readonly pauses: PauseMeter;
   /** Only `steer` assigns it. */
   map: TimeMap;
   private readonly autoLane = new Lane('auto', this);
@@ -19,10 +21,13 @@ export class DerivedTimeline implements Timeline {
   readonly fixedLanes = new Map<number, Lane>();
   private ownJumps = 0;
   private jumpsFollowed: number;
+  /** The order of the last wait that was asked for before this timeline's own latest jump. */
+  private orderAtOwnJump = 0;
 
   constructor(base: Timeline, map: TimeMap) {
     this.base = base;
     this.gaps = base.gaps;
+    this.pauses = new PauseMeter(base.gaps, base.pauses);
     this.map = map;
     this.jumpsFollowed = base.jumps;
   }
@@ -40,11 +45,13 @@ export class DerivedTimeline implements Timeline {
     this.map = map;
     this.followJumps();
     for (const lane of this.lanes()) lane.aim();
+    this.pauses.setRate(map.rate);
   }
 
   /** Goes on by a map that begins at another time. */
   jump(map: TimeMap): void {
     this.ownJumps += 1;
+    this.orderAtOwnJump = asked.count;
     this.steer(map);
   }
 
@@ -92,7 +99,11 @@ export class DerivedTimeline implements Timeline {
     const jumps = this.ownJumps + this.base.jumps;
     if (this.jumpsFollowed === jumps) return;
     this.jumpsFollowed = jumps;
-    const moved = this.lanes().flatMap((lane) => lane.waitsMovedByJumps());
+    // With no wait on its base, it hears of a jump there only later. Newer waits are not concerned.
+    const lastOrder = this.orderAtJump();
+    const moved = this.lanes()
+      .flatMap((lane) => lane.waitsMovedByJumps())
+      .filter((wait) => wait.order <= lastOrder);
     for (const wait of moved.sort((a, b) => a.order - b.order)) {
       // Telling one wait can take another off the timeline.
       if (!this.laneOf(wait).isMovedByJumps(wait)) continue;
@@ -111,6 +122,11 @@ export class DerivedTimeline implements Timeline {
    */
   firstOfLanes(lane: Lane): Lane {
     return this.lanes().reduce((first, other) => (other.goesBefore(first) ? other : first), lane);
+  }
+
+  private orderAtJump(): number {
+    const { base } = this;
+    return Math.max(this.orderAtOwnJump, base instanceof DerivedTimeline ? base.orderAtJump() : 0);
   }
 
   private laneOf({ spinMs }: Wait): Lane {

@@ -13,8 +13,8 @@ export type ScheduleOptions<T> = TimeOptions<T> & {
   /** For an item later than `maxCatchUpMs`: `'catch-up'` moves the schedule, `'skip'` drops it. */
   whenLate?: 'catch-up' | 'skip' | undefined;
   /**
-   * An item up to this late goes at once, and the schedule stays. The default is 250, or 0 with a
-   * lead and `'catch-up'`.
+   * An item up to this late goes at once, and the schedule stays. The default is 250. Under
+   * `'catch-up'` it is `Infinity` with an `origin`, and otherwise 0 with a lead.
    */
   maxCatchUpMs?: number | undefined;
 };
@@ -22,11 +22,23 @@ export type ScheduleOptions<T> = TimeOptions<T> & {
 /** No real wait ends exactly on time. Without this, `maxCatchUpMs: 0` would find every item late. */
 const ON_TIME_MS = 1;
 
+function defaultCatchUpMs(skips: boolean, hasOrigin: boolean, leadMs: number): number {
+  if (skips) return 250;
+  // An origin ties the items to the clock's time, and a schedule that moved would never return.
+  if (hasOrigin) return Infinity;
+  // An item that is late despite a lead was missed by the listener, so there is no debt to repay.
+  return leadMs > 0 ? 0 : 250;
+}
+
 export class ItemSchedule<T> {
-  readonly leadMs: number;
+  /** Whether the receiver still has something to play when the last item has been yielded. */
+  readonly playsOut: boolean;
+  /** Whether the schedule is that of a receiver's buffer, which drains while the clock is paused. */
+  readonly followsBuffer: boolean;
   readonly playhead = new Playhead();
   /** Whether the item that was placed last has the same time as the one before it. */
   inChord = false;
+  readonly #leadMs: number;
   readonly #spanOf: SpanOf<T>;
   readonly #skips: boolean;
   readonly #maxLateMs: number;
@@ -42,17 +54,23 @@ export class ItemSchedule<T> {
   constructor(options: ScheduleOptions<T>) {
     const { origin, leadMs = 0, whenLate = 'catch-up' } = options;
     this.#spanOf = spansFrom(options);
-    this.leadMs = checkNumber('leadMs', leadMs, 0, MAX_TIME_MS);
+    this.#leadMs = checkNumber('leadMs', leadMs, 0, MAX_TIME_MS);
     this.#skips = checkChoice('whenLate', whenLate, ['catch-up', 'skip']) === 'skip';
-    // An item that is late despite a lead was missed by the listener, so there is no debt to repay.
-    const { maxCatchUpMs = leadMs > 0 && !this.#skips ? 0 : 250 } = options;
+    this.playsOut = leadMs > 0 || options.durationOf !== undefined;
+    this.followsBuffer = leadMs > 0 && origin === undefined;
+    const { maxCatchUpMs = defaultCatchUpMs(this.#skips, origin !== undefined, leadMs) } = options;
     this.#maxLateMs = Math.max(checkNumber('maxCatchUpMs', maxCatchUpMs, 0, Infinity), ON_TIME_MS);
     if (origin !== undefined) this.#anchor = { time: 0, due: checkOrigin(origin) };
     else if (this.#skips) this.#lateRun = new LateRun();
   }
 
-  /** Takes the next item, which arrived at `now`, and returns when to yield it. */
-  place(item: T, now: number): number {
+  /** When to yield the item that was placed last. */
+  get yieldAt(): number {
+    return this.#due - this.#leadMs;
+  }
+
+  /** Takes the next item, which arrived at `now`. */
+  place(item: T, now: number): void {
     const span = this.#spanOf(item, this.#index);
     if (this.#index++ === 0) this.#firstTime = span.start;
     this.inChord = span.start === this.#span.start;
@@ -62,7 +80,17 @@ export class ItemSchedule<T> {
     if (span.afterBreak && this.#due < now) this.#moveTo(now);
     if (now - this.#due > this.#maxLateMs) this.#lateRun?.add(now, now - this.#due);
     else this.#lateRun?.end();
-    return this.#due - this.leadMs;
+  }
+
+  /** The receiver played on for `ms` while the clock was paused, or until its buffer was empty. */
+  drain(ms: number, now: number): void {
+    const { endsAt } = this.playhead;
+    // With `timeOf`, a short step to the next item is the last one's length, and a long one a rest.
+    const emptyAt = this.#due - endsAt <= this.#leadMs ? Math.max(this.#due, endsAt) : endsAt;
+    const playedMs = Math.min(ms, emptyAt - now);
+    if (playedMs <= 0) return;
+    this.playhead.advance(playedMs);
+    this.#moveTo(this.#due - playedMs);
   }
 
   /** Whether the item that was placed last still goes out, at `now`. */

@@ -4,9 +4,10 @@ import { abortError } from '../checks/errors';
 import { checkReachable } from '../thread/real-clock';
 import { resolveWait, type SleepOptions } from '../thread/sleep';
 import type { Clock } from '../wait/clock';
-import { type Timeline, Wait } from '../wait/timeline';
+import type { Pauses, Timeline } from '../wait/timeline';
 import { ItemSchedule, type ScheduleOptions } from './item-schedule';
 import { type ItemSource, type Items, openSource } from './item-source';
+import { ItemWait } from './item-wait';
 
 export type PaceOptions<T> = ScheduleOptions<T> & Omit<SleepOptions, 'ref'>;
 
@@ -51,14 +52,6 @@ const ENDED: ItemSource<never> = {
   close: async () => {},
 };
 
-class ItemWait extends Wait {
-  resume = (): void => {};
-
-  fire(): undefined {
-    this.resume();
-  }
-}
-
 /** Not an async generator, whose `return()` could not end a wait that is in progress. */
 class PacedItems<T> implements AsyncIterableIterator<T> {
   readonly #schedule: ItemSchedule<T>;
@@ -66,6 +59,10 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   readonly #timeline: Timeline;
   readonly #wait: ItemWait;
   readonly #signal: AbortSignal | undefined;
+  /** The clock's pauses, if the schedule has to make up for them. */
+  readonly #pauses: Pauses | undefined;
+  /** How much of their total it has made up for. */
+  #pausedMs = 0;
   /** Undefined once the iteration is over. */
   #source: ItemSource<T> | undefined;
   /** An abort that `next()` has yet to report. */
@@ -81,8 +78,10 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     const { clock, timeline, spinMs } = resolveWait(options);
     this.#clock = clock;
     this.#schedule = new ItemSchedule(options);
+    if (options.origin !== undefined) checkReachable('origin', options.origin, clock);
     this.#timeline = timeline;
-    this.#wait = new ItemWait(spinMs);
+    this.#pauses = this.#schedule.followsBuffer ? timeline.pauses : undefined;
+    this.#wait = new ItemWait(spinMs, timeline, this.#pauses);
     this.#signal = checkSignal(options.signal);
     this.#source = openSource(items);
     watchAbort(this.#signal, this.#abort);
@@ -94,7 +93,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
 
   get playedMs(): number {
     if (!this.#source) return this.#playedAtEndMs;
-    return this.#schedule.playhead.playedMs(this.#timeline.now());
+    return this.#schedule.playhead.playedMs(this.#timeline.now() + this.#drainedMs());
   }
 
   [Symbol.asyncIterator](): this {
@@ -124,19 +123,19 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
         if (!this.#source || !result) break;
         if (result.done) {
           this.#source = ENDED;
-          if (this.#schedule.leadMs > 0) await this.#playOut();
+          if (this.#schedule.playsOut) await this.#playOut();
           break;
         }
         let now = this.#timeline.now();
-        const due = checkReachable(
-          "An item's time",
-          this.#schedule.place(result.value, now),
-          this.#clock,
-        );
+        this.#schedule.place(result.value, now);
+        this.#followPauses(now);
+        let due = checkReachable("An item's time", this.#schedule.yieldAt, this.#clock);
         let waits = this.#mustWait(due, now);
         while (waits && this.#source) {
           await this.#until(due, now);
           now = this.#timeline.now();
+          this.#followPauses(now);
+          due = this.#schedule.yieldAt;
           // The clock can jump back or pause between the end of a wait and this function's turn.
           waits = now < due || this.#timeline.paused;
         }
@@ -163,14 +162,29 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   }
 
   /**
-   * Waits while the receiver plays what it was given ahead. Otherwise `playedMs` would stop short,
-   * and a loop that follows would add its lead to this one's.
+   * Waits while the receiver plays what it was given. Otherwise `playedMs` would stop short, and
+   * the items of a loop that follows would overlap this one's.
    */
   async #playOut(): Promise<void> {
-    const { endsAt } = this.#schedule.playhead;
-    for (let now = this.#timeline.now(); now < endsAt && this.#source; now = this.#timeline.now()) {
-      await this.#until(endsAt, now);
+    const { playhead } = this.#schedule;
+    while (this.#source) {
+      const now = this.#timeline.now();
+      this.#followPauses(now);
+      if (now >= playhead.endsAt) return;
+      await this.#until(playhead.endsAt, now);
     }
+  }
+
+  /** How far the receiver has played on during pauses that the schedule does not yet allow for. */
+  #drainedMs(): number {
+    return this.#pauses ? (this.#pauses.totalMs - this.#pausedMs) * this.#pauses.speed : 0;
+  }
+
+  #followPauses(now: number): void {
+    const drainedMs = this.#drainedMs();
+    if (!this.#pauses || drainedMs <= 0) return;
+    this.#pausedMs = this.#pauses.totalMs;
+    this.#schedule.drain(drainedMs, now);
   }
 
   /** A wait for a time that has passed is one turn of the event loop. */
@@ -182,10 +196,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
 
   #until(due: number, now: number): Promise<void> {
     this.#burstItems = 0;
-    return new Promise((resolve) => {
-      this.#wait.resume = resolve;
-      this.#timeline.add(this.#wait, due, now);
-    });
+    return this.#wait.until(due, now);
   }
 
   readonly #abort = (): void => {
@@ -204,8 +215,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     this.#playedAtEndMs = this.playedMs;
     this.#source = undefined;
     unwatchAbort(this.#signal, this.#abort);
-    this.#timeline.remove(this.#wait);
-    this.#wait.resume();
+    this.#wait.endEarly();
     this.#endRead?.(undefined);
     return source;
   }

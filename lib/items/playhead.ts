@@ -11,6 +11,11 @@ export class Playhead {
     return this.#playedMs;
   }
 
+  /** The receiver has played `ms` more than the clock shows. */
+  advance(ms: number): void {
+    this.endsAt -= ms;
+  }
+
   /** Takes an item that is yielded at `now`. Its start and end count from the first item. */
   add(startMs: number, endMs: number, due: number, now: number): void {
     this.playedMs(now);

@@ -54,6 +54,17 @@ export interface Gaps {
   afterSteps(now: number, goesOn: boolean): void;
 }
 
+/** The pauses of a timeline, for whoever feeds something that goes on in real time meanwhile. */
+export interface Pauses {
+  /** How long it has been paused in all, in the time of the timeline at the bottom. */
+  readonly totalMs: number;
+  /** How many times as fast as that timeline it runs now. It is 0 during a pause. */
+  readonly speed: number;
+  /** Calls back whenever it, or a timeline below it, resumes. */
+  watch(onResume: () => void): void;
+  unwatch(onResume: () => void): void;
+}
+
 export interface Timeline {
   /** Those of the timeline at the bottom, on which every wait of a derived clock also stands. */
   readonly gaps: Gaps;
@@ -61,6 +72,8 @@ export interface Timeline {
   readonly jumps: number;
   /** Whether its time stands still, and so it fires no wait. */
   readonly paused: boolean;
+  /** Only a derived timeline can pause. */
+  readonly pauses?: Pauses;
   now(): number;
   /**
    * Fires `wait` on a later turn of the event loop, once it is `due`. If that had passed at

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { FrameLimiter, MediaClock, sleep, sleepSync, sleepUntil } from '../../lib';
-import { VirtualClock } from '../../lib/testing';
+import { setDefaultClock, VirtualClock } from '../../lib/testing';
+import * as timers from '../../lib/timers';
 import { column } from '../support/virtual';
 
 function song(options) {
@@ -88,6 +89,25 @@ describe('MediaClock', () => {
     clock.seek(0);
     for (const wait of waits) wait.cancel();
     expect(base.pending).toBe(0);
+  });
+
+  it.each([1, 2])('keeps a seek from the waits that come after it, %d clocks up', async (depth) => {
+    const { base, clock } = song();
+    const stack = [clock];
+    while (stack.length <= depth) stack.push(new MediaClock({ clock: stack.at(-1) }));
+    clock.seek(500);
+    const calls = [[], []];
+    setDefaultClock(stack.at(-1));
+    for (const times of calls) {
+      timers.setInterval(() => {
+        times.push(base.now());
+        // Steering a clock makes it look for jumps that it has not heard of.
+        for (const each of stack.slice(1)) for (const speed of [2, 1]) each.speed = speed;
+      }, 10);
+    }
+    setDefaultClock(null);
+    await base.runFor(30);
+    expect(calls.map(String)).toEqual(['10,20,30', '10,20,30']);
   });
 
   it('blocks in its own time, but not while it or its base is paused', () => {

@@ -42,12 +42,57 @@ describe('a lead', () => {
 
   test.each([
     [60, 120],
-    [0, 100],
+    [0, 120],
   ])('of %d ms ends the loop at %d', async (leadMs, endsAt) => {
     const { clock, paced, ended } = playLive(burst(6, 0), { ...AUDIO, leadMs });
     const endedAt = ended.then(() => clock.now());
     await clock.runFor(1000);
     expect([await endedAt, paced.playedMs]).toEqual([endsAt, endsAt]);
+  });
+});
+
+describe('a pause, during which the listener plays on,', () => {
+  /** Pauses 110 ms into the audio, and returns when the next items went, counted from the resume. */
+  async function afterPause(pauseMs, options, { stacked = false, speed = 1 } = {}) {
+    const base = new VirtualClock();
+    const song = new MediaClock({ clock: base, speed });
+    const clock = stacked ? new MediaClock({ clock: song }) : song;
+    const sent = [];
+    play(Array(50).fill(20), { leadMs: 60, ...options, clock }, () => sent.push(base.now()));
+    await base.runFor(110 / speed);
+    song.pause();
+    await base.runFor(pauseMs);
+    const [count, resumedAt] = [sent.length, base.now()];
+    song.resume();
+    await base.runFor(500);
+    return sent.slice(count, count + 5).map((time) => time - resumedAt);
+  }
+  const STAMPS = { timeOf: (_, index) => index * 20 };
+
+  test.each([
+    ['is followed by a full buffer', 500, AUDIO, {}, [0, 0, 0, 0, 20]],
+    ['is so with timestamps', 500, STAMPS, {}, [0, 0, 0, 0, 20]],
+    ['is so under skip', 500, { ...AUDIO, whenLate: 'skip' }, {}, [0, 0, 0, 0, 20]],
+    ['is so if it is the base’s', 500, AUDIO, { stacked: true }, [0, 0, 0, 0, 20]],
+    ['if short, refills only what was played', 35, AUDIO, {}, [0, 0, 15, 35, 55]],
+    ['counts at the clock’s speed', 15, AUDIO, { speed: 2 }, [0, 0, 10, 20, 30]],
+    ['changes nothing with an origin', 500, { ...AUDIO, origin: 0 }, {}, [10, 30, 50, 70, 90]],
+    ['cuts no rest short', 500, { timeOf: (_, index) => index * 400 }, {}, [230]],
+  ])('%s', async (_name, pauseMs, options, setUp, expected) => {
+    expect(await afterPause(pauseMs, options, setUp)).toEqual(expected);
+  });
+
+  test('ends the loop at the resume, if all was played meanwhile', async () => {
+    const base = new VirtualClock();
+    const song = new MediaClock({ clock: base });
+    const { paced, ended } = play([20, 20, 20], { ...AUDIO, clock: song });
+    const endedAt = ended.then(() => base.now());
+    await base.runFor(10);
+    song.pause();
+    await base.runFor(500);
+    song.resume();
+    await base.runFor(500);
+    expect([await endedAt, paced.playedMs, base.pending]).toEqual([510, 60, 0]);
   });
 });
 

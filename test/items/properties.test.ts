@@ -20,7 +20,7 @@ const songs = fc
 
 const policies = fc.record({
   whenLate: fc.constantFrom('catch-up', 'skip'),
-  maxCatchUpMs: fc.constantFrom(1, 30, 250, Infinity),
+  maxCatchUpMs: fc.constantFrom(1, 30, 250, Infinity, undefined),
 });
 
 const controls = fc.array(
@@ -71,7 +71,8 @@ test('on a steady clock, each item goes at the first moment that its policy allo
       let [now, shiftMs] = [0, 0];
       for (const item of items) {
         now = Math.max(now + item.readMs, item.time + shiftMs);
-        if (now - item.time - shiftMs > policy.maxCatchUpMs) {
+        const defaultMs = policy.whenLate === 'skip' ? 250 : Infinity;
+        if (now - item.time - shiftMs > (policy.maxCatchUpMs ?? defaultMs)) {
           if (policy.whenLate === 'skip') continue;
           shiftMs = now - item.time;
         }
@@ -86,7 +87,7 @@ test('under pauses, speeds and seeks, no item is early, reordered or lost', () =
   fc.assert(
     fc.asyncProperty(
       songs,
-      fc.constantFrom(1, 30, Infinity),
+      fc.constantFrom(1, 30, Infinity, undefined),
       controls,
       async (items, maxCatchUpMs, script) => {
         const { log } = await perform(items, { maxCatchUpMs }, script);
@@ -94,7 +95,7 @@ test('under pauses, speeds and seeks, no item is early, reordered or lost', () =
         let shiftMs = 0;
         for (const [{ time }, at] of log) {
           expect(at).toBeGreaterThanOrEqual(time + shiftMs - 1e-9);
-          if (at - time - shiftMs > maxCatchUpMs + 1e-9) shiftMs = at - time;
+          if (at - time - shiftMs > (maxCatchUpMs ?? Infinity) + 1e-9) shiftMs = at - time;
         }
       },
     ),
@@ -131,7 +132,7 @@ test('with no origin, the first arrival sets the schedule, and no backlog moves 
         now = Math.max(now, at);
         shiftMs ??= now - item.time;
         now = Math.max(now, item.time + shiftMs);
-        if (now - item.time - shiftMs > policy.maxCatchUpMs) {
+        if (now - item.time - shiftMs > (policy.maxCatchUpMs ?? 250)) {
           if (policy.whenLate === 'skip') continue;
           shiftMs = now - item.time;
         }
@@ -173,6 +174,31 @@ test('with a lead, playedMs is what a receiver has played, whenever items arrive
         expect(log).toHaveLength(items.length);
       },
     ),
+  ));
+
+test('whatever pauses, a listener who plays on has just the lead in hand while the clock runs', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.integer({ min: 1, max: 100 }),
+      fc.array(fc.tuple(fc.nat(1), fc.boolean(), fc.nat(75)), { maxLength: 20, size: 'max' }),
+      async (leadMs, script) => {
+        const base = new VirtualClock();
+        const lower = new MediaClock({ clock: base });
+        const clocks = [lower, new MediaClock({ clock: lower })];
+        let emptyAt = 0;
+        const options = { durationOf: () => 20, leadMs, clock: clocks[1] };
+        play(Array(200).fill(0), options, () => {
+          emptyAt = Math.max(emptyAt, base.now()) + 20;
+        });
+        for (const [level, pauses, afterMs] of script) {
+          clocks[level][pauses ? 'pause' : 'resume']();
+          await base.runFor(afterMs);
+          if (clocks.some(({ paused }) => paused)) continue;
+          expect(emptyAt - base.now()).toSatisfy((ms) => ms > leadMs && ms <= leadMs + 20);
+        }
+      },
+    ),
+    { seed: 1 },
   ));
 
 test('with leads, breaks, pauses and seeks together, order holds and playedMs only rises', () =>

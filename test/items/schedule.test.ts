@@ -56,6 +56,45 @@ test.each([
   }
 });
 
+test.each([
+  ['a stall', {}, 0, [0, 400, 400, 500]],
+  ['a stall, with a lead', { leadMs: 20 }, 0, [0, 400, 400, 480]],
+  ['a late start', {}, 450, [450, 850, 850, 850]],
+  ['a stall, unless maxCatchUpMs is given', { maxCatchUpMs: 250 }, 0, [0, 400, 500, 800]],
+])('with an origin, the schedule stays after %s', async (_name, options, startMs, expected) => {
+  const clock = new VirtualClock();
+  clock.advance(startMs);
+  const timing = { timeOf: itself, origin: 0, clock, ...options };
+  const { times } = play([0, 100, 200, 500], timing, (item) => item === 0 && clock.advance(400));
+  await clock.runFor(2000);
+  expect(times()).toEqual(expected);
+});
+
+test('two streams on one origin end together, though one began 1.5 s late', async () => {
+  const base = new VirtualClock();
+  const options = { timeOf: itself, origin: 0, clock: new MediaClock({ clock: base }) };
+  const notes = Array.from({ length: 21 }, (_, index) => index * 100);
+  const first = play(notes, options);
+  await base.runFor(1500);
+  const second = play(notes, options);
+  await base.runFor(5000);
+  expect([first, second].map(({ times }) => times().at(-1))).toEqual([2000, 2000]);
+});
+
+test.each([
+  ['durations', { durationOf: () => 20 }, [0, 20, 40, 60, 80, 100]],
+  ['times, which have no length', { timeOf: itself }, [0, 20, 40, 40, 60, 80]],
+])('clips of %s follow one another', async (_name, options, expected) => {
+  const clock = new VirtualClock();
+  const times = [];
+  const playClip = async () => {
+    for await (const _ of pace([0, 20, 40], { ...options, clock })) times.push(clock.now());
+  };
+  playClip().then(playClip);
+  await clock.runFor(1000);
+  expect(times).toEqual(expected);
+});
+
 test('maxCatchUpMs: 0 does not drop an item for the lateness that any wait has', async () => {
   const { clock, times } = play([0, 10], { timeOf: itself, whenLate: 'skip', maxCatchUpMs: 0 });
   await clock.runFor(5);
@@ -128,6 +167,7 @@ test.each([
   [[], { timeOf: itself, durationOf: itself }, /got both/],
   [[], { durationOf: 20 }, /durationOf must be a function; got 20/],
   [[], { timeOf: itself, origin: Number.NaN }, /origin must be/],
+  [[], { timeOf: itself, origin: 1.8e12 }, /origin .*Date\.now\(\)/],
   [[], { timeOf: itself, whenLate: 'drop' }, /whenLate must be one of/],
   [[], { timeOf: itself, maxCatchUpMs: -1 }, /maxCatchUpMs must be 0 or more/],
   [[], { timeOf: itself, leadMs: -1 }, /leadMs must be from 0/],
