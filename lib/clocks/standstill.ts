@@ -13,15 +13,18 @@ export class Standstill {
   stoppedAt: number | undefined;
   readonly #steps: number[] = [];
   #time: number | undefined;
+  #hasRepeated = false;
   /** The base's time when the source first showed its latest time. */
   since = 0;
 
   observe(time: number, at: number): Motion {
     const last = this.#time;
     if (time === last) {
+      this.#hasRepeated = true;
       if (at - this.since > this.#patienceMs()) this.stoppedAt = time;
       return this.stoppedAt === undefined ? 'repeated' : 'stopped';
     }
+    const startsLate = this.#startsLate(time, at);
     this.#time = time;
     this.since = at;
     // One new time may be a wild reading, or a seek while it stands. It takes two to be running.
@@ -30,7 +33,13 @@ export class Standstill {
     if (last !== undefined) this.#steps.push(Math.abs(time - last));
     if (this.#steps.length > KEPT_STEPS) this.#steps.shift();
     this.stoppedAt = undefined;
-    return stoppedAt === undefined ? 'moved' : 'resumed';
+    return stoppedAt === undefined && !startsLate ? 'moved' : 'resumed';
+  }
+
+  /** A first step that is far shorter than the wait for it shows that the source was standing. */
+  #startsLate(time: number, at: number): boolean {
+    if (this.#steps.length > 0 || !this.#hasRepeated) return false;
+    return at - this.since - Math.abs(time - (this.#time as number)) > MIN_STILL_MS;
   }
 
   #patienceMs(): number {

@@ -56,8 +56,8 @@ const LOCK_MS = 2000;
 const LOCK_GAPS = 4;
 /** Each reading of a source that has stopped holds the clock for at least this long. */
 const MIN_STAND_MS = 1000;
-/** It waits no longer than this for a source that has stopped to catch up with it. */
-const MAX_OVERRUN_MS = 4000;
+/** If it has run further than this and `jumpMs` past a source that stopped, it jumps back. */
+const MAX_OVERRUN_MS = 1000;
 /** A sound card can say when a sample will play, but nothing is read this far in advance. */
 const MAX_FORECAST_MS = 60_000;
 
@@ -182,7 +182,7 @@ export class SyncedClock extends DerivedClock {
     this.#intendedErrorMs = clamp(this.#intendedErrorMs, 0, errorBeforeMs);
     if (motion === 'stopped' && !this.#waiting) {
       this.#waiting = true;
-      // Only what it overran is waited for. Any more is a seek, which needs a jump.
+      // Only a short overrun is waited for. A long one, or a seek, needs a jump.
       const overrunMs = Math.min(now - this.#standstill.since, MAX_OVERRUN_MS);
       this.#intendedErrorMs = clamp(this.#errorAt(now), 0, overrunMs);
     }

@@ -84,6 +84,28 @@ it('waits for a video that stands still for 10 s, with no jump', () => {
   expect(jumps).toHaveLength(1);
 });
 
+it.each(['read', 'ping'])('is within 250 ms a second after a late start, by %s', (method) => {
+  const check = (standMs, gapMs, ranMs) => {
+    const { source, every, error, [method]: observe } = rig();
+    const each = () => observe(1, 1);
+    every(gapMs, ranMs, each);
+    source.speed = 0;
+    every(gapMs, standMs, each);
+    source.speed = 1;
+    every(gapMs, 1000, each);
+    every(gapMs, 3000, () => {
+      each();
+      expect(Math.abs(error())).toBeLessThan(250);
+    });
+  };
+  const stands = fc.oneof(fc.nat(2000), fc.nat(10_000));
+  fc.assert(fc.property(stands, fc.constantFrom(20, 100), fc.constantFrom(0, 2000), check), {
+    seed: 1,
+    numRuns: 30,
+    examples: [[10_000, 20, 0]],
+  });
+});
+
 it.each([-60_000, 60_000])('follows a video that seeks by %d ms as it stops', (seekMs) => {
   const { source, every, jumps, error } = rig();
   every(20, 5000);
