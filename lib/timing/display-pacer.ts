@@ -6,15 +6,19 @@ import { MAX_STEP_BACK_MS, ROUNDING_MS, wholePeriods } from '../schedule/time';
 import { checkWindow, FrameLog } from '../stats/frame-log';
 import type { Stats } from '../stats/stats';
 import type { Summary } from '../stats/summary';
+import { LONGEST_WAIT_MS, RecoveryWait } from './recovery-wait';
 
 export interface DisplayPacerOptions {
   /** The default is 60. */
   refreshRate?: Rate | undefined;
   /** The most refreshes that a frame is scheduled to stay on screen. The default is 4. */
   maxInterval?: number | undefined;
-  /** How many late frames within `recoverAfterMs` raise `interval`. The default is 1. */
+  /** How many late frames within 2 s, or `recoverAfterMs`, raise `interval`. The default is 1. */
   slowAfter?: number | undefined;
-  /** How long frames must have had time to spare before `interval` drops. The default is 2000. */
+  /**
+   * How long frames must have had time to spare before `interval` drops. By default that is 200 ms
+   * times `slowAfter`, and grows to 2000 while recoveries fail.
+   */
   recoverAfterMs?: number | undefined;
   /** The time to spare, on top of the refresh that a shorter interval costs. The default is 2. */
   marginMs?: number | undefined;
@@ -76,7 +80,9 @@ const KEYS = [
 export class DisplayPacer {
   readonly #maxInterval: number;
   readonly #slowAfter: number;
-  readonly #recoverAfterMs: number;
+  /** The time within which `slowAfter` late frames raise the interval. */
+  readonly #slowWithinMs: number;
+  readonly #wait: RecoveryWait;
   readonly #marginMs: number;
   readonly #log: FrameLog;
   readonly #logged = blankRecord();
@@ -110,13 +116,15 @@ export class DisplayPacer {
       refreshRate = 60,
       maxInterval = 4,
       slowAfter = 1,
-      recoverAfterMs = 2000,
+      recoverAfterMs,
       marginMs = 2,
     } = checkOptions(options, KEYS);
     this.#grid = new Grid(parseFiniteRate('refreshRate', refreshRate), 0);
     this.#maxInterval = checkInteger('maxInterval', maxInterval, 1);
     this.#slowAfter = checkInteger('slowAfter', slowAfter, 1, MAX_SLOW_AFTER);
-    this.#recoverAfterMs = checkNumber('recoverAfterMs', recoverAfterMs, 0, Infinity);
+    if (recoverAfterMs !== undefined) checkNumber('recoverAfterMs', recoverAfterMs, 0, Infinity);
+    this.#slowWithinMs = recoverAfterMs ?? LONGEST_WAIT_MS;
+    this.#wait = new RecoveryWait(recoverAfterMs, this.#slowAfter);
     this.#marginMs = checkNumber('marginMs', marginMs, 0);
     this.#log = new FrameLog(checkWindow('statsWindow', options.statsWindow));
   }
@@ -161,6 +169,7 @@ export class DisplayPacer {
       this.#lastSlot = jumpedBack ? slotNow : Math.max(this.#lastSlot, slotNow);
       this.#freeSlot = this.#spareSince = -Infinity;
       this.#forgiven.length = 0;
+      this.#wait.reset();
       this.#restartRecovery(now);
     }
     const slot = Math.max(this.#lastSlot + interval, slotNow + 1, this.#freeSlot);
@@ -228,13 +237,14 @@ export class DisplayPacer {
     }
     this.#interval = interval;
     this.#forgiven.length = 0;
+    this.#wait.slowedDown(frame.shownAt);
     this.#restartRecovery(frame.shownAt);
   }
 
-  /** Counts a late frame. True if fewer than `slowAfter` lie within `recoverAfterMs`. */
+  /** Counts a late frame. True if fewer than `slowAfter` lie close enough together. */
   #forgive(at: number): boolean {
     if (this.#forgiven.push(at) < this.#slowAfter) return true;
-    return at - (this.#forgiven.shift() as number) > this.#recoverAfterMs;
+    return at - (this.#forgiven.shift() as number) > this.#slowWithinMs;
   }
 
   /** Goes by time, not by a count of frames, so that lost feedback cannot hold it up. */
@@ -245,7 +255,9 @@ export class DisplayPacer {
     );
     if (spareRefreshes === 0) {
       // Frames too few to lower the rate do not keep it low either.
-      if (++this.#tightFrames >= this.#slowAfter) this.#restartRecovery(shownAt);
+      if (++this.#tightFrames < this.#slowAfter) return;
+      this.#wait.afterCalm(shownAt - this.#spareSince);
+      this.#restartRecovery(shownAt);
       return;
     }
     // A frame that was due to begin before a late one was shown did not get its whole interval.
@@ -253,7 +265,8 @@ export class DisplayPacer {
     if (hadInterval && interval === this.#interval && shownAt > this.#spareSince) {
       this.#neededInterval = Math.max(this.#neededInterval, interval - spareRefreshes, 1);
     }
-    if (shownAt - this.#spareSince > Math.max(0, this.#recoverAfterMs - ROUNDING_MS)) {
+    if (shownAt - this.#spareSince > Math.max(0, this.#wait.ms - ROUNDING_MS)) {
+      if (this.#interval > 1) this.#wait.recovered(this.#spareSince, shownAt);
       this.#interval = this.#neededInterval || Math.max(1, this.#interval - 1);
       this.#restartRecovery(shownAt);
     }

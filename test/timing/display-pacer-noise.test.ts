@@ -64,9 +64,24 @@ describe.each(Object.keys(LOOPS))('in %s', (loop) => {
     ['Xvfb', xvfbModel],
     ['a queue', queueModel],
   ])('on %s', (_, model) => {
-    test('by default, a late frame every 1.5 s halves the rate', async () => {
-      const { frames } = await play({ loop, model, workMs: spikes(1500, 20) });
-      expect(frames).toBeLessThan(500);
+    test.each([20, 25])('a frame of %d ms every 1.5 s leaves 54 fps', async (spikeMs) => {
+      const { frames, slow } = await play({ loop, model, workMs: spikes(1500, spikeMs) });
+      expect(frames / 14).toBeGreaterThanOrEqual(54);
+      expect(slow[0].time).toBeLessThan(1600);
+    });
+
+    test('with recoverAfterMs: 2000, it halves the rate', async () => {
+      const workMs = spikes(1500, 20);
+      expect((await play({ loop, model, workMs, recoverAfterMs: 2000 })).frames).toBeLessThan(500);
+    });
+
+    test('it leaves as much after a spell in which every recovery failed', async () => {
+      const [often, seldom] = [spikes(900, 25), spikes(1500, 25)];
+      const workMs = (time) => [often(time), seldom(time)][+(time > 5000)];
+      const { all } = await play({ loop, model, workMs });
+      const fps = (from, to) => all.filter(({ time }) => time >= from && time < to).length / 3;
+      expect(fps(3000, 6000)).toBeLessThan(45);
+      expect(fps(11_000, 14_000)).toBeGreaterThanOrEqual(54);
     });
 
     test.each([20, 30, 48, 100])('at slowAfter 3, one of %d ms costs no rate', async (spikeMs) => {
@@ -89,8 +104,15 @@ describe.each(Object.keys(LOOPS))('in %s', (loop) => {
       'at slowAfter 3, so does a %d ms scene, soon',
       async (heavyMs) => {
         const workMs = (time) => (time > 1000 ? heavyMs : 3);
-        const { all } = await play({ loop, model, workMs, slowAfter: 3 });
-        const heavy = all.filter(({ time }) => time > 1000);
+        const heavyFrames = async (options) => {
+          const { all } = await play({ loop, model, workMs, slowAfter: 3, ...options });
+          return all.filter(({ time }) => time > 1000);
+        };
+        // By default it may try the full rate again once or twice, before the wait has grown.
+        expect((await heavyFrames()).filter(({ interval }) => interval === 1).length).toBeLessThan(
+          16,
+        );
+        const heavy = await heavyFrames({ recoverAfterMs: 2000 });
         expect(heavy.findLastIndex(({ interval }) => interval === 1)).toBeLessThan(8);
         expect(heavy.length).toBeGreaterThan(100);
       },
@@ -99,7 +121,7 @@ describe.each(Object.keys(LOOPS))('in %s', (loop) => {
     test('frames too few to lower the rate do not keep it low', async () => {
       const spiky = spikes(1500, 20);
       const workMs = (time) => Math.max(spiky(time), time < 1000 ? 22 : 0);
-      const { slow } = await play({ loop, model, workMs, slowAfter: 3 });
+      const { slow } = await play({ loop, model, workMs, slowAfter: 3, recoverAfterMs: 2000 });
       expect(slow.at(-1).time).toBeGreaterThan(2000);
       expect(slow.at(-1).time).toBeLessThan(5200);
     });
@@ -120,7 +142,8 @@ describe.each(Object.keys(LOOPS))('in %s', (loop) => {
     const scene = { loop, model: xvfbModel, workMs: () => 10 };
     const recoveries = ({ all }) =>
       all.filter(({ interval }, n) => interval < all[n - 1]?.interval).length;
-    expect(recoveries(await play(scene))).toBe(6);
+    // They come after 0.2, 0.4, 0.8 and 1.6 s, and then every 2 s.
+    expect(recoveries(await play(scene))).toBe(9);
     expect(recoveries(await play({ ...scene, marginMs: 10 }))).toBe(0);
   });
 

@@ -99,17 +99,37 @@ describe('recovery', () => {
   const spareMs = R + 2;
 
   test('drops the interval by one after each recoverAfterMs with time to spare', () => {
-    const { pacer, frame } = setUp();
+    const { pacer, frame } = setUp({ recoverAfterMs: 2000 });
     frame({ late: 2 });
     const steps = times(120, () => Math.round(frame({ spareMs }).stepMs / R));
     expect([steps.indexOf(2), steps.indexOf(1), pacer.interval]).toEqual([41, 101, 1]);
+  });
+
+  /** Shows a late frame, and returns how long the rate then stays low, in refreshes after that frame's. */
+  function slowSpell({ pacer, frame }) {
+    frame({ late: 1 });
+    let refreshes = -2;
+    for (; pacer.interval > 1; refreshes += 2) frame({ spareMs });
+    return refreshes;
+  }
+
+  test('by default takes 200 ms, and up to 2 s while recoveries fail', () => {
+    const rig = setUp();
+    expect(times(6, () => slowSpell(rig))).toEqual([12, 24, 48, 96, 120, 120]);
+    times(300, () => rig.frame());
+    expect(slowSpell(rig)).toBe(12);
+  });
+
+  test('takes a recoverAfterMs that is given every time', () => {
+    const rig = setUp({ recoverAfterMs: 500 });
+    expect(times(3, () => slowSpell(rig))).toEqual([30, 30, 30]);
   });
 
   /** Plays frames of `workMs(n)` each, and returns the runs of one interval with their lengths. */
   function intervalRuns(workMs, feedbackDelayMs) {
     const clock = new VirtualClock();
     const screen = new SimulatedDisplay({ clock, feedbackDelayMs });
-    const pacer = new DisplayPacer();
+    const pacer = new DisplayPacer({ recoverAfterMs: 2000 });
     const runs = [];
     for (let n = 0; clock.now() < 8000; n++) {
       for (const feedback of screen.poll()) pacer.presented(feedback);
@@ -141,7 +161,7 @@ describe('recovery', () => {
   });
 
   test('starts over at a frame that lacks the margin', () => {
-    const { pacer, frame } = setUp();
+    const { pacer, frame } = setUp({ recoverAfterMs: 2000 });
     frame({ late: 1 });
     times(600, (n) => frame({ spareMs: n % 50 ? spareMs : spareMs - 0.1 }));
     expect(pacer.interval).toBe(2);
