@@ -5,7 +5,7 @@ import { realTimeout } from './real-timers';
 import type { RealWork } from './types';
 
 /** Requests to the file system and to DNS. Unlike a socket or a child process, each soon ends. */
-const REQUEST = /^(FSReq|CloseReq|GetAddrInfoReq)/;
+const REQUEST = /^(FSReq|(FileHandle)?CloseReq|GetAddrInfoReq)/i;
 
 /** Node has no public way to ask a timer how long it is, or whether it is over. */
 interface Timeout extends NodeJS.Timeout {
@@ -25,34 +25,49 @@ function pause(): Promise<void> {
   });
 }
 
+function hasAnyRequest(): boolean {
+  return process.getActiveResourcesInfo().some((name) => REQUEST.test(name));
+}
+
 export function watchRealWork(longestMs: number): RealWork {
   const timeouts = new Set<Timeout>();
-  // A timer that an unwatched timer sets belongs to some loop in the background, which never ends.
-  let inBackground = false;
+  /** The async ids of the watched requests that have not called back. */
+  const requests = new Set<number>();
+  // What an unwatched timer sets going belongs to some loop in the background, which never ends.
+  let afterOtherTimer = false;
+  // The same goes for the request that follows an unwatched one.
+  let afterOtherRequest = false;
 
   const hook = createHook({
-    init(_id, type, _trigger, resource) {
-      if (type === 'Timeout' && !inBackground && !settingPause) timeouts.add(resource as Timeout);
+    init(id, type, _trigger, resource) {
+      if (type === 'PROMISE' || afterOtherTimer || settingPause) return;
+      if (type === 'Timeout') timeouts.add(resource as Timeout);
+      else if (!afterOtherRequest && REQUEST.test(type)) requests.add(id);
     },
-    before() {
+    before(id) {
       const resource = executionAsyncResource();
-      // A promise's reaction goes on with whatever called back last.
-      if ('then' in resource) return;
-      inBackground = '_idleTimeout' in resource && !timeouts.has(resource as Timeout);
+      // A promise's reaction, or a tick, goes on with whatever called back last.
+      if ('then' in resource || ('callback' in resource && 'args' in resource)) return;
+      afterOtherTimer = '_idleTimeout' in resource && !timeouts.has(resource as Timeout);
+      afterOtherRequest = !requests.delete(id) && REQUEST.test(resource.constructor?.name);
     },
   }).enable();
 
   return {
-    pending() {
+    hasTimer() {
       for (const timeout of timeouts) {
         const { _destroyed, _repeat, _idleTimeout } = timeout;
-        if (!_destroyed && !_repeat && _idleTimeout < longestMs && timeout.hasRef()) {
-          return 'a real timer';
-        }
+        if (!_destroyed && !_repeat && _idleTimeout < longestMs && timeout.hasRef()) return true;
         timeouts.delete(timeout);
       }
-      const reading = process.getActiveResourcesInfo().some((name) => REQUEST.test(name));
-      return reading ? 'a file or a DNS lookup' : undefined;
+      return false;
+    },
+    // A request that is refused for its arguments is never sent, and so never calls back.
+    hasRequest: () => requests.size > 0 && hasAnyRequest(),
+    hasAnyRequest,
+    restart() {
+      if (timeouts.size > 0) timeouts.clear();
+      if (requests.size > 0) requests.clear();
     },
     pause,
     close: () => void hook.disable(),

@@ -33,8 +33,14 @@ export interface Channel {
 }
 
 export interface RealWork {
-  /** Names something that is still in progress, if anything is. */
-  pending(): string | undefined;
+  /** Whether a timeout that was set under watch has yet to fire. */
+  hasTimer(): boolean;
+  /** Whether a request to the file system or to DNS that was made under watch is in progress. */
+  hasRequest(): boolean;
+  /** Whether any such request is in progress, whoever made it. */
+  hasAnyRequest(): boolean;
+  /** Takes all that is in progress for background work, and watches what begins from now on. */
+  restart(): void;
   /** Resolves after about a millisecond, by a timer that no watcher counts as work. */
   pause(): Promise<void>;
   close(): void;

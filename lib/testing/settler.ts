@@ -11,15 +11,23 @@ export class Task {
   waits = 0;
 }
 
+const TIMER = 'a real timer';
+const REQUEST = 'a file or a DNS lookup';
+
 /** Holds virtual time back, for the length of one run, while real work is in progress. */
 export class Settler {
   /** Only one task runs at a time, so whatever happens between two firings is this one's doing. */
   task = new Task();
 
+  readonly #waitsForAll: boolean;
   readonly #timeoutMs: number;
   readonly #realWork: RealWork | undefined;
+  /** The promises of all tasks that have not settled. */
+  #promises = 0;
 
-  constructor(timeoutMs: number) {
+  /** Unless it `waitsForAll`, it waits only for work that it can see and that holds a frame up. */
+  constructor(waitsForAll: boolean, timeoutMs: number) {
+    this.#waitsForAll = waitsForAll;
     this.#timeoutMs = timeoutMs;
     this.#realWork = host.watchRealWork?.(timeoutMs);
   }
@@ -28,11 +36,14 @@ export class Settler {
   fire(owner: Task | undefined, callback: () => unknown): void {
     const task = owner?.promises ? owner : new Task();
     this.task = task;
+    this.#realWork?.restart();
     watchPromises(callback, (promise) => {
       task.promises += 1;
+      this.#promises += 1;
       // A rejection is passed on, so one that nobody handles is still reported.
       void Promise.resolve(promise).finally(() => {
         task.promises -= 1;
+        this.#promises -= 1;
       });
     });
   }
@@ -48,7 +59,7 @@ export class Settler {
       if (expired) {
         throw stateError(
           `runFor() gave up after waiting ${this.#timeoutMs} ms of real time for ${pending}. ` +
-            'Raise timeoutMs if that is slow, or leave out settle if it needs virtual time to pass.',
+            'Raise timeoutMs if that is slow, or give settle: false if it needs virtual time to pass.',
         );
       }
       await this.#realWork?.pause();
@@ -62,8 +73,23 @@ export class Settler {
   }
 
   #pending(): string | undefined {
+    return this.#waitsForAll ? this.#anyWork() : this.#workOfFrame();
+  }
+
+  #anyWork(): string | undefined {
     // A promise cannot be waited for while it may itself be waiting for virtual time.
     const { promises, waits } = this.task;
-    return promises > 0 && waits === 0 ? "a callback's promise" : this.#realWork?.pending();
+    if (promises > 0 && waits === 0) return "a callback's promise";
+    if (this.#realWork?.hasTimer()) return TIMER;
+    return this.#realWork?.hasAnyRequest() ? REQUEST : undefined;
+  }
+
+  /** A promise alone holds nothing, since the test may resolve it after the run. */
+  #workOfFrame(): string | undefined {
+    const { promises, waits } = this.task;
+    if (promises > 0 && this.#realWork?.hasTimer()) return TIMER;
+    // The body of a `for await` loop has no promise. It shows by not having asked for its next wait.
+    const mayBeInFrame = this.#promises > 0 || waits === 0;
+    return mayBeInFrame && this.#realWork?.hasRequest() ? REQUEST : undefined;
   }
 }

@@ -8,9 +8,12 @@ import { Settler, type Task } from './settler';
 import { StandstillGuard } from './standstill-guard';
 
 export interface RunOptions {
-  /** Holds virtual time still while a callback awaits real work, such as a file or a timer. */
+  /**
+   * By default, virtual time stands still while a frame awaits a file or a real timer. With `true`
+   * it does so whatever the frame awaits, such as a socket, and with `false` it never does.
+   */
   settle?: boolean | undefined;
-  /** How much real time `settle` waits at one instant before it rejects. The default is 4000. */
+  /** How much real time it waits at one instant before it rejects. The default is 4000. */
   timeoutMs?: number | undefined;
 }
 
@@ -78,11 +81,11 @@ export class VirtualClock implements Clock {
    */
   async runFor(ms: number, options: RunOptions = {}): Promise<void> {
     const end = this.#now + checkNumber('ms', ms, 0);
-    const { settle = false, timeoutMs = 4000 } = checkOptions(options, ['settle', 'timeoutMs']);
-    checkBoolean('settle', settle);
+    const { settle, timeoutMs = 4000 } = checkOptions(options, ['settle', 'timeoutMs']);
+    if (settle !== undefined) checkBoolean('settle', settle);
     checkNumber('timeoutMs', timeoutMs, 1, MAX_TIMEOUT_MS);
     if (this.#running) throw stateError('runFor() is already running: await it first');
-    if (settle) this.#settler = new Settler(timeoutMs);
+    if (settle !== false) this.#settler = new Settler(settle === true, timeoutMs);
     this.#running = true;
     try {
       await this.#runUntil(end + Math.max(END_SLACK_MS, end * Number.EPSILON * 4));

@@ -29,7 +29,11 @@ const LOOPS = {
 };
 
 describe.each(Object.keys(LOOPS))('%s', (loop) => {
-  test.each(Object.keys(REAL_WORK))('finishes all 60 frames that await %s', async (work) => {
+  const cases = Object.keys(REAL_WORK).flatMap((work) => [
+    [work, { settle }],
+    ...(loop === 'start()' || work !== 'a real timer' ? [[work, {}]] : []),
+  ]);
+  test.each(cases)('finishes all 60 frames that await %s, given %o', async (work, options) => {
     const clock = new VirtualClock();
     const took = [];
     LOOPS[loop](clock, async () => {
@@ -37,7 +41,7 @@ describe.each(Object.keys(LOOPS))('%s', (loop) => {
       await REAL_WORK[work]();
       took.push(clock.now() - began);
     });
-    await clock.runFor(1000, { settle });
+    await clock.runFor(1000, options);
     expect(took).toEqual(Array(60).fill(0));
   });
 });
@@ -77,12 +81,78 @@ test('a frame that fails, or that stops its limiter, lets the run go on', async 
   expect([errors.at(-1), limiter.state, clock.now()]).toEqual([2, 'stopped', 100]);
 });
 
-test('without settle, virtual time runs on past a frame that awaits a real timer', async () => {
+test('with settle: false, virtual time runs on past a frame that awaits a real timer', async () => {
   const clock = new VirtualClock();
   let frames = 0;
   LOOPS['start()'](clock, () => realDelay(20, frames++));
-  await clock.runFor(1000);
+  await clock.runFor(1000, { settle: false });
   expect([frames, clock.now()]).toEqual([1, 1000]);
+});
+
+describe('by default', () => {
+  function closedGate() {
+    const controller = new AbortController();
+    return { gate: once(controller.signal, 'abort'), open: () => controller.abort() };
+  }
+
+  test.each(Object.keys(REAL_WORK))('all 20 ticks that await %s finish', async (work) => {
+    const clock = new VirtualClock();
+    let ticks = 0;
+    const update = () => REAL_WORK[work]().then(() => ticks++);
+    new GameLoop({ tickRate: 20, clock, update }).start();
+    await clock.runFor(1000);
+    expect(ticks).toBe(20);
+  });
+
+  test('a promise that the test resolves holds nothing, whatever runs beside it', async () => {
+    let busy = true;
+    onTestFinished(() => {
+      busy = false;
+    });
+    for (const work of Object.values(REAL_WORK)) {
+      (async () => {
+        while (busy) await work();
+      })();
+    }
+    await realDelay(1);
+    const clock = new VirtualClock();
+    const log = [];
+    const { gate, open } = closedGate();
+    const limiter = LOOPS['start()'](clock, () => gate.then(() => log.push(clock.now())));
+    new FrameLimiter({ fps: 500, clock }).start(() => {});
+    const run = clock.runFor(1000);
+    const watchdog = setTimeout(() => log.push('too slow'), 3000);
+    await run;
+    clearTimeout(watchdog);
+    open();
+    await limiter.stop();
+    expect(log).toEqual([1000]);
+  });
+
+  test('a frame that the test lets go on is waited for while it reads a file', async () => {
+    const clock = new VirtualClock();
+    const { gate, open } = closedGate();
+    const ends = [];
+    clock.schedule(5, async () => {
+      await gate;
+      await readFile(__filename);
+      ends.push(clock.now());
+    });
+    await clock.runFor(10);
+    open();
+    await clock.runFor(10);
+    expect(ends).toEqual([10]);
+  });
+
+  test('a timer that a frame sets and does not await holds nothing', async () => {
+    const clock = new VirtualClock();
+    const fired = [];
+    const set = [];
+    LOOPS['start()'](clock, () => void set.push(setTimeout(() => fired.push(1), 3000)));
+    await clock.runFor(100);
+    set.forEach(clearTimeout);
+    expect([set.length, fired]).toEqual([6, []]);
+  });
 });
 
 test('a file that was being read before the run is waited for', async () => {
@@ -129,8 +199,10 @@ test('loops that mix virtual sleeps with real work run as if the work took no ti
   };
   await fc.assert(
     fc.asyncProperty(loops, async (scripts) => {
-      const settled = await run(scripts, (name) => REAL_WORK[name](), { settle });
-      expect(settled).toEqual(await run(scripts, () => {}));
+      const expected = await run(scripts, () => {}, { settle: false });
+      for (const options of [{ settle }, {}]) {
+        expect(await run(scripts, (name) => REAL_WORK[name](), options)).toEqual(expected);
+      }
     }),
     { numRuns: 20 },
   );
