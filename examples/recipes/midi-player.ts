@@ -6,6 +6,8 @@ import { type Clock, MediaClock, pace } from 'frame-pacer';
 
 const NOTE_OFF = 0x80;
 const NOTE_ON = 0x90;
+/** A note that is later than this, in real time, would be heard as a wrong one. */
+const STALE_MS = 50;
 
 type Message = [status: number, key: number, velocity: number];
 
@@ -31,7 +33,7 @@ export class MidiPlayer {
   readonly song: MediaClock;
   readonly #events: ReturnType<typeof readEvents>;
   readonly #send: (message: Message) => void;
-  /** For each note that is sounding, the message that ends it. */
+  /** For each note that has begun, the message that ends it. */
   readonly #sounding = new Map<string, Message>();
   /** The index of the next event to send. */
   #next = 0;
@@ -66,18 +68,18 @@ export class MidiPlayer {
       timeOf: (event) => event.ms,
       origin: 0,
       clock: this.song,
-      // However late an event is, it goes out, and the rest stay on the song's time.
-      maxCatchUpMs: Infinity,
     });
     this.#playing = events;
-    for await (const { message } of events) {
+    for await (const { ms, message } of events) {
       if (this.#playing !== events) break;
       this.#next += 1;
       const [status, key] = message;
       const off: Message = [NOTE_OFF | (status & 0x0f), key, 0];
       if (status >= NOTE_ON) this.#sounding.set(`${off}`, off);
       else if (!this.#sounding.delete(`${off}`)) continue;
-      this.#send(message);
+      // After a stall, the notes that were missed stay silent. Their ends still go out.
+      const isStale = (this.song.now() - ms) / this.song.speed > STALE_MS;
+      if (status < NOTE_ON || !isStale) this.#send(message);
     }
   }
 

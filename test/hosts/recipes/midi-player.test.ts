@@ -103,18 +103,24 @@ test('a seek while paused makes no sound', async () => {
   expect(await heard(1000)).toEqual({ 100: '+67', 350: '-67' });
 });
 
-test('after a long stall, no note is left on and the song has kept its time', async () => {
+test.each([
+  [540, { 540: '-60 -64 +62', 1000: '-62 +62', 1250: '-62 +67', 1500: '-67 -36' }],
+  [900, { 900: '-60 -64', 1000: '-62 +62', 1250: '-62 +67', 1500: '-67 -36' }],
+  [1400, { 1400: '-60 -64 -62 -62', 1500: '-67 -36' }],
+])('a stall of %d ms drops only stale starts, and the song keeps its time', async (ms, sent) => {
   const { clock, player, heard } = load();
   player.play();
   await heard(0);
-  clock.advance(900);
-  expect(await heard(100)).toEqual({ 900: '-60 -64 +62', 1000: '-62 +62' });
+  clock.advance(ms);
+  expect(await heard(2000)).toEqual(sent);
 });
 
-test('on real time, a file plays to its end with no message early', async () => {
+test('on real time, a file plays to its end with no note ending early', async () => {
   const path = join(scratchFolder(), 'song.mid');
   writeFileSync(path, makeFile());
-  const times = (await runRecipe('midi-player.ts', path, '5')).match(/^[\d.]+/gm).map(Number);
-  const due = [0, 0, 0, 500, 500, 500, 1000, 1000, 1250, 1250, 1500, 1500];
+  // A busy machine can make the start of a note stale, but every end is sent.
+  const output = await runRecipe('midi-player.ts', path, '5');
+  const times = output.match(/^[\d.]+(?= ms: 12[89] )/gm).map(Number);
+  const due = [500, 500, 1000, 1250, 1500, 1500];
   expect(times.map((time, index) => Math.min(time, due[index]))).toEqual(due);
 });
