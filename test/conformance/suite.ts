@@ -17,6 +17,8 @@ import {
   sleepUntil,
   sleepUntilSync,
 } from 'frame-pacer';
+import { VirtualClock } from 'frame-pacer/testing';
+import * as timers from 'frame-pacer/timers';
 
 const WAITS = { blocking: sleepUntilSync, async: sleepUntil };
 
@@ -114,6 +116,30 @@ const checks = {
     await sleep(5);
     controller.abort();
     await assert.rejects(distant, { name: 'AbortError' });
+  },
+
+  async 'clears timers as the manual says'() {
+    const stops = async (set, clear) => {
+      let calls = 0;
+      const timer = set(() => calls++, 1);
+      clear(timer);
+      await Promise.all([delay(20), sleep(20)]);
+      timer.close();
+      return calls === 0;
+    };
+    assert.ok(await stops(timers.setInterval, timers.clearInterval));
+    assert.ok(await stops(setInterval, timers.clearInterval));
+    // Bun and Deno look a timer up among their own, and tell no other that it was cleared.
+    const isNode = !('Bun' in globalThis || 'Deno' in globalThis);
+    assert.equal(await stops(timers.setInterval, clearInterval), isNode);
+  },
+
+  async 'runs on virtual time'() {
+    const clock = new VirtualClock();
+    let frames = 0;
+    new FrameLimiter({ fps: 50, clock }).start(async () => frames++);
+    await clock.runFor(1000);
+    assert.equal(frames, 50);
   },
 
   async 'raises and restores priority'() {
