@@ -7,34 +7,38 @@ import { TimeMap } from './time-map';
 
 /** A clock that runs on another clock, its base. A subclass decides how the two times relate. */
 export abstract class DerivedClock implements Clock {
-  /** @internal */
-  protected readonly timeline: DerivedTimeline;
+  readonly #timeline: DerivedTimeline;
   readonly #base: Clock;
 
   /** It starts out showing its base's time. */
   constructor(base: Clock | undefined) {
     this.#base = resolveClock(base);
-    this.timeline = new DerivedTimeline(timelineOf(this.#base), new TimeMap(0, 0, 1));
-    registerTimeline(this, this.timeline);
+    this.#timeline = new DerivedTimeline(timelineOf(this.#base), new TimeMap(0, 0, 1));
+    registerTimeline(this, this.#timeline);
+  }
+
+  /** @internal It is no field, so that logging the clock or turning it into JSON leaves it out. */
+  protected get timeline(): DerivedTimeline {
+    return this.#timeline;
   }
 
   now(): number {
-    return this.timeline.now();
+    return this.#timeline.now();
   }
 
   /** The base's time when this clock shows `time`, as it runs now. Infinity if it is paused before. */
   toBase(time: number): number {
-    return this.timeline.map.toBase(checkNumber('time', time));
+    return this.#timeline.map.toBase(checkNumber('time', time));
   }
 
   /** What this clock shows at the base's `time`, as it runs now. */
   fromBase(time: number): number {
-    return this.timeline.map.fromBase(checkNumber('time', time));
+    return this.#timeline.map.fromBase(checkNumber('time', time));
   }
 
   sleepUntilSync(deadline: number, options?: WaitOptions): WaitReport {
     this.checkSpin(options?.spinMs ?? 'auto');
-    return blockOn(this.timeline, deadline, options);
+    return blockOn(this.#timeline, deadline, options);
   }
 
   schedule(
@@ -43,7 +47,7 @@ export abstract class DerivedClock implements Clock {
     options?: WaitOptions,
   ): WaitHandle {
     this.checkSpin(options?.spinMs ?? 'auto');
-    return scheduleOn(this.timeline, deadline, callback, options);
+    return scheduleOn(this.#timeline, deadline, callback, options);
   }
 
   /** @internal */

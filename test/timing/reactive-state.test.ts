@@ -1,9 +1,11 @@
-// Vue wraps the objects in its state in proxies, and a proxy cannot reach private members.
+// Our objects as part of a program's own state, which it may log, save, or give to Vue. Vue wraps
+// them in proxies, and a proxy cannot reach private members.
 
+import { inspect } from 'node:util';
 import { reactive, readonly, ref } from '@vue/reactivity';
 import { expect, test, vi } from 'vitest';
 import * as pacer from '../../lib';
-import { SimulatedDisplay, VirtualClock } from '../../lib/testing';
+import { SimulatedDisplay, timerClock, VirtualClock } from '../../lib/testing';
 import * as timers from '../../lib/timers';
 import { limitFrames } from './support';
 
@@ -34,6 +36,30 @@ test.each(Object.keys(KINDS))('a %s works from reactive state as it does outside
   for (const keep of [(value) => reactive({ value }), (value) => readonly({ value }), ref]) {
     expect(use(keep(make(new VirtualClock())).value)).toEqual(expected);
   }
+});
+
+/** What else a program can get hold of. */
+const PARTS = {
+  'a pace() loop': (clock) => pacer.pace([1], { durationOf: () => 1, clock }),
+  'a limiter’s iterator': (clock) => KINDS.FrameLimiter[0](clock)[Symbol.asyncIterator](),
+  'a frame': (clock) => KINDS.FrameLimiter[0](clock).waitSync(),
+  'a game’s logic': (clock) => KINDS.GameLoop[0](clock).logic,
+  'a virtual wait': (clock) => clock.schedule(5, update),
+  'a real wait': () => pacer.systemClock.schedule(0, update),
+  'a clock on real time': () => new pacer.SyncedClock({ clock: new pacer.MediaClock() }),
+  systemClock: () => pacer.systemClock,
+  timerClock: () => timerClock,
+};
+
+test.each([
+  ...Object.entries(KINDS),
+  ...Object.entries(PARTS).map(([name, make]) => [name, [make]]),
+])('%s can be logged in a few lines, and turned into JSON', (kind, [make, use]) => {
+  const value = make(new VirtualClock());
+  use?.(value);
+  expect(JSON.stringify({ value }).length).toBeLessThan(400);
+  const lines = inspect(value, { depth: null }).split('\n');
+  expect(lines.length, lines.join('\n')).toBeLessThan(kind === 'a frame' ? 20 : 8);
 });
 
 test('a loop runs on reactive options, with its frames and its handles in reactive state', async () => {
