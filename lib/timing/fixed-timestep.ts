@@ -52,6 +52,8 @@ export class FixedTimestep {
     );
     this.#baseRate = baseRate === undefined ? undefined : parseFiniteRate('baseRate', baseRate);
     this.timeScale = timeScale;
+    // This keeps it out of a user's logs and JSON. A getter would cost every frame a call.
+    Object.defineProperty(this, 'account', { enumerable: false });
   }
 
   get [Symbol.toStringTag](): string {
