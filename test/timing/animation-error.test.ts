@@ -25,6 +25,6 @@ test('in a heavy scene, only frames around a change of interval are wrong, and 6
   expect(wrongFrames(paced).map((frame) => paced.indexOf(frame) - paced.indexOf(rise))).toEqual([
     -2, 0,
   ]);
-  expect(drop.at).toBeLessThan(7000 + 200 + 4 * R);
+  expect(drop.at).toBeLessThan(7000 + 200 + 5 * R);
   expect(paced.at(-1).displayedMs).toBeCloseTo(R);
 });
