@@ -8,14 +8,10 @@ import { FrameLimiter, now } from 'frame-pacer';
 import { type Miss, recordFrames } from 'frame-pacer/trace';
 import { askParent, burn, collectGarbage, printTable } from './support';
 
-/** All of a recording's stalls must fit among the 100 worst, which it keeps. */
-const ROUNDS = 12;
-const RECORDINGS = 2;
+const ROUNDS = 24;
 const FPS = 120;
 const REST_MS = 25;
 const BUSY_PER_CORE = 2;
-/** More than a recording holds, so that the stalls' frames and evidence have all gone. */
-const LATER_FRAMES = 250_000;
 
 const sum = ({ user, system }: NodeJS.CpuUsage): number => (user + system) / 1000;
 
@@ -89,15 +85,6 @@ interface Trial {
   worst?: Miss | undefined;
 }
 
-/** The miss as the watched loop would have had it. */
-function asWatched(miss: Miss): Miss {
-  const { name, loop, culprit } = miss;
-  if (name === 'watched') return miss;
-  if (culprit.kind === 'work')
-    return { ...miss, culprit: { ...culprit, kind: 'loop', name, loop } };
-  return culprit.kind === 'loop' ? { ...miss, culprit: { ...culprit, kind: 'work' } } : miss;
-}
-
 /** Each spins until it is killed, or this process has gone. */
 function startBusyProcesses() {
   const spin = `for (;;) process.kill(${process.pid}, 0);`;
@@ -107,17 +94,12 @@ function startBusyProcesses() {
 }
 
 const SETTINGS = {
-  'No `profile`': { profile: false, busy: false, early: false },
-  'With `profile`': { profile: true, busy: false, early: false },
-  'Beside busy processes': { profile: true, busy: true, early: false },
-  'Before the kept frames': { profile: true, busy: false, early: true },
+  'No `profile`': { profile: false, busy: false },
+  'With `profile`': { profile: true, busy: false },
+  'Beside busy processes': { profile: true, busy: true },
 };
 
-async function runTrials({
-  profile,
-  busy,
-  early,
-}: (typeof SETTINGS)['No `profile`']): Promise<Trial[]> {
+async function runTrials({ profile, busy }: Record<'profile' | 'busy', boolean>): Promise<Trial[]> {
   const rivals = busy ? startBusyProcesses() : [];
   const recording = recordFrames({ profile });
   const loops = { watched: busyLoop('watched', FPS), other: busyLoop('other', 50) };
@@ -133,17 +115,8 @@ async function runTrials({
   await delay(REST_MS);
   await Promise.all([loops.watched.limiter.stop(), loops.other.limiter.stop()]);
   for (const rival of rivals) rival.kill();
-  if (early) {
-    const limiter = new FrameLimiter({ fps: Infinity });
-    while ((await limiter.wait()).count < LATER_FRAMES);
-    await limiter.stop();
-  }
   await recording.stop();
-  // Of a stall that is no longer kept, only the worst frame is left, which may be either loop's.
-  const misses = recording
-    .misses()
-    .filter(({ name }) => early || name === 'watched')
-    .map(asWatched);
+  const misses = recording.misses().filter(({ name }) => name === 'watched');
   return trials.map((trial) => ({
     ...trial,
     worst: misses.find(({ time, latenessMs }) => time > trial.from && time - latenessMs < trial.to),
@@ -158,7 +131,7 @@ function score(trials: Trial[], name: string, withFunction: boolean): string {
     const culprit: Record<string, unknown> = { ...worst?.culprit };
     return stall === name && keys.every((key) => culprit[key] === expected[key]);
   });
-  return `${right.length} of ${ROUNDS * RECORDINGS}`;
+  return `${right.length} of ${ROUNDS}`;
 }
 
 /** Grows the heap until a full collection is as long as the other stalls. */
@@ -180,14 +153,13 @@ async function main(): Promise<void> {
   const ballast = makeBallast();
   const rows = Object.keys(STALLS).map((name) => [name]);
   for (const setting of Object.values(SETTINGS)) {
-    const trials: Trial[] = [];
-    for (let run = 0; run < RECORDINGS; run++) trials.push(...(await runTrials(setting)));
+    const trials = await runTrials(setting);
     for (const row of rows) row.push(score(trials, row[0] as string, setting.profile));
   }
   printTable(
     'Culprits',
     `Stalls of 20 to 40 ms, at random phases, beside loops at ${FPS} and 50 fps with 1 ms of work ` +
-      `each. The heap holds ${2 * ballast.length} objects. A stall counts if its culprit is right, and with \`profile\` its function too. The last two columns have \`profile\`, and ${BUSY_PER_CORE} busy processes for each core or ${LATER_FRAMES} later frames.`,
+      `each. The heap holds ${2 * ballast.length} objects. A stall counts if its culprit is right, and with \`profile\` its function too. The last column has \`profile\`, and ${BUSY_PER_CORE} busy processes for each core.`,
     [['Stall', ...Object.keys(SETTINGS)], ...rows],
   );
 }

@@ -1,4 +1,5 @@
 // Measures the recorder and the metrics recipes. Each part runs in a process of its own.
+// The exit code is 1 if a part fails or misses a target.
 // Usage: npm run bench:trace -- [PART...]
 
 import { fork } from 'node:child_process';
@@ -8,17 +9,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { installPackages } from '../../scripts/support/install-packages';
 import { RECIPES } from '../../scripts/support/recipes';
 
-const PARTS = [
-  'culprits',
-  'cost',
-  'summary',
-  'jitter',
-  'memory',
-  'save',
-  'scrape',
-  'rooms',
-  'page',
-];
+const PARTS = ['harm', 'memory', 'culprits', 'cost', 'scrape', 'rooms'];
 
 /** What a part cannot do to itself. It gets an empty answer when that is done. */
 export type Favour = { stopMs: number } | { scrape: string };
@@ -40,7 +31,7 @@ async function runPart(part: string): Promise<void> {
     child.send({});
   });
   const [code] = await once(child, 'exit');
-  if (code !== 0) throw new Error(`The part "${part}" failed`);
+  if (code !== 0) process.exitCode = 1;
 }
 
 async function main(asked: string[]): Promise<void> {

@@ -1,31 +1,44 @@
-// Whether a recording's memory stays flat, while loops come and go.
+// Whether a recording's memory stays flat, while loops and workers come and go.
 
+import { execFileSync } from 'node:child_process';
 import { FrameLimiter } from 'frame-pacer';
 import { recordFrames } from 'frame-pacer/trace';
-import { collectGarbage, printTable } from './support';
+import { COMMAND, collectGarbage, printTable, target } from './support';
 
-const FRAMES_PER_LOOP = 1000;
-const MARKS = [0, 200_000, 1_000_000, 5_000_000, 10_000_000];
+const MOST_MB = { within: 40, command: 250 };
+const MATCH = `const limiter = new (require('frame-pacer').FrameLimiter)({ fps: Infinity });
+  while (limiter.waitSync().count < 20_000); limiter.stop();`;
+const PRINT_PEAK = `--import=data:text/javascript,import { isMainThread } from 'node:worker_threads';
+  if (isMainThread) process.on('exit', () => console.log(process.resourceUsage().maxRSS))`;
 
-const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
-const rows = [['Frames', 'Heap and buffers, MB', 'Resident, MB']];
-const recording = recordFrames();
-let frames = 0;
-for (const mark of MARKS) {
-  for (; frames < mark; frames += FRAMES_PER_LOOP) {
-    const limiter = new FrameLimiter({ fps: Infinity, name: `room-${frames}` });
-    while (limiter.waitSync().count < FRAMES_PER_LOOP);
+function withinMb(frames: number): number {
+  const recording = recordFrames();
+  for (let room = 0; room < frames / 1000; room++) {
+    const limiter = new FrameLimiter({ fps: Infinity, name: `room-${room}` });
+    while (limiter.waitSync().count < 1000);
     limiter.stop();
   }
   // The second collection waits for the first to free its buffers.
   collectGarbage();
   collectGarbage();
-  const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
-  rows.push([mark.toLocaleString('en'), megabytes(heapUsed + arrayBuffers), megabytes(rss)]);
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  recording.stop();
+  return (heapUsed + arrayBuffers) / 1e6;
 }
-recording.stop();
-printTable(
-  'Memory',
-  `One recording of the default size, with a new loop every ${FRAMES_PER_LOOP} frames.`,
-  rows,
-);
+
+function commandMb(matches: number): number {
+  const server = `(function next(left) {
+    if (left) new worker_threads.Worker(${JSON.stringify(MATCH)}, { eval: true }).on('exit', () => next(left - 1));
+  })(${matches})`;
+  const args = [PRINT_PEAK, ...COMMAND, '-e', server];
+  return Number(execFileSync(process.execPath, args, { stdio: 'pipe' })) / 1000;
+}
+
+const rows = [['', 'MB']];
+function add(name: string, megabytes: number, most: number): void {
+  rows.push([name, megabytes.toFixed(0)]);
+  target(name, megabytes, most);
+}
+add('`recordFrames()`, 10 million frames: heap and buffers', withinMb(1e7), MOST_MB.within);
+add('The command, 150 workers: peak resident', commandMb(150), MOST_MB.command);
+printTable('Memory', 'A loop lasts 1,000 frames, and a worker 20,000.', rows);

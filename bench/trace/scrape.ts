@@ -1,18 +1,18 @@
 // How long a scrape of 100 rooms holds the thread, through the prom-client recipe.
 
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { FrameLimiter, now } from 'frame-pacer';
-import { askParent, median, printTable, quantile } from './support';
+import { askParent, median, printTable } from './support';
 
 const ROOMS = 100;
 const SCRAPES = 20;
 
 // The recipes have a type check of their own, with their own packages.
 const recipe: {
-  tickMetrics(rooms: Set<FrameLimiter>): { metrics(): Promise<string> };
+  tickMetrics(rooms: Set<FrameLimiter>): unknown;
   metricsServer(registry: unknown): Server;
 } = require('../../examples/recipes/prometheus');
 
@@ -47,41 +47,20 @@ async function main(): Promise<void> {
     await delay(1);
   }
 
-  const answering = (text: () => string | Promise<string>): Server =>
-    createServer(async (_request, response) => response.end(await text()));
-  const results = Object.entries({
-    'The recipe': recipe.metricsServer(registry),
-    'Its metrics, from one `registry.metrics()`': answering(() => registry.metrics()),
-    '`stats()` of every room, as JSON': answering(() =>
-      JSON.stringify([...rooms].map((room) => room.stats())),
-    ),
-    'An empty answer': answering(() => ''),
-  }).map(([name, server]) => ({ name, server, turnsMs: [] as number[] }));
-  for (const { server } of results) await once(server.listen(0, '127.0.0.1'), 'listening');
-  // The first request of a process loads Node's own HTTP code.
-  await longestTurnMs(results.at(-1)?.server as Server);
-
-  for (let scrape = 0; scrape < SCRAPES; scrape++) {
-    for (const { server, turnsMs } of results) {
-      await delay(30);
-      turnsMs.push(await longestTurnMs(server));
-    }
+  const server = recipe.metricsServer(registry);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const turnsMs: number[] = [];
+  while (turnsMs.length < SCRAPES) {
+    await delay(30);
+    turnsMs.push(await longestTurnMs(server));
   }
   for (const room of rooms) room.stop();
-  for (const { server } of results) server.close();
-  printTable(
-    'A scrape',
-    `The longest turn of the event loop during each of ${SCRAPES} scrapes over loopback, with ${ROOMS} rooms at 60 fps.`,
-    [
-      ['', 'First, ms', 'Median', 'P90'],
-      ...results.map(({ name, turnsMs }) => [
-        name,
-        ...[turnsMs[0] as number, median(turnsMs), quantile(turnsMs, 0.9)].map((ms) =>
-          ms.toFixed(2),
-        ),
-      ]),
-    ],
-  );
+  server.close();
+  const method = `The longest turn of the event loop in each of ${SCRAPES} scrapes of ${ROOMS} rooms at 60 fps.`;
+  printTable('A scrape', method, [
+    ['First, ms', 'Median'],
+    [turnsMs[0] as number, median(turnsMs)].map((ms) => ms.toFixed(2)),
+  ]);
 }
 
 main();

@@ -27,7 +27,7 @@ export function recordFrames(options: RecordOptions = {}): Recording {
     'profile',
   ]);
   const store = new Store(checkInteger('maxFrames', maxFrames, 1, MOST_FRAMES));
-  const recorder = new Recorder(store.tables, checkBoolean('profile', profile), () => store.step());
+  const recorder = new Recorder(store.tables, checkBoolean('profile', profile), store.afterFrame);
   let stoppedAt: number | undefined;
   let stopped: Promise<void> | undefined;
 

@@ -40,6 +40,8 @@ const MOST_AWAITING = 10_000;
 const MOST_STUCK = 20;
 
 type Begin = Extract<LoopEvent, { stage: 'begin' }>;
+/** `leavesGap` is false for a loop that blocks the thread, or that never waits in real time. */
+type AfterFrame = (leavesGap: boolean) => void;
 
 interface Watched {
   readonly identity: LoopIdentity;
@@ -77,7 +79,7 @@ export class Recorder {
   readonly #notes = new Set<string>();
   readonly #watched = new WeakMap<LoopIdentity, Watched>();
   readonly #bases = new WeakMap<object, number>();
-  readonly #afterFrame: () => void;
+  readonly #afterFrame: AfterFrame;
   readonly #gc: GcWatch | undefined;
   readonly #os: OsWatch;
   #sampler: Sampler | undefined;
@@ -89,7 +91,7 @@ export class Recorder {
   readonly #awaiting = new Set<Watched>();
   #stuckAtStop: Stuck[] | undefined;
 
-  constructor(tables: Tables, profile: boolean, afterFrame: () => void) {
+  constructor(tables: Tables, profile: boolean, afterFrame: AfterFrame) {
     this.tables = tables;
     this.#afterFrame = afterFrame;
     try {
@@ -276,6 +278,6 @@ export class Recorder {
       this.#sampler?.afterFrame(end);
     }
     watched.lastStart = start;
-    this.#afterFrame();
+    this.#afterFrame(clock.isReal && periodMs > 0 && !watched.begin?.blocking);
   }
 }

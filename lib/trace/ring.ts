@@ -1,4 +1,4 @@
-const CHUNK_BITS = 9;
+const CHUNK_BITS = 7;
 const CHUNK_ROWS = 1 << CHUNK_BITS;
 
 interface Chunk<Tag> {
@@ -75,6 +75,11 @@ export class Ring<Tag> {
     return this.#added;
   }
 
+  /** Rows that it holds now. */
+  get length(): number {
+    return Math.min(this.#stored, this.capacity);
+  }
+
   /** Where the numbers of the row that `open` began are to be written. */
   get values(): Float64Array {
     return this.#newest.values;
@@ -90,10 +95,10 @@ export class Ring<Tag> {
     return at * this.width;
   }
 
-  add(tag: Tag, row: ArrayLike<number>): void {
+  add(tag: Tag, row: ArrayLike<number>, from = 0): void {
     const at = this.open(tag);
     const { values, width } = this;
-    for (let column = 0; column < width; column++) values[at + column] = row[column] as number;
+    for (let index = 0; index < width; index++) values[at + index] = row[from + index] as number;
   }
 
   rows(): Rows<Tag> {
@@ -104,6 +109,12 @@ export class Ring<Tag> {
   /** The rows since `added` had that value. They must be read before the next `add`. */
   peekSince(added: number): Rows<Tag> {
     return this.#latest(Math.min(this.capacity, this.#added - added));
+  }
+
+  /** Frees the chunks that hold none of the latest `count` rows. */
+  keepLatest(count: number): void {
+    const spare = this.#chunks.splice(0, Math.floor((this.#stored - count) / CHUNK_ROWS));
+    this.#stored -= spare.length * CHUNK_ROWS;
   }
 
   #latest(count: number): Rows<Tag> {

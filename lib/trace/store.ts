@@ -1,24 +1,18 @@
-import {
-  END,
-  type Evidence,
-  evidenceOf,
-  makeTables,
-  START,
-  type Tables,
-  type ThreadInfo,
-} from './evidence';
+import { END, evidenceOf, makeTables, START, type Tables, type ThreadInfo } from './evidence';
 import { type Ledger, MOST_ENDED_LOOPS, pastLedger, type Thread } from './explain/ledger';
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
 import { finish, type Steps } from './explain/steps';
 import { seconds } from './explain/words';
+import { inSpareTime, stepFor } from './spare-time';
 
 /** However few frames are asked for, a miss needs the frames around it to find its culprit. */
-const LEAST_CAPACITY = 32_768;
+export const LEAST_CAPACITY = 32_768;
 /** The collections and samples that explain a frame arrive within this time. */
 const SETTLE_MS = 1500;
-/** A frame does one step, of a few microseconds. This many keep up when every frame is late. */
-const STEPS_WHEN_BEHIND = 8;
-const BEHIND_AT_SHARE = 0.7;
+/** On an overloaded thread, summing up takes this share of the time, and leaves out what it must. */
+const LEAST_SHARE = 0.02;
+/** A store that is cut down keeps this many rows of each other table for each of its frames. */
+const ROWS_PER_FRAME = 4;
 const NO_THREAD: ThreadInfo = { pid: 0, threadId: 0, originMs: 0, notes: [] };
 
 /**
@@ -27,82 +21,108 @@ const NO_THREAD: ThreadInfo = { pid: 0, threadId: 0, originMs: 0, notes: [] };
  */
 export class Store {
   readonly tables: Tables;
+  past: Ledger | undefined;
   readonly #maxFrames: number;
-  #past: Ledger | undefined;
   #job: Steps<void> | undefined;
-  /** The rows that these tables had had when `#past` was begun. */
+  #isInGaps = false;
+  /** The rows that these tables had had when `past` was begun. */
   #pausesSeen = 0;
   #samplesSeen = 0;
+  /** The frames that were dropped before they could be summed up. */
+  #unexplained = 0;
 
   constructor(maxFrames: number) {
     this.#maxFrames = maxFrames;
     this.tables = makeTables(Math.max(maxFrames, LEAST_CAPACITY));
   }
 
-  /** To be called after each frame. It spreads the work thinly, so as to make no frame late. */
-  step(): void {
-    const newRows = this.#newRows();
-    const { capacity } = this.tables.frames;
-    if (2 * newRows < capacity) return;
-    this.#job ??= this.#sumUp();
-    if (newRows >= capacity) finish(this.#job);
-    const steps = newRows < BEHIND_AT_SHARE * capacity ? 1 : STEPS_WHEN_BEHIND;
-    for (let step = 0; step < steps; step++) this.#job?.next();
-  }
+  /** Sums up in the gaps between frames, or else a little after each frame that leaves none. */
+  readonly afterFrame = (leavesGap: boolean): void => {
+    if (!this.#job && !this.#isDue()) return;
+    this.#job ??= this.#sumUp(this.tables.frames.capacity);
+    if (!leavesGap) stepFor(this.#job);
+    else if (!this.#isInGaps) void this.#runInGaps(this.#job);
+  };
 
-  /** In place of `step`, where no loop is waiting. To be called every few thousand rows. */
+  /** In place of `afterFrame`, where no loop is waiting. To be called every few thousand rows. */
   catchUp(): void {
-    if (2 * this.#newRows() >= this.tables.frames.capacity) finish(this.#job ?? this.#sumUp());
+    if (this.#isDue()) finish(this.#sumUp(this.tables.frames.capacity));
   }
 
-  evidence(thread: ThreadInfo, endMs: number): Thread {
+  /** If it holds far more than `count` frames need, sums up at once and frees the rest. */
+  cutDownTo(count: number): void {
+    const { frames, holds, ...others } = this.tables;
+    const rings = Object.values(others);
+    const longest = Math.max(frames.length, ...rings.map(({ length }) => length / ROWS_PER_FRAME));
+    if (longest < 1.5 * count + 128) return;
+    finish(this.#sumUp(count));
+    for (const ring of [frames, holds]) ring.keepLatest(count);
+    for (const ring of rings) ring.keepLatest(ROWS_PER_FRAME * count);
+  }
+
+  /** `share` is how many frames it may show, if other threads have the rest. */
+  evidence(thread: ThreadInfo, endMs: number, share?: number): Thread {
     const evidence = evidenceOf(thread, this.tables);
-    const frames = evidence.stored.latest(this.#maxFrames);
-    const notes = [...this.#leftOut(frames), ...thread.notes];
-    return { ...evidence, frames, notes, past: this.#past, endMs };
+    const frames = evidence.stored.latest(share ?? this.#maxFrames);
+    const unexplained =
+      this.#unexplained + Math.max(0, evidence.dropped - (this.past?.frames ?? 0));
+    const notes = [...this.#leftOut(frames, unexplained, share), ...thread.notes];
+    return { ...evidence, frames, notes, hasGaps: unexplained > 0, past: this.past, endMs };
   }
 
-  #newRows(): number {
+  #isDue(): boolean {
     const { frames, pauses, samples } = this.tables;
-    return Math.max(
-      frames.added - (this.#past?.frames ?? 0),
+    const newRows = Math.max(
+      frames.added - (this.past?.frames ?? 0),
       pauses.added - this.#pausesSeen,
       samples.added - this.#samplesSeen,
     );
+    return 2 * newRows >= frames.capacity;
   }
 
-  *#sumUp(): Steps<void> {
+  async #runInGaps(job: Steps<void>): Promise<void> {
+    this.#isInGaps = true;
+    await inSpareTime(job, LEAST_SHARE);
+    this.#isInGaps = false;
+  }
+
+  /** Leaves out the frames whose evidence may still come, up to an eighth of `room`. */
+  *#sumUp(room: number): Steps<void> {
     const { frames, pauses, samples } = this.tables;
-    const seen = [pauses.added, samples.added] as const;
+    [this.#pausesSeen, this.#samplesSeen] = [pauses.added, samples.added];
     const evidence = this.evidence(NO_THREAD, NaN);
-    const { stored, dropped, past } = evidence;
+    const { stored, dropped } = evidence;
+    const counted = this.past?.frames ?? 0;
     const latestEnd = stored.length > 0 ? stored.get(stored.length - 1, END) : 0;
-    const upTo = Math.max(
-      dropped + stored.countUpTo(END, latestEnd - SETTLE_MS),
-      frames.added - Math.floor(frames.capacity / 8),
-      past?.frames ?? 0,
-    );
-    this.#past = yield* pastLedger(evidence, upTo);
+    const settled = dropped + stored.countUpTo(END, latestEnd - SETTLE_MS);
+    const upTo = Math.max(settled, frames.added - Math.floor(room / 8), counted);
+    this.past = yield* pastLedger(evidence, upTo);
+    this.#unexplained += Math.max(0, dropped - counted);
     stored.release();
     evidence.holds.release();
-    [this.#pausesSeen, this.#samplesSeen] = seen;
     this.#job = undefined;
   }
 
-  *#leftOut(kept: Evidence['frames']): Generator<string> {
+  *#leftOut(kept: Thread['frames'], unexplained: number, share?: number): Generator<string> {
     const { added } = this.tables.frames;
-    if (added > kept.length) {
+    const whole = `Totals, culprits and the ${MOST_STALLS} worst stalls are of the whole run.`;
+    if (added > kept.length && share !== undefined) {
+      yield `Only the latest frames of each thread are kept, and each P99 is of those. ${whole}`;
+    } else if (added > kept.length) {
       const last = kept.length - 1;
       const span =
         kept.tag(0).base === kept.tag(last).base
           ? `, which span ${seconds(kept.get(last, END) - kept.get(0, START))}`
           : '';
-      yield `Of ${added} frames, the first ${added - kept.length} are no longer kept. Each P99 is of the rest${span}. Totals, culprits and the ${MOST_STALLS} worst stalls are of the whole run.`;
+      yield `Of ${added} frames, the first ${added - kept.length} are no longer kept. Each P99 is of the rest${span}. ${whole}`;
     }
-    if (this.#past?.forgotLoops) {
+    if (unexplained > 0) {
+      yield `The thread was too busy to sum up ${unexplained} early frames. They are in the total of frames, but their delays and culprits are left out.`;
+    }
+    if (this.past?.forgotLoops) {
       yield `Of the loops that ended long ago, only the ${MOST_ENDED_LOOPS} that caused most delay are listed.`;
     }
-    if (this.#past?.forgotCulprits) {
+    if (this.past?.forgotCulprits) {
       yield `Of the culprits from long ago, only the ${MOST_GROUPS} that caused most delay are listed.`;
     }
   }

@@ -69,7 +69,7 @@ export interface Recording {
   misses(): Miss[];
   /** What the recording lacks or has left out, and which loops are stuck. */
   notes(): string[];
-  /** Saves what has been recorded so far, in short slices, as .html, .json or .csv. */
+  /** Saves what has been recorded so far, between frames, as .html, .json or .csv. */
   save(path: string | { href: string }): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;
 }

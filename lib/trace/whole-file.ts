@@ -1,30 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync, realpathSync } from 'node:fs';
-import {
-  access,
-  chmod,
-  copyFile,
-  type FileHandle,
-  lstat,
-  open,
-  realpath,
-  rename,
-  rm,
-} from 'node:fs/promises';
+import { constants, existsSync, promises as fs, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { realNow } from '../host/real-now';
-import { realImmediate } from '../host/real-timers';
+import { inSpareTime } from './spare-time';
 
-/** A frame can wait this long for a save. One that is a millisecond late is a miss. */
-const SLICE_MS = 0.15;
+/** Somebody is waiting for a save, so it gets this share even of an overloaded thread. */
+const LEAST_SHARE = 0.2;
+/** One step encodes this many characters, and one write takes this many of those blocks. */
+const BLOCK_CHARS = 16_000;
+const BLOCKS_PER_WRITE = 64;
 
-type Pieces = Iterable<string | undefined>;
-
-interface SaveOptions {
-  /** From `draftFor()`, for a caller that may have to remove it. */
-  draft?: string;
-  sliceMs?: number;
-}
+type Pieces = Iterator<string | undefined>;
 
 /** Where the folder takes no draft, the file itself is tried: it may work, or its error names it. */
 const NO_NEW_FILES = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR'];
@@ -32,59 +17,58 @@ const NO_NEW_FILES = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR'];
 /** The saves of a thread take turns, so the later one wins, however each spells its path. */
 let lastSave: Promise<unknown> = Promise.resolve();
 
-const draftBeside = (path: string): string =>
-  join(dirname(path), `.frame-pacer-${randomUUID()}.tmp`);
-
 /** A new name on the file system that holds `path`, which a rename cannot leave. */
 export function draftFor(path: string): string {
-  return draftBeside(existsSync(path) ? realpathSync(path) : resolve(path));
+  const target = existsSync(path) ? realpathSync(path) : resolve(path);
+  return join(dirname(target), `.frame-pacer-${randomUUID()}.tmp`);
 }
 
 /** Writes a draft and renames it, so that the file is always either the old one or the new one. */
-export function saveWhole(path: string, pieces: Pieces, options: SaveOptions = {}): Promise<void> {
+export function saveWhole(path: string, pieces: Pieces, draft = draftFor(path)): Promise<void> {
   const absolute = resolve(path);
-  const saved = lastSave.then(() => replace(absolute, pieces, options));
+  const saved = lastSave.then(() => replace(absolute, pieces, draft));
   lastSave = saved.catch(() => {});
   return saved;
 }
 
-async function replace(path: string, pieces: Pieces, options: SaveOptions): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const { draft = draftBeside(target), sliceMs = SLICE_MS } = options;
-  const old = await lstat(target).catch(() => undefined);
-  const inPlace = async () => writeInSlices(await open(path, 'w'), pieces, sliceMs);
+async function replace(path: string, pieces: Pieces, draft: string): Promise<void> {
+  const target = await fs.realpath(path).catch(() => path);
+  const old = await fs.lstat(target).catch(() => undefined);
+  const inPlace = () => fs.writeFile(path, encode(pieces));
   // A pipe, a device or a link to nothing has no contents to keep, and must stay what it is.
   if (old && !old.isFile()) return inPlace();
-  if (old) await access(target, constants.W_OK);
-  const file = await open(draft, 'wx', old?.mode).catch((error) => {
+  if (old) await fs.access(target, constants.W_OK);
+  const file = await fs.open(draft, 'wx', old?.mode).catch((error) => {
     if (!NO_NEW_FILES.includes(error.code)) throw error;
   });
   if (!file) return inPlace();
   try {
-    await writeInSlices(file, pieces, sliceMs);
+    await fs.writeFile(file, encode(pieces)).finally(() => file.close());
     // The umask has taken bits from the mode. A file system that has no modes refuses.
-    if (old) await chmod(draft, old.mode).catch(() => {});
+    if (old) await fs.chmod(draft, old.mode).catch(() => {});
     // A file that is mounted into a container, or open on Windows, can be written but not replaced.
-    await rename(draft, target).catch(() => copyFile(draft, target));
+    await fs.rename(draft, target).catch(() => fs.copyFile(draft, target));
   } finally {
-    await rm(draft, { force: true });
+    await fs.rm(draft, { force: true });
   }
 }
 
-/** Gives the event loop a turn after each slice, and closes the file. */
-async function writeInSlices(file: FileHandle, pieces: Pieces, sliceMs: number): Promise<void> {
-  try {
-    let text = '';
-    let sliceEnds = realNow() + sliceMs;
-    for (const piece of pieces) {
-      if (piece) text += piece;
-      if (realNow() < sliceEnds) continue;
-      await (text ? file.appendFile(text) : new Promise<void>((next) => realImmediate(next)));
+/** Makes the file's bytes between frames, and no faster than they are written. */
+async function* encode(pieces: Pieces): AsyncGenerator<Buffer> {
+  const blocks: Buffer[] = [];
+  let isDone = false;
+  function* fill(): Generator<undefined, void> {
+    for (let text = ''; !isDone && blocks.length < BLOCKS_PER_WRITE; yield) {
+      const piece = pieces.next();
+      isDone = piece.done === true;
+      text += piece.value ?? '';
+      if (!isDone && text.length < BLOCK_CHARS) continue;
+      blocks.push(Buffer.from(text));
       text = '';
-      sliceEnds = realNow() + sliceMs;
     }
-    await file.appendFile(text);
-  } finally {
-    await file.close();
+  }
+  while (!isDone) {
+    await inSpareTime(fill(), LEAST_SHARE);
+    yield Buffer.concat(blocks.splice(0));
   }
 }

@@ -18,6 +18,10 @@ const PROGRAM = `${REQUIRE}
   });
   ${loop('room', "console.log(['up', process.pid, process.ppid, 'ok'].join(' '))")}`;
 
+const ENDS_SLOWLY = `${REQUIRE}
+  for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => setTimeout(process.exit, 100, 7));
+  ${loop('room', "console.log('up 0 0 ok')")}`;
+
 /** Far longer than the command takes to pass a signal on, and than it takes two for one. */
 const SETTLE_MS = 500;
 const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
@@ -108,30 +112,30 @@ describe.skipIf(process.platform === 'win32')('signals under record', () => {
 
   test('they still arrive once the witness has been killed', async () => {
     const run = record(project({ 'a.js': PROGRAM }), 'node', 'a.js');
-    const [program] = await run.pids();
-    process.kill(
-      childrenOf(run.child.pid).find((pid) => pid !== program),
-      'SIGKILL',
+    await run.pids();
+    const witness = childrenOf(run.child.pid).find((pid) =>
+      ps('-o', 'args=', '-p', pid).includes('WITNESS'),
     );
-    await until(() => expect(childrenOf(run.child.pid)).toEqual([program]));
+    process.kill(witness, 'SIGKILL');
+    await until(() => expect(childrenOf(run.child.pid)).not.toContain(witness));
     run.child.kill('SIGTERM');
     expect(await run.quit()).toBe('SIGTERM');
     expect(await run.closed).toEqual([7, null]);
   });
 
-  test('SIGKILL to the command leaves no process and no file', async () => {
+  test('SIGKILL to the command leaves the recording, and no process or other file', async () => {
     const place = project({
       'a.js': REQUIRE + loop('room', "console.log('up'); setTimeout(process.exit, 30_000)"),
     });
-    const run = record(place, 'node', 'a.js');
+    const run = record(place, ...OUT, 'node', 'a.js');
     await run.prints(/up/);
     const children = childrenOf(run.child.pid);
     run.child.kill('SIGKILL');
-    await until(() => expect(children.map(stateOf)).toEqual(['gone', 'gone']));
-    expect(place.litter()).toEqual([]);
+    await until(() => expect(children.map(stateOf)).toEqual(['gone', 'gone', 'gone']));
+    expect([place.litter(), place.saved()[0]]).toEqual([[], 'room 1']);
   });
 
-  test('a second one ends a summary that holds its thread, and cleans up', async () => {
+  test('two more, and no hang-up, end a summary that holds its thread, and cleans up', async () => {
     // A journal that is a pipe with no writer is never read to its end.
     const block = `const { folder } = JSON.parse(process.env.FRAME_PACER_RECORD);
       require('node:child_process').execFileSync('mkfifo', [folder + '/0-0-0.000000000']);`;
@@ -143,12 +147,52 @@ describe.skipIf(process.platform === 'win32')('signals under record', () => {
     const [program] = await run.pids();
     process.kill(-run.child.pid, 'SIGINT');
     await until(() => expect(stateOf(program)).toBe('gone'));
-    await delay(2 * SETTLE_MS);
+    for (const signal of ['SIGHUP', 'SIGHUP', 'SIGINT']) {
+      await delay(SETTLE_MS);
+      process.kill(-run.child.pid, signal);
+    }
+    await run.prints(/Ctrl\+C again gives up/);
+    await delay(SETTLE_MS);
     expect([run.child.exitCode, run.child.signalCode]).toEqual([null, null]);
     process.kill(-run.child.pid, 'SIGINT');
     expect(await run.closed).toEqual([null, 'SIGINT']);
     expect(place.litter()).toEqual([]);
     expect(readFileSync(join(place.cwd, 'ticks.csv'), 'utf8')).toBe('old');
+  });
+
+  test('Ctrl+C that also ends a `tee` leaves the file, and the exit code', async () => {
+    const place = project({ 'a.js': ENDS_SLOWLY });
+    const line = `trap : INT; node "$MAIN" record ${OUT.join(' ')} node a.js 2>&1 | tee log; exit \${PIPESTATUS[0]}`;
+    const run = start({ ...place, env: { ...place.env, MAIN } }, 'bash', ['-c', line]);
+    await run.pids();
+    process.kill(-run.child.pid, 'SIGINT');
+    expect(await run.closed).toEqual([7, null]);
+    expect(readFileSync(join(place.cwd, 'log'), 'utf8')).not.toContain('recorded');
+    expect([place.saved()[9], place.litter()]).toEqual(['room 10', []]);
+  });
+
+  test('a terminal that closes leaves the file, and the exit code', async () => {
+    const place = project({ 'a.js': ENDS_SLOWLY });
+    const terminal = `import os, pty, sys
+pid, master = pty.fork()
+if pid == 0: os.execvp('node', ['node'] + sys.argv[1:])
+seen = b''
+while b' ok' not in seen: seen += os.read(master, 100)
+os.close(master)
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`;
+    const run = start(place, 'python3', ['-c', terminal, MAIN, 'record', ...OUT, 'node', 'a.js']);
+    expect(await run.closed).toEqual([7, null]);
+    expect([place.saved()[9], place.litter()]).toEqual(['room 10', []]);
+  });
+
+  test('the file is saved though nobody reads a pipe that is full', async () => {
+    const fill = "try { for (;;) require('node:fs').writeSync(2, 'x'); } catch {}";
+    const place = project({
+      'a.js': REQUIRE + loop('room', `process.stderr; ${fill} process.exit()`),
+    });
+    const line = `node "$MAIN" record ${OUT.join(' ')} node a.js 2>&1 | sleep 60`;
+    start({ ...place, env: { ...place.env, MAIN } }, 'bash', ['-c', line]);
+    await until(() => expect(place.saved()[8]).toBe('room 9'));
   });
 
   test('at a terminal: input, /dev/tty, Ctrl+C, kill -INT, Ctrl+Z and the exit code', async () => {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { loop, MAIN, OUT, project, REQUIRE } from '../support/record-project';
 import { runCommand } from '../support/run-node';
 
@@ -95,7 +95,6 @@ test.each([
   [['--out', 'no/ticks.csv', '--', 'node', 'a.js'], 1, 'its folder does not exist'],
   [['--out', '', '--', 'node', 'a.js'], 1, '--out'],
   [['--max-frames', 'many', '--', 'node', 'a.js'], 1, '--max-frames'],
-  [[...OUT, 'node', '-e', ''], 0, 'nothing to record'],
 ])('%j gets one line, and leaves no file', async (args, code, words) => {
   const { cwd, record } = project({ 'a.js': "console.log('ran')" });
   const result = await record(...args);
@@ -115,12 +114,19 @@ test('a relative TMPDIR works for a program that changes its folder', async () =
   expect(saved()).toEqual(counted('room', 10));
 });
 
-test('with nothing recorded, it gives the likely causes and says that the old file stays', async () => {
-  const { cwd, record } = project({ 'a.js': REQUIRE + loop('room'), 'ticks.csv': 'old' });
-  const { stderr } = await record(...OUT, 'env', 'NODE_OPTIONS=', 'node', 'a.js');
-  expect(stderr).toMatch(/none ran.*NODE_OPTIONS.*Electron.*"ticks.csv" is unchanged/);
-  expect(readFileSync(join(cwd, 'ticks.csv'), 'utf8')).toBe('old');
-});
+test.each(['ticks.html', 'ticks.json', 'ticks.csv'])(
+  'with nothing recorded, it gives the likely causes, and an older %s is replaced',
+  async (name) => {
+    const { cwd, record } = project({ 'a.js': REQUIRE + loop('room'), [name]: 'an older run' });
+    const { code, stderr } = await record('--out', name, 'env', 'NODE_OPTIONS=', 'node', 'a.js');
+    expect(stderr).toMatch(/No loop ran.*NODE_OPTIONS.*Electron.*Saved/s);
+    const text = readFileSync(join(cwd, name), 'utf8');
+    expect((name.endsWith('.csv') ? /^pid,.*\n$/ : /No loop ran.*NODE_OPTIONS/).test(text)).toBe(
+      true,
+    );
+    expect(code).toBe(0);
+  },
+);
 
 test('the page has the command, and the date on which it began', async () => {
   const { cwd, record } = project({
@@ -142,4 +148,15 @@ test('a save that fails is one line and exit code 1, after the summary', async (
   const { code, stderr } = await record(...OUT, 'node', 'a.js');
   expect(stderr).toMatch(/room.*\nframe-pacer: cannot write to "ticks.csv": EISDIR[^\n]*\n$/s);
   expect([code, litter()]).toEqual([1, []]);
+});
+
+test.runIf(process.platform === 'win32')('killing the command ends what npm started', async () => {
+  const { cwd } = project({
+    'a.js': 'console.log(process.pid); setTimeout(() => {}, 40_000);',
+    'package.json': '{ "scripts": { "start": "node a.js" } }',
+  });
+  const child = spawn(process.execPath, [MAIN, 'record', 'npm', 'start', '--silent'], { cwd });
+  const pid = Number(await once(child.stdout, 'data'));
+  child.kill();
+  await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), 30_000);
 });

@@ -6,7 +6,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { followJournals } from '../../lib/cli/record/journal';
+import { JournalReader } from '../../lib/cli/record/journal-reader';
 import { evaluate, root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 
@@ -100,13 +100,21 @@ test('the command reads a long journal as it grows, deletes it, and keeps its fi
 
 test('a journal that nobody reads stays bounded, and the loss is told', async () => {
   const folder = scratchFolder();
-  const settings = JSON.stringify({ folder, maxFrames: 100, profile: false });
+  const settings = JSON.stringify({ folder, profile: false });
   const script = `${REQUIRE} const limiter = new FrameLimiter({ fps: Infinity });
     while (limiter.waitSync().count < 500_000); limiter.stop();`;
   await runCommand(process.execPath, ['--require', './dist/cli/record/preload.js', '-e', script], {
     env: { FRAME_PACER_RECORD: settings },
   });
   expect(readdirSync(folder).length).toBeLessThanOrEqual(65);
-  const [{ notes }] = followJournals(folder, 100).finish(0);
+  const [{ notes }] = new JournalReader(folder, 100).finish(0);
   expect(notes.join()).toMatch(/\d+ frames came faster than they could be read/);
+});
+
+test('a child that was killed long before the end is not called stuck', async () => {
+  const child = `${REQUIRE} new FrameLimiter({ fps: 100 }).start(({ count }) => count === 40 && process.kill(process.pid, 'SIGKILL'));`;
+  const script = `child_process.spawnSync(process.execPath, ['-e', ${JSON.stringify(child)}]); setTimeout(() => {}, 1600);`;
+  const { stderr } = await runCommand(process.execPath, recordArgs(script));
+  expect(stderr).toContain('recorded 1 loop');
+  expect(stderr).not.toContain('stuck');
 });

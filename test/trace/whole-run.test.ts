@@ -19,7 +19,7 @@ const summaryOf = (...threads) => finish(summarize(finish(survey(threads))));
 /** Records until the test ends, or `stop()`. */
 function record(maxFrames) {
   const store = new Store(maxFrames);
-  const recorder = new Recorder(store.tables, false, () => store.step());
+  const recorder = new Recorder(store.tables, false, store.afterFrame);
   let closed = false;
   const stop = () => {
     if (!closed) recorder.close();

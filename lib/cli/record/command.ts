@@ -1,14 +1,12 @@
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { hrtimeMs } from '../../trace/evidence';
 import { draftFor } from '../../trace/whole-file';
 import { HELP, readRecordOptions } from './options';
 import { endLike, runProgram } from './program';
-import type { ReportJob } from './report';
-import { recordingEnvironment } from './settings';
+import { cleanUp, type ReportJob, recordingEnvironment } from './settings';
 import { ECHO_MS, ENDING, IS_WINDOWS } from './signals';
 import { Witness } from './witness';
 
@@ -18,31 +16,31 @@ function quote(word: string): string {
   return IS_WINDOWS ? `"${word.replaceAll('"', '\\"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** Begins to read the journals. The function that it gives is for when the program has ended. */
-function startReport(job: ReportJob): () => Promise<void> {
-  const worker = new Worker(require.resolve('./report'), { workerData: job });
-  worker.on('message', (text) => console.error(text)).unref();
-  const exited = once(worker, 'exit');
-  // A failure waits until the program has ended.
-  exited.catch(() => {});
-  return async () => {
-    worker.ref();
-    worker.postMessage(hrtimeMs());
-    await exited;
-  };
+/** V8's helper threads would take every core from the program, so this process has none. */
+function startReporter(job: ReportJob): ChildProcess {
+  return fork(require.resolve('./report'), {
+    execArgv: ['--single-threaded'],
+    env: { ...process.env, NODE_OPTIONS: '', REPORT_JOB: JSON.stringify(job) },
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
 }
 
-/** The signal that ended the program may still be on its way to us, so the first moments are deaf. */
-function endOnNextSignal(cleanUp: () => void): void {
-  const end = (signal: NodeJS.Signals): void => {
-    cleanUp();
+/**
+ * Once the program has ended, it takes two more signals to give up its recording, and a terminal
+ * that closes never does. The signal that ended the program may still be on its way to us.
+ */
+function giveUpIfAskedTwice(giveUp: () => void): void {
+  let lastAt = performance.now();
+  let asked = 0;
+  function hear(signal: NodeJS.Signals): void {
+    if (signal === 'SIGHUP' || performance.now() - lastAt < ECHO_MS) return;
+    lastAt = performance.now();
+    if (++asked === 1) return void console.error('frame-pacer: finishing. Ctrl+C again gives up.');
+    giveUp();
     endLike({ code: null, signal });
     process.exit();
-  };
-  const deafUntil = performance.now() + ECHO_MS;
-  for (const signal of ENDING) {
-    process.on(signal, () => performance.now() > deafUntil && end(signal));
   }
+  for (const signal of ENDING) process.on(signal, hear);
 }
 
 /** Everything that it prints goes to stderr, because stdout is the program's. */
@@ -52,31 +50,29 @@ export async function recordCommand(args: string[]): Promise<void> {
   const { commandLine, out, maxFrames, profile } = options;
   const output = out === undefined ? undefined : { path: out, draft: draftFor(out) };
 
-  // Windows signals every process of the console, and ends a Node's children with it.
-  const witness = IS_WINDOWS ? undefined : new Witness(commandLine);
-  const paths = output ? [output.draft] : [];
-  function cleanUp(): void {
-    witness?.dismiss();
-    for (const path of paths) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  // The program may change its folder, so a relative TMPDIR is resolved here.
+  const folder = mkdtempSync(resolve(tmpdir(), 'frame-pacer-record-'));
+  const command = commandLine.map(quote).join(' ');
+  const job = { folder, profile, maxFrames, output, command, recordedAt: new Date().toISOString() };
+  const reporter = startReporter(job);
+  const reported = once(reporter, 'exit');
+  const witness = new Witness(commandLine);
+  function end(): void {
+    witness.dismiss();
+    reporter.kill('SIGKILL');
+    cleanUp(job);
   }
   try {
-    await witness?.ready;
-    // The program may change its folder, so a relative TMPDIR is resolved here.
-    const folder = mkdtempSync(resolve(tmpdir(), 'frame-pacer-record-'));
-    paths.push(folder);
-    const env = recordingEnvironment({ folder, maxFrames, profile }, require.resolve('./preload'));
-    const recordedAt = new Date().toISOString();
-    const program = runProgram(commandLine, env, witness);
-    witness?.guard({ pid: program.pid, paths });
-    const command = commandLine.map(quote).join(' ');
-    const report = startReport({ folder, maxFrames, output, recordedAt, command });
-    const ending = await program.ending;
-    witness?.guard({ pid: undefined, paths });
-
-    endOnNextSignal(cleanUp);
-    await report();
-    endLike(ending);
+    await Promise.all([witness.ready, Promise.race([once(reporter, 'message'), reported])]);
+    const env = recordingEnvironment({ folder, profile }, require.resolve('./preload'));
+    const ending = await runProgram(commandLine, env, witness);
+    witness.dismiss();
+    giveUpIfAskedTwice(end);
+    if (reporter.connected) reporter.disconnect();
+    const [code, signal] = await reported;
+    if (signal) throw new Error(`the recording is lost: the process that held it got ${signal}`);
+    endLike(code === 0 ? ending : { code, signal });
   } finally {
-    cleanUp();
+    end();
   }
 }

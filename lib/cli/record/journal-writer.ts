@@ -6,11 +6,13 @@ import { realTimeout } from '../../host/real-timers';
 import { makeTables, type TableName } from '../../trace/evidence';
 import { Recorder } from '../../trace/recorder';
 import type { Ring, Rows } from '../../trace/ring';
-import { encodeBatch, partName } from './journal';
+import { encodeBatch, STALE_MS } from './journal';
 import type { Settings } from './settings';
 
 /** A thread that ends without warning loses at most this much. */
 const WRITE_EVERY_MS = 50;
+/** With no frames, a batch still tells the command that the thread's event loop is turning. */
+const WRITE_WHEN_IDLE_MS = 500;
 /** Keeps each write far shorter than a miss, however many frames come. */
 const FRAMES_PER_BATCH = 128;
 /** The command reads a part, and deletes it, once the next one has begun. */
@@ -18,55 +20,64 @@ const PART_BYTES = 1_000_000;
 /** Bounds the journal even if the command is stopped, or cannot keep up. */
 const MOST_PARTS = 64;
 
-/** Records this thread until it ends, into a journal of bounded size. */
+/**
+ * Records this thread until it ends, into a journal of bounded size. A write never waits for a gap
+ * between frames, because the next frame may be the one that hangs or is killed.
+ */
 export class JournalWriter {
   readonly #recorder: Recorder;
-  readonly #path: string;
+  // A process id can be used again within one recording.
+  readonly #name = `${process.pid}-${threadId}-${Date.now()}`;
+  readonly #folder: string;
+  readonly #tagNumbers = new Map<unknown, number>();
   readonly #written = new Map<TableName, number>();
   #file: number | undefined;
   #part = 0;
   #partBytes = 0;
   #lastWrite = -Infinity;
-  #timerSet = false;
   #failed = false;
 
   constructor({ folder, profile }: Settings) {
-    // A process id can be used again within one recording.
-    this.#path = join(folder, `${process.pid}-${threadId}-${Date.now()}`);
+    this.#folder = folder;
     this.#recorder = new Recorder(makeTables(FRAMES_PER_BATCH), profile, this.#afterFrame);
     process.on('exit', () => {
       this.#recorder.endLastFrame();
       this.#recorder.close();
       this.#write(realNow());
     });
+    realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
+  }
+
+  get #unwritten(): number {
+    return this.#recorder.tables.frames.added - (this.#written.get('frames') ?? 0);
   }
 
   readonly #afterFrame = (): void => {
-    const waiting = this.#recorder.tables.frames.added - (this.#written.get('frames') ?? 0);
-    if (waiting >= FRAMES_PER_BATCH || realNow() - this.#lastWrite >= WRITE_EVERY_MS) this.#write();
-    if (this.#timerSet) return;
-    this.#timerSet = true;
-    realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
+    const isDue = realNow() - this.#lastWrite >= WRITE_EVERY_MS;
+    if (isDue || this.#unwritten >= FRAMES_PER_BATCH) this.#write();
   };
 
   /** Frames may have stopped coming, and the last ones and their evidence are still to be written. */
   readonly #writeIfQuiet = (): void => {
-    this.#timerSet = false;
-    if (realNow() - this.#lastWrite < WRITE_EVERY_MS) {
-      this.#timerSet = true;
-      realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
-    } else {
-      this.#recorder.collect();
-      this.#write();
-    }
+    if (this.#failed) return;
+    realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
+    const everyMs = this.#unwritten > 0 ? WRITE_EVERY_MS : WRITE_WHEN_IDLE_MS;
+    if (realNow() - this.#lastWrite < everyMs) return;
+    this.#recorder.collect();
+    this.#write();
   };
 
   /** The program goes on whatever becomes of its recording. */
   #write(endMs?: number): void {
     if (this.#failed) return;
     try {
+      if (this.#partBytes >= PART_BYTES || realNow() - this.#lastWrite > STALE_MS) this.#endPart();
       const { thread, tables } = this.#recorder;
-      this.#append(encodeBatch({ thread, frames: tables.frames.added, endMs }, this.#takeRows()));
+      const progress = { thread, frames: tables.frames.added, endMs };
+      const batch = encodeBatch(progress, this.#takeRows(), this.#tagNumbers);
+      this.#file ??= openSync(this.#pathOf(this.#part), 'w');
+      writeFileSync(this.#file, batch);
+      this.#partBytes += batch.length;
       this.#lastWrite = realNow();
     } catch (error) {
       this.#failed = true;
@@ -86,16 +97,18 @@ export class JournalWriter {
     });
   }
 
-  #append(batch: Uint8Array): void {
-    this.#file ??= openSync(partName(this.#path, this.#part), 'w');
-    writeFileSync(this.#file, batch);
-    this.#partBytes += batch.length;
-    if (this.#partBytes < PART_BYTES) return;
+  #pathOf(part: number): string {
+    return join(this.#folder, `${this.#name}.${String(part).padStart(9, '0')}`);
+  }
+
+  #endPart(): void {
+    if (this.#file === undefined) return;
     closeSync(this.#file);
     this.#file = undefined;
     // Deleting takes milliseconds, so it is left to another thread.
-    if (this.#part >= MOST_PARTS) unlink(partName(this.#path, this.#part - MOST_PARTS), () => {});
+    if (this.#part >= MOST_PARTS) unlink(this.#pathOf(this.#part - MOST_PARTS), () => {});
     this.#part += 1;
     this.#partBytes = 0;
+    this.#tagNumbers.clear();
   }
 }

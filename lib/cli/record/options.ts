@@ -10,7 +10,7 @@ Runs a program, records every loop in it, and says why each late frame was late.
 
   --out FILE      Save the recording as .html (a page), .json (for Perfetto) or .csv
   --profile       Name the function behind each late frame, at some cost in CPU
-  --max-frames N  Keep the latest N frames of each thread (default ${DEFAULT_MAX_FRAMES})
+  --max-frames N  Keep the latest N frames, of all threads together (default ${DEFAULT_MAX_FRAMES})
   --help          Print this
 
 For example: frame-pacer record --profile --out ticks.html -- node server.js`;

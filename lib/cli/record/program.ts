@@ -15,10 +15,14 @@ export interface Ending {
 /** Dying of any other would leave a core dump of the wrong process, or be ignored by Node. */
 const RAISED_AGAIN: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGUSR2', 'SIGKILL'];
 
+const hasEnded = (child: ChildProcess): boolean => (child.exitCode ?? child.signalCode) !== null;
+
 /** Many programs quit hard on a second signal, so one that reached the program is not sent again. */
 async function passOn(signal: NodeJS.Signals, child: ChildProcess, witness: Witness) {
+  // Windows signals every process of the console.
+  if (IS_WINDOWS || hasEnded(child)) return;
   const wentToAll = await witness.saw(signal);
-  if (!child.pid || child.exitCode !== null || child.signalCode !== null) return;
+  if (!child.pid || hasEnded(child)) return;
   if (!wentToAll) return void child.kill(signal);
   try {
     // A program that has made a group of its own, as `timeout` does, has missed a signal to ours.
@@ -42,19 +46,17 @@ function startError(command: string, { code, message }: NodeJS.ErrnoException): 
 export function runProgram(
   [command = '', ...args]: string[],
   env: NodeJS.ProcessEnv,
-  witness: Witness | undefined,
-): { pid: number | undefined; ending: Promise<Ending> } {
+  witness: Witness,
+): Promise<Ending> {
   // Our handlers run on a later turn, so no signal falls between these two steps.
-  for (const signal of PASSED_ON) {
-    process.on(signal, () => witness && passOn(signal, child, witness));
-  }
+  for (const signal of PASSED_ON) process.on(signal, () => passOn(signal, child, witness));
   // It stays in our process group, so the terminal and job control treat it as they would alone.
   const child = spawn(command, args, { env, stdio: 'inherit' });
-  const ending = new Promise<Ending>((resolve, reject) => {
+  if (child.pid) witness.guard(child.pid);
+  return new Promise((resolve, reject) => {
     child.on('error', (error) => reject(startError(command, error)));
     child.on('exit', (code, signal) => resolve({ code, signal }));
   });
-  return { pid: child.pid, ending };
 }
 
 /** Ends this process as the program ended. */

@@ -1,53 +1,42 @@
-// Reads the journals, and makes the summary and the file. It runs as a worker, so that the command
-// still hears signals however long that takes.
+// The process that reads the journals, and makes the file and the summary. Its work ends when the
+// command disconnects, so it saves the recording even if the command is killed.
 
 import { once } from 'node:events';
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { constants, getPriority, setPriority } from 'node:os';
 import { show } from '../../checks/errors';
-import type { Provenance } from '../../trace/formats/page-data';
+import { hrtimeMs } from '../../trace/evidence';
 import { formatOf } from '../../trace/save';
 import { saveWhole } from '../../trace/whole-file';
-import { followJournals } from './journal';
+import { JournalReader } from './journal-reader';
+import { cleanUp, type ReportJob } from './settings';
+import { PASSED_ON } from './signals';
 import { formatRecording } from './text';
 
-export interface ReportJob extends Provenance {
-  folder: string;
-  maxFrames: number;
-  output: { path: string; draft: string } | undefined;
-}
-
-/** No loop runs in this process, so a save need not be gentle. */
-const SLICE_MS = 50;
-
-const print = (text: string): void => parentPort?.postMessage(text);
-
-function nothingRecorded({ output }: ReportJob): string {
-  return [
-    'frame-pacer: nothing to record: no FrameLimiter or GameLoop was seen to finish a frame.',
-    'Either none ran, or its process did not get NODE_OPTIONS, as in a container,',
-    'or ignores it, as a packaged Electron app does: there, call recordFrames().',
-    ...(output ? [`Nothing was saved, so ${show(output.path)} is unchanged.`] : []),
-  ].join(' ');
-}
-
+/** The file comes first, because printing to a terminal or a pipe can fail, or block for good. */
 async function report(job: ReportJob): Promise<void> {
-  const journals = followJournals(job.folder, job.maxFrames);
-  const [endedAt] = await once(parentPort as MessagePort, 'message');
-  const threads = journals.finish(endedAt);
-  if (threads.length === 0) return print(nothingRecorded(job));
-  print(`\n${formatRecording(threads)}`);
-  if (!job.output) return;
-  const { path, draft } = job.output;
-  const pieces = formatOf('--out', path)(threads, job);
-  await saveWhole(path, pieces, { draft, sliceMs: SLICE_MS }).catch((error) => {
-    throw new Error(`cannot write to ${show(path)}: ${error.message}`);
-  });
-  print(`\nSaved ${path}`);
+  const { output } = job;
+  const journals = new JournalReader(job.folder, job.maxFrames);
+  process.on('exit', () => cleanUp(job));
+  process.send?.('ready');
+  await once(process, 'disconnect');
+  const threads = journals.finish(hrtimeMs());
+  // Ctrl+C also ends a `tee` that reads our output, and a terminal can close.
+  process.stderr.on('error', () => {});
+  try {
+    if (!output) return;
+    await saveWhole(output.path, formatOf('--out', output.path)(threads, job), output.draft);
+  } catch (error) {
+    throw new Error(`cannot write to ${show(output?.path)}: ${(error as Error).message}`);
+  } finally {
+    console.error(`\n${formatRecording(threads)}`);
+  }
+  console.error(`\nSaved ${output.path}`);
 }
 
-// The command gets a failure as the worker's error, whatever Node is told to do with rejections.
-report(workerData).catch((error) =>
-  process.nextTick(() => {
-    throw error;
-  }),
-);
+for (const signal of PASSED_ON) process.on(signal, () => {});
+// The program must win whenever both want a core.
+setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+report(JSON.parse(process.env.REPORT_JOB as string)).catch((error: Error) => {
+  console.error(`frame-pacer: ${error.message}`);
+  process.exitCode = 1;
+});

@@ -1,8 +1,7 @@
 // The process that witness.ts starts.
 
-import { rmSync } from 'node:fs';
-import { ECHO_MS, PASSED_ON } from './signals';
-import type { Leftovers, ToWitness } from './witness';
+import { spawnSync } from 'node:child_process';
+import { ECHO_MS, IS_WINDOWS, PASSED_ON } from './signals';
 
 /** A supervisor such as systemd signals the processes one by one, and ours may come first. */
 const STRAGGLE_MS = 50;
@@ -11,7 +10,7 @@ const FORGET_MS = 2000;
 
 /** For each signal, the time until which one that the command gets is taken for the same. */
 const sameUntil = new Map<NodeJS.Signals, number>();
-let leftovers: Leftovers | undefined;
+let programPid: number | undefined;
 
 /** A command that has just died cannot be answered, which is no error. */
 const reply = (answer: boolean): unknown => process.send?.(answer, undefined, undefined, () => {});
@@ -27,20 +26,27 @@ for (const signal of PASSED_ON) {
   process.on(signal, () => sameUntil.set(signal, performance.now() + FORGET_MS));
 }
 
-process.on('message', (message: ToWitness) => {
-  if ('leftovers' in message) leftovers = message.leftovers;
+process.on('message', (message: NodeJS.Signals | number) => {
+  if (typeof message === 'number') programPid = message;
   // Node handles a pending signal after timers, and before immediates.
-  else setTimeout(() => setImmediate(answer, message.question), STRAGGLE_MS);
+  else setTimeout(() => setImmediate(answer, message), STRAGGLE_MS);
 });
+
+/**
+ * Windows ends the command's child with it, which for `npm start` is only cmd.exe. That one's
+ * children still give its id as their parent's, but so may older ones, since ids are used again.
+ */
+function endOrphansOf(pid: number): void {
+  const script = `$since = (Get-Process -Id ${process.pid}).StartTime;
+    Get-CimInstance Win32_Process -Filter 'ParentProcessId = ${pid}' |
+    Where-Object CreationDate -ge $since | ForEach-Object { taskkill /F /T /PID $_.ProcessId }`;
+  spawnSync('powershell', ['-NoProfile', '-Command', script], { windowsHide: true });
+}
 
 // The command was killed. Without it in between, that would have killed the program.
 process.on('disconnect', () => {
-  try {
-    if (leftovers?.pid) process.kill(leftovers.pid, 'SIGKILL');
-  } finally {
-    const options = { recursive: true, force: true, maxRetries: 3 };
-    for (const path of leftovers?.paths ?? []) rmSync(path, options);
-  }
+  if (programPid && IS_WINDOWS) endOrphansOf(programPid);
+  else if (programPid) process.kill(programPid, 'SIGKILL');
 });
 
 reply(true);

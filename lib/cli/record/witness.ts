@@ -3,14 +3,7 @@
 // and whatever reaches that one has reached the program.
 
 import { type ChildProcess, spawn } from 'node:child_process';
-
-/** What the witness ends and removes if the command is killed. */
-export interface Leftovers {
-  pid: number | undefined;
-  paths: string[];
-}
-
-export type ToWitness = { question: NodeJS.Signals } | { leftovers: Leftovers };
+import { IS_WINDOWS } from './signals';
 
 export class Witness {
   readonly #process: ChildProcess;
@@ -25,6 +18,8 @@ export class Witness {
     this.#process = spawn(process.execPath, ['-e', script, '--', ...commandLine], {
       env: { ...process.env, NODE_OPTIONS: '', NODE_V8_COVERAGE: '', WITNESS },
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      // On Windows, a child that is not detached dies with us, and so could end nothing.
+      detached: IS_WINDOWS,
     });
     const giveUp = (): void => {
       for (const answer of this.#waiting.splice(0)) answer(false);
@@ -37,19 +32,16 @@ export class Witness {
   saw(signal: NodeJS.Signals): Promise<boolean> {
     return new Promise((resolve) => {
       this.#waiting.push(resolve);
-      this.#send({ question: signal });
+      this.#process.send(signal);
     });
   }
 
-  guard(leftovers: Leftovers): void {
-    this.#send({ leftovers });
+  /** It kills this process if the command is killed. */
+  guard(pid: number): void {
+    this.#process.send(pid);
   }
 
   dismiss(): void {
     this.#process.kill('SIGKILL');
-  }
-
-  #send(message: ToWitness): void {
-    this.#process.send(message);
   }
 }
