@@ -1,6 +1,7 @@
 // Runs the example game. With --screenshot, retakes the manual's picture of it instead.
 
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { driveExample } from './electron/drive-example';
 import { findElectron } from './electron/install';
@@ -14,15 +15,13 @@ const DEMO_MS = 20_000;
 async function takeScreenshot(): Promise<void> {
   const { app, page } = await driveExample();
   try {
-    await page.waitForTimeout(DEMO_MS);
+    await pause(DEMO_MS);
     // Just after a hit, so that there are sparks.
-    await page
-      .locator('#score')
-      .evaluate((score) =>
-        new Promise((resolve) =>
-          new MutationObserver(resolve).observe(score, { childList: true }),
-        ).then(() => {}),
-      );
+    await page.$eval('#score', (score) =>
+      new Promise((resolve) =>
+        new MutationObserver(resolve).observe(score, { childList: true }),
+      ).then(() => {}),
+    );
     await page.screenshot({ path: join(root, 'docs/electron.png') });
     console.log('Wrote docs/electron.png');
   } finally {

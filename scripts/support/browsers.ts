@@ -1,5 +1,5 @@
-// Starts the machine's own Chromium or Firefox, headless, behind one interface. Playwright drives
-// only its own build of Firefox, whereas Puppeteer drives a stock one over WebDriver BiDi.
+// Starts the machine's own Chromium or Firefox, headless, behind one interface. The driver is
+// Puppeteer, because it needs no special build of Firefox: it speaks WebDriver BiDi to a stock one.
 
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';

@@ -6,9 +6,9 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { makeReport } from '../../lib/cli/bench/report';
 import { noteLines } from '../../lib/cli/bench/text';
+import { openTab } from '../support/browsers';
 import { evaluate, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
-import { openPage } from '../support/tools';
 
 const cli = (...args) => runCommand(process.execPath, ['dist/cli/main.js', ...args]);
 const scenario = { rates: [100], loops: 1, workMs: 0, load: 0, durationMs: 40 };
@@ -166,7 +166,7 @@ test('--help lists every flag', async () => {
 });
 
 test('the HTML page draws three charts of each program with no network', async (context) => {
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   const trouble = [];
   page.on('pageerror', (error) => trouble.push(error));
   page.on('request', (request) => request.url().endsWith('.html') || trouble.push(request.url()));
@@ -174,7 +174,7 @@ test('the HTML page draws three charts of each program with no network', async (
 
   await cli('bench', '--duration', '200ms', '--html', file);
   await page.goto(pathToFileURL(file).href);
-  expect(await page.locator('tr').count()).toBe(11);
+  expect(await page.$$('tr')).toHaveLength(11);
   // Axes and labels are grey, so colour means that data was drawn.
   const coloured = await page.$$eval('canvas', (canvases) =>
     canvases.map((canvas) => {

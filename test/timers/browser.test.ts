@@ -1,7 +1,7 @@
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
+import { openTab } from '../support/browsers';
 import { root } from '../support/run-node';
-import { openPage } from '../support/tools';
 
 /** Runs in the page. */
 async function exercise() {
@@ -31,7 +31,7 @@ test('in Chromium, the timers and pace() keep their order, and are never early',
   const contents = "export { now, pace } from 'frame-pacer'; export * from 'frame-pacer/timers';";
   const stdin = { contents, resolveDir: root };
   const { outputFiles } = buildSync({ stdin, bundle: true, globalName: 'pacer', write: false });
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   await page.addScriptTag({ content: outputFiles[0].text });
   expect(await page.evaluate(exercise)).toEqual({
     log: ['microtask', 'timeout', 'interval', 'item 1.5', 'item 4'],

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
+import { openTab } from '../support/browsers';
 import { root } from '../support/run-node';
-import { openPage } from '../support/tools';
 import { R, sum } from './support';
 
 /** For a browser, esbuild refuses any import of Node's. */
@@ -40,7 +40,7 @@ function record(rates) {
 }
 
 test('in Chromium, limitAnimationFrames holds 30 and 45 fps on average', async (context) => {
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   await page.addScriptTag({ content: bundle() });
   const rates = [30, 45];
   const { delivered, passed } = await page.evaluate(record, rates);
@@ -83,7 +83,7 @@ function recordVideo(count) {
 }
 
 test('in Chromium, limitAnimationFrames takes the frames of a video element', async (context) => {
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   await page.addScriptTag({ content: bundle() });
   const frames = await page.evaluate(recordVideo, 5);
   expect(frames.map(({ width }) => width)).toEqual(Array(5).fill(32));

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { openTab } from '../support/browsers';
 import { evaluate } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
-import { openPage } from '../support/tools';
 import { once, virtualRecording } from './support';
 
 /** Records 200 ms of loops with these names. The first has one frame of 44 ms. */
@@ -38,7 +38,7 @@ test('the CSV has a row for each frame, and a name stays text', async () => {
 test("Chromium's DevTools read the JSON, with a track for each loop", async (context) => {
   const trace = JSON.parse(readFileSync(await saved('ticks.json', ['hog', 'victim']), 'utf8'));
   expect(trace.framePacer.version).toBe(1);
-  const page = await openPage(context);
+  const page = await openTab(context, 'Chromium');
   await page.goto('devtools://devtools/bundled/trace_app.html');
   // As text, because the test runner would rewrite the import.
   const tracks = await page.evaluate(`(async () => {

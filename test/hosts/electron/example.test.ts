@@ -1,4 +1,3 @@
-import type { ElectronApplication, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ARENA, Game, PADDLE } from '../../../examples/electron/game';
 import { Display } from '../../../examples/electron/page/display';
@@ -6,11 +5,12 @@ import { driveExample } from '../../../scripts/electron/drive-example';
 
 describe('the example, in Electron', () => {
   const problems = [];
-  let app: ElectronApplication;
-  let page: Page;
+  let app = null;
+  let page = null;
   const eventually = (read) => expect.poll(read, { timeout: 30_000 });
-  const text = (selector) => eventually(() => page.textContent(selector));
-  const number = (selector) => eventually(async () => parseFloat(await page.textContent(selector)));
+  const textOf = (selector) => page.$eval(selector, (element) => element.textContent);
+  const text = (selector) => eventually(() => textOf(selector));
+  const number = (selector) => eventually(async () => parseFloat(await textOf(selector)));
 
   /** The middle of what is drawn across the paddle's row, to the nearest 10 pixels. */
   const paddleX = () =>

@@ -10,9 +10,9 @@ import { joinByHand } from '../../../bench/recipes/game-client-by-hand';
 import { GameWorld } from '../../../bench/recipes/game-world';
 import { joinGame } from '../../../examples/recipes/ws-game/client';
 import { nearestRank } from '../../../lib/stats/summary';
+import { openTab } from '../../support/browsers';
 import { seeded } from '../../support/random';
 import { root } from '../../support/run-node';
-import { openPage } from '../../support/tools';
 import { jitteringLink } from './jitter';
 import { runRecipe } from './run-recipe';
 
@@ -146,7 +146,7 @@ test('the same client does so in Chromium', async (context) => {
     globalName: 'recipe',
     write: false,
   });
-  const [page, url] = await Promise.all([openPage(context), serveThroughRelay(context)]);
+  const [page, url] = await Promise.all([openTab(context, 'Chromium'), serveThroughRelay(context)]);
   await page.addScriptTag({ content: outputFiles[0].text });
   expectInputsAhead(await page.evaluate(playInPage, url));
 });
