@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { type Contender, canRunIn } from '../../dist/cli/bench/contenders';
 import { csvLines } from '../../dist/cli/bench/csv';
 import { htmlPage } from '../../dist/cli/bench/html';
-import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { type Entry, race } from '../../dist/cli/bench/race';
 import { makeReport, type Row, rowOf } from '../../dist/cli/bench/report';
 import { conditionsLine, runNotes, tableCells } from '../../dist/cli/bench/text';
@@ -42,12 +41,11 @@ export async function compare(
       contenders: chooseContenders(comparison, options),
       rounds,
       signal,
-      onProgress(done, total, contender) {
-        if (done === 0) for (const group of groups.values()) group.resetThrottles();
-        showProgress(done, total, contender);
+      onStart() {
+        for (const group of groups.values()) group.resetThrottles();
       },
       onSpawn: (pid, { id }) => quotaCores && groups.set(id, new QuotaGroup(pid, quotaCores)),
-    }).finally(clearProgress);
+    });
 
     const report = makeReport(entries, scenario);
     const roundsOf = (entry: Entry): Row[] =>

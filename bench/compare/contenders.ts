@@ -7,7 +7,6 @@ import {
   blockingRival,
   type Contender,
   deadlines,
-  lazily,
   OURS,
 } from '../../dist/cli/bench/contenders';
 import { AGAINST_VARIABLE, hasSdl, loadFrom, ROOT, SDL_SHIM } from './paths';
@@ -85,14 +84,14 @@ const PRIORITIES = (['high', 'realtime'] as const).map(
 
 const QUIET: Contender = { ...asyncLimiter('quiet', 'frame-pacer, quiet server'), quiet: true };
 
-const otherBuild = lazily(() => loadFrom(process.env[AGAINST_VARIABLE] ?? ''));
+const otherBuild = (): typeof import('../../dist') => loadFrom(process.env[AGAINST_VARIABLE] ?? '');
 
 export const contenders = [
   ...OURS,
   ...PRIORITIES,
   QUIET,
-  asyncLimiter('against', 'against, async', {}, otherBuild),
-  blockingLimiter('against-blocking', 'against, blocking', {}, otherBuild),
+  asyncLimiter('against', 'against, async', { build: otherBuild }),
+  blockingLimiter('against-blocking', 'against, blocking', { build: otherBuild }),
   ...BUILT_IN,
   ...PEERS,
   SDL,

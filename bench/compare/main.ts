@@ -2,10 +2,9 @@
 
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { backendInfo } from '../../dist';
 import { interruptible } from '../../dist/cli/bench/interrupt';
-import { describeMachine } from '../../dist/cli/bench/report';
 import { JITTER_AND_CPU_NOTES, machineLines } from '../../dist/cli/bench/text';
+import { describeSetting } from '../../dist/cli/setting';
 import { compare } from './compare';
 import { contenders } from './contenders';
 import { compareBetweenFrames, compareCrowdMemory, compareReadable } from './live';
@@ -60,9 +59,7 @@ async function main(args: string[]): Promise<void> {
     appendFileSync(transcript, `${text}\n\n`);
   };
 
-  print(
-    bullets([...machineLines({ machine: describeMachine(), backend: backendInfo() }), ...NOTES]),
-  );
+  print(bullets([...machineLines(describeSetting()), ...NOTES]));
   const verdicts = new Map<string, Verdict[]>();
   const outcomes = new Map(options.names.map((name) => [name, [] as Outcome[]]));
   // The runs of one scenario are as far apart as they can be, so that they meet different spells.

@@ -4,10 +4,14 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { checkInteger, checkNumber } from '../../dist/checks/check';
 import { interruptible } from '../../dist/cli/bench/interrupt';
-import { clearProgress, showProgress } from '../../dist/cli/bench/progress';
 import { race } from '../../dist/cli/bench/race';
 import { makeReport, type Report } from '../../dist/cli/bench/report';
-import { headingLines, JITTER_AND_CPU_NOTES, tableCells } from '../../dist/cli/bench/text';
+import {
+  conditionsLine,
+  JITTER_AND_CPU_NOTES,
+  machineLines,
+  tableCells,
+} from '../../dist/cli/bench/text';
 import { readFlags } from '../../dist/cli/flags';
 import { freshFolder } from '../../scripts/support/shell';
 import { bullets, markdownTable } from '../compare/markdown';
@@ -42,13 +46,11 @@ async function main(args: string[]): Promise<void> {
   const fps = checkNumber('--fps', Number(flags.fps ?? 60), 10, 1000);
   const rounds = checkInteger('--rounds', Number(flags.rounds ?? 17), 1, 1000);
   const scenario = { rates: [fps], loops: 1, workMs: 0, load: 0, durationMs: rounds * ROUND_MS };
-  const options = { source: compileContenders(), contenders, rounds, onProgress: showProgress };
-  const entries = await interruptible((signal) =>
-    race(scenario, { ...options, signal }).finally(clearProgress),
-  );
+  const options = { source: compileContenders(), contenders, rounds };
+  const entries = await interruptible((signal) => race(scenario, { ...options, signal }));
   const report = makeReport(entries, scenario);
   const sections = [
-    bullets([...headingLines(report), ...JITTER_AND_CPU_NOTES, ...NOTES]),
+    bullets([conditionsLine(scenario), ...machineLines(report), ...JITTER_AND_CPU_NOTES, ...NOTES]),
     markdownTable(tableCells(report)),
     bullets(verdicts(report)),
   ];

@@ -1,16 +1,13 @@
 // Puts what `doctor` found into plain words.
 
 import type { PriorityResult, Summary } from '..';
-import type { Report } from './bench/report';
+import type { Setting } from './setting';
 import { microseconds } from './table';
 import type { TimerTick } from './timer-tick';
 
 /** Users save this, so a change of meaning needs a new `version`. docs/doctor.md describes it. */
-export interface Findings {
+export interface Findings extends Setting {
   version: 1;
-  createdAt: string;
-  machine: Report['machine'];
-  backend: Report['backend'];
   /** The hardware behind the clock, on Linux. */
   clockSource: string | null;
   timer: TimerTick & { claimedTickMs: number };
@@ -27,11 +24,8 @@ const SLOW_CLOCK_SOURCES = ['hpet', 'acpi_pm', 'jiffies'];
 
 const milliseconds = (ms: number): string => `${Number(ms.toPrecision(3))} ms`;
 
-function describeTick({
-  claimedTickMs,
-  measuredTickMs,
-  shortestSleepMs,
-}: Findings['timer']): string {
+function describeTick(timer: Findings['timer']): string {
+  const { claimedTickMs, measuredTickMs, shortestSleepMs } = timer;
   const measured =
     measuredTickMs === null
       ? `none measured (the shortest sleep takes ${microseconds(shortestSleepMs)} µs)`
@@ -72,44 +66,25 @@ export function formatFindings(findings: Findings): string {
 
 export function advise(findings: Findings): string[] {
   const { machine, backend, clockSource, quotaCores, loadAverage, overshootMs } = findings;
-  const wakes = overshootMs.async;
   const tickMs = findings.timer.measuredTickMs ?? 0;
   const busy = loadAverage !== null && loadAverage > 0.75 * machine.cores;
-  const advice: string[] = [];
-
-  if (backend.fallbackReason) {
-    advice.push(
+  const wakesLate = overshootMs.async.p90 > Math.max(tickMs, backend.resolutionMs) + 0.5;
+  const advice = [
+    backend.fallbackReason &&
       `The native addon is not in use (${backend.fallbackReason}). Fix that first: it is more precise and cheaper.`,
-    );
-  }
-  if (tickMs > 2) {
-    advice.push(
+    tickMs > 2 &&
       `The timer ticks only every ${milliseconds(tickMs)}, so precision takes a long spin. Use spinMs: 0 where CPU matters more.`,
-    );
-  }
-  if (clockSource && SLOW_CLOCK_SOURCES.includes(clockSource)) {
-    advice.push(
+    SLOW_CLOCK_SOURCES.includes(clockSource ?? '') &&
       `The kernel tells the time by ${clockSource}, which is slow to read. Look in dmesg for why it gave up on the TSC.`,
-    );
-  }
-  if (quotaCores !== null) {
-    advice.push(
+    quotaCores !== null &&
       "A process that uses up its CPU quota is stopped for up to 100 ms. Keep spinMs at 'auto', which backs off, and keep your own work well under the quota, or pin cores (cpuset) instead.",
-    );
-  }
-  if (findings.realtimeLimitMs !== null) {
-    advice.push(
+    findings.realtimeLimitMs !== null &&
       "Under a real-time limit, one long frame at 'realtime' priority would kill the process, so setThreadPriority goes no higher than 'high'. If you need more, start the program where ulimit -R says unlimited, such as a systemd service with LimitRTTIME=infinity.",
-    );
-  }
-  if (busy) {
-    advice.push(
+    busy &&
       "The machine is busy, so frames must queue for a core. Call setThreadPriority('high'), or run less beside them.",
-    );
-  } else if (wakes.p90 > Math.max(tickMs, backend.resolutionMs) + 0.5) {
-    advice.push(
+    wakesLate &&
+      !busy &&
       'Sleeps often end over half a millisecond late although the machine is not busy. The usual causes are a shared virtual machine and deep power saving: use dedicated cores or a performance power plan, or pay CPU for a longer spin with spinMs: 2.',
-    );
-  }
+  ].filter((line): line is string => Boolean(line));
   return advice.length > 0 ? advice : ['Nothing: the default options suit this machine.'];
 }

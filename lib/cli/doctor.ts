@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
-import { backendInfo, FrameLimiter, setThreadPriority } from '..';
+import { FrameLimiter, setThreadPriority } from '..';
 import { findCpuQuota } from '../backend/cgroup';
 import type { Summary } from '../stats/summary';
 import { systemClock } from '../thread/real-clock';
-import { describeMachine } from './bench/report';
 import { advise, type Findings, formatFindings } from './diagnosis';
 import { readFlags } from './flags';
+import { describeSetting } from './setting';
 import { measureTick } from './timer-tick';
 
 const HELP = `Usage: frame-pacer doctor [--json]
@@ -49,15 +49,12 @@ function realtimeLimitMs(): number | null {
 }
 
 async function examine(): Promise<Findings> {
-  // A path often holds the user's name, and these findings are meant to be sent to others.
-  const { addonPath: _, ...backend } = backendInfo();
+  const setting = describeSetting();
   const findings: Findings = {
     version: 1,
-    createdAt: new Date().toISOString(),
-    machine: describeMachine(),
-    backend,
+    ...setting,
     clockSource: kernelClockSource(),
-    timer: { claimedTickMs: backend.resolutionMs, ...measureTick(systemClock) },
+    timer: { claimedTickMs: setting.backend.resolutionMs, ...measureTick(systemClock) },
     overshootMs: {
       async: await measureOvershoot((limiter) => limiter.wait()),
       blocking: await measureOvershoot((limiter) => limiter.waitSync()),

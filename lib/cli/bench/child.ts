@@ -5,12 +5,8 @@ import { type Contender, thisBuild } from './contenders';
 import { type FeedOrder, feed } from './feeder';
 import { type Round, type RoundPlan, runRound } from './round';
 
-export interface Reply extends Round {
-  priority: PriorityResult | null;
-}
-
 /** With a callback, sending to a benchmark that has gone is no uncaught error. */
-function tell(message: Reply | Float64Array | number): void {
+function tell(message: Round | Float64Array | number): void {
   process.send?.(message, () => {});
 }
 

@@ -10,17 +10,21 @@ export class Child {
   /** Resolves with the reason, once the process has gone or could not be started. */
   readonly #ended: Promise<Error>;
 
-  constructor(name: string, args: string[]) {
+  /** The signal ends it, as `end()` does. */
+  constructor(name: string, args: string[], signal: AbortSignal) {
     this.#process = fork(join(__dirname, 'child.js'), args, {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       // The parent has already warned of a fallback, once.
       env: { ...process.env, NODE_NO_WARNINGS: '1' },
+      signal,
+      killSignal: 'SIGKILL',
     });
     this.#ended = new Promise((resolve) => {
-      this.#process.on('error', resolve).once('exit', (code, signal) => {
-        resolve(new Error(`The process for ${name} ended with ${code ?? signal}`));
+      this.#process.on('error', (error) => signal.aborted || resolve(error));
+      this.#process.once('exit', (code, killedBy) => {
+        resolve(new Error(`The process for ${name} ended with ${code ?? killedBy}`));
       });
     });
   }
@@ -46,31 +50,5 @@ export class Child {
   async end(): Promise<void> {
     this.#process.kill('SIGKILL');
     await this.#ended;
-  }
-}
-
-/** Keeps track of every process started, so that none is left behind. */
-export class Children {
-  readonly #all: Child[] = [];
-  readonly #signal: AbortSignal;
-  readonly #onAbort = (): void => void this.endAll();
-
-  constructor(signal: AbortSignal) {
-    this.#signal = signal;
-    signal.addEventListener('abort', this.#onAbort);
-  }
-
-  /** Resolves when the process is ready. */
-  async start(name: string, args: string[]): Promise<Child> {
-    this.#signal.throwIfAborted();
-    const child = new Child(name, args);
-    this.#all.push(child);
-    await child.nextMessage();
-    return child;
-  }
-
-  async endAll(): Promise<void> {
-    this.#signal.removeEventListener('abort', this.#onAbort);
-    await Promise.all(this.#all.map((child) => child.end()));
   }
 }

@@ -7,7 +7,6 @@ import { csvLines } from './csv';
 import { htmlPage } from './html';
 import { interruptible } from './interrupt';
 import { HELP, readBenchOptions } from './options';
-import { clearProgress, showProgress } from './progress';
 import { type Run, race, type Scenario } from './race';
 import { figuresOf, makeReport } from './report';
 import { formatReport } from './text';
@@ -19,20 +18,17 @@ export async function benchCommand(args: string[]): Promise<void> {
   // Loading the addon here makes any trouble with it show once, and at once.
   backendInfo();
 
+  const withPriority = (contender: Contender): Contender =>
+    priority && isOurs(contender) ? { ...contender, priority } : contender;
   const measure = async (scenario: Scenario, contenders: Contender[]): Promise<Run> => ({
     scenario,
     entries: await interruptible((signal) =>
       race(scenario, {
         source: require.resolve('./contenders'),
-        contenders: contenders
-          .filter(canRunIn(scenario))
-          .map((contender) =>
-            priority && isOurs(contender) ? { ...contender, priority } : contender,
-          ),
+        contenders: contenders.filter(canRunIn(scenario)).map(withPriority),
         leastSamples: ({ id }) => (MAIN_IDS.includes(id) ? leastSamples : 0),
         signal,
-        onProgress: showProgress,
-      }).finally(clearProgress),
+      }),
     ),
   });
   const idle = await measure(options.scenario, [...OURS, ...BUILT_IN]);

@@ -1,5 +1,4 @@
 import type { FrameLimiterOptions, ThreadPriority } from '../..';
-import type { Program } from './program';
 
 /** One way to pace a loop. */
 export type Contender = {
@@ -24,67 +23,34 @@ export type Contender = {
 );
 
 /** One that blocks can neither share its thread between loops, nor let a server run. */
-export function canRunIn({
-  loops,
-  program,
-}: {
-  loops: number;
-  program?: Program;
-}): (contender: Contender) => boolean {
-  return ({ blocks }) => !blocks || (loops === 1 && !program);
+export function canRunIn({ loops, program }: { loops: number; program?: object }) {
+  return ({ blocks }: Contender): boolean => !blocks || (loops === 1 && !program);
 }
 
-/** Loads a build of this library. It is called on first use, so a process holds only its own. */
-export type Build = () => typeof import('../..');
-
-export function lazily(load: Build): Build {
-  let loaded: ReturnType<Build> | undefined;
-  return () => {
-    loaded ??= load();
-    return loaded;
-  };
-}
-
-export const thisBuild = lazily(() => require('../..'));
+/** This build of the library. It is loaded on first use, so that a process holds only its own. */
+export const thisBuild = (): typeof import('../..') => require('../..');
 
 /** The scenario sets the rate. */
-type LimiterOptions = Omit<FrameLimiterOptions, 'fps'>;
+type LimiterOptions = Omit<FrameLimiterOptions, 'fps'> & { build?: typeof thisBuild };
 
-export function asyncLimiter(
-  id: string,
-  name: string,
-  options: LimiterOptions = {},
-  build = thisBuild,
-): Contender {
-  return {
-    id,
-    name,
-    blocks: false,
-    learns: options.spinMs === undefined,
-    start(fps, frame) {
-      const { FrameLimiter } = build();
-      const limiter = new FrameLimiter({ fps, ...options }).start(frame);
-      return () => void limiter.stop();
-    },
-  };
+function limiterAt(fps: number, { build = thisBuild, ...options }: LimiterOptions) {
+  return new (build().FrameLimiter)({ fps, ...options });
 }
 
-export function blockingLimiter(
-  id: string,
-  name: string,
-  options: LimiterOptions = {},
-  build = thisBuild,
-): Contender {
-  return {
-    id,
-    name,
-    blocks: true,
-    waiter(fps) {
-      const { FrameLimiter } = build();
-      const limiter = new FrameLimiter({ fps, ...options });
-      return () => limiter.waitSync();
-    },
+export function asyncLimiter(id: string, name: string, options: LimiterOptions = {}): Contender {
+  const start = (fps: number, frame: () => void) => {
+    const limiter = limiterAt(fps, options).start(frame);
+    return () => void limiter.stop();
   };
+  return { id, name, blocks: false, learns: options.spinMs === undefined, start };
+}
+
+export function blockingLimiter(id: string, name: string, options: LimiterOptions = {}): Contender {
+  const waiter = (fps: number) => {
+    const limiter = limiterAt(fps, options);
+    return () => limiter.waitSync();
+  };
+  return { id, name, blocks: true, waiter };
 }
 
 /** Gives a rival the limiter's absolute deadlines and its way with late frames: only waits differ. */
@@ -99,15 +65,11 @@ export function deadlines(fps: number, now = (): number => performance.now()): (
 }
 
 export function blockingRival(id: string, name: string, until: (time: number) => void): Contender {
-  return {
-    id,
-    name,
-    blocks: true,
-    waiter(fps) {
-      const next = deadlines(fps);
-      return () => until(next());
-    },
+  const waiter = (fps: number) => {
+    const next = deadlines(fps);
+    return () => until(next());
   };
+  return { id, name, blocks: true, waiter };
 }
 
 const cell = new Int32Array(new SharedArrayBuffer(4));

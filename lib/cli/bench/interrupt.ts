@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
@@ -6,6 +8,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
  */
 export async function interruptible<T>(job: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
+  // Each process that the job starts listens to it.
+  setMaxListeners(0, controller.signal);
   const abort = (name: NodeJS.Signals): void => controller.abort(name);
   for (const name of SIGNALS) process.on(name, abort);
   try {

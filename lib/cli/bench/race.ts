@@ -1,11 +1,11 @@
 // Runs contenders against each other: one process each, taking turns in short rounds, so that
 // whatever disturbs the machine falls on all of them alike.
 
-import type { Reply } from './child';
-import { type Child, Children } from './children';
+import { Child } from './children';
 import type { Contender } from './contenders';
 import { type Program, silenced } from './program';
-import type { RoundPlan } from './round';
+import { showProgress } from './progress';
+import type { Round, RoundPlan } from './round';
 import type { Served } from './server';
 
 export interface Scenario extends Pick<RoundPlan, 'rates' | 'loops' | 'workMs' | 'program'> {
@@ -35,17 +35,13 @@ export interface RaceOptions {
   /** Adds a round that measures event-loop delay. */
   watchEventLoop?: boolean;
   onSpawn?(pid: number, contender: Contender): void;
-  onProgress?(done: number, total: number, contender: Contender): void;
-}
-
-export interface Result extends Reply {
-  /** In a working program, how many messages the feeder sent while the round was timed. */
-  sent?: number;
+  /** Called once, before the first timed round. */
+  onStart?(): void;
 }
 
 export interface Entry {
   contender: Contender;
-  rounds: Result[];
+  rounds: Round[];
   loopDelayP99Ms: number | null;
 }
 
@@ -78,23 +74,23 @@ function defaultRounds({ rates, durationMs }: Scenario): number {
   return Math.max(1, Math.round(durationMs / roundMs));
 }
 
-function countIntervals(rounds: Reply[]): number {
+function countIntervals(rounds: Round[]): number {
   return rounds
     .flatMap(({ stamps }) => stamps)
     .reduce((sum, times) => sum + Math.max(0, times.length - 1), 0);
 }
 
+function fedPlan(plan: RoundPlan, { quiet, learns }: Contender, program: Program): RoundPlan {
+  if (quiet) return { ...plan, program: silenced(program) };
+  return { ...plan, program, warmUpMs: plan.warmUpMs + (learns ? LEARNING_MS : 0) };
+}
+
 /** Runs a round in which the contender's process is a server, which the feeder sends messages to. */
-async function runFed(
-  child: Child,
-  feeder: Child,
-  plan: RoundPlan & { program: Program },
-  seed: number,
-): Promise<Result> {
+async function runFed(child: Child, feeder: Child, plan: RoundPlan, seed: number): Promise<Round> {
   const port = await child.ask<number>(plan);
   const [reply, sentAt] = await Promise.all([
-    child.nextMessage<Reply & { served: Served }>(),
-    feeder.ask<Float64Array>({ port, program: plan.program, seed }),
+    child.nextMessage<Round & { served: Served }>(),
+    feeder.ask<Float64Array>({ port, program: plan.program as Program, seed }),
   ]);
   const { from, to } = reply.served;
   return { ...reply, sent: sentAt.filter((time) => time >= from && time < to).length };
@@ -104,35 +100,30 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
   const { rounds = defaultRounds(scenario), warmUpMs = WARM_UP_MS, processes = 'kept' } = options;
   const { rates, loops, workMs, program } = scenario;
   const durationMs = scenario.durationMs / rounds;
-  const children = new Children(options.signal);
+  const children: Child[] = [];
   const running = new Map<Contender, Child>();
   let feeder: Child | undefined;
 
+  /** Resolves when the process is ready. */
+  const start = async (name: string, args: string[]): Promise<Child> => {
+    const child = new Child(name, args, options.signal);
+    children.push(child);
+    await child.nextMessage();
+    return child;
+  };
   const launch = async (contender: Contender): Promise<Child> => {
     const { id, name, priority = '' } = contender;
-    const child = await children.start(name, ['contender', options.source, id, priority]);
+    const child = await start(name, ['contender', options.source, id, priority]);
     options.onSpawn?.(child.pid, contender);
     if (processes !== 'cold') await child.ask(warmUpFor(contender, scenario));
     return child;
   };
-  const runIn = (
-    child: Child,
-    plan: RoundPlan,
-    { contender, rounds: done }: Entry,
-  ): Promise<Result> => {
-    if (!program || !feeder) return child.ask(plan);
-    const fed = contender.quiet
-      ? { program: silenced(program) }
-      : { program, warmUpMs: warmUpMs + (contender.learns ? LEARNING_MS : 0) };
-    return runFed(child, feeder, { ...plan, ...fed }, done.length);
-  };
-  const run = async (entry: Entry, watchEventLoop = false): Promise<Result> => {
-    const child = running.get(entry.contender) ?? (await launch(entry.contender));
-    const reply = await runIn(
-      child,
-      { rates, loops, workMs, durationMs, warmUpMs, watchEventLoop },
-      entry,
-    );
+  const run = async ({ contender, rounds: done }: Entry, watchEventLoop = false) => {
+    const child = running.get(contender) ?? (await launch(contender));
+    const plan = { rates, loops, workMs, durationMs, warmUpMs, watchEventLoop };
+    const reply = await (program && feeder
+      ? runFed(child, feeder, fedPlan(plan, contender, program), done.length)
+      : child.ask<Round>(plan));
     if (processes !== 'kept') await child.end();
     return reply;
   };
@@ -140,19 +131,19 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
   const entries = options.contenders.map(
     (contender): Entry => ({ contender, rounds: [], loopDelayP99Ms: null }),
   );
+  const turns = rounds * entries.length;
   try {
     if (processes === 'kept') {
       for (const { contender } of entries) running.set(contender, await launch(contender));
     }
-    if (program) feeder = await children.start('the feeder', ['feeder']);
-    await Promise.all(
-      Array.from({ length: scenario.load }, () => children.start('the load', ['load'])),
-    );
+    if (program) feeder = await start('the feeder', ['feeder']);
+    await Promise.all(Array.from({ length: scenario.load }, () => start('the load', ['load'])));
 
-    for (let turn = 0; turn < rounds * entries.length; turn++) {
+    options.onStart?.();
+    for (let turn = 0; turn < turns; turn++) {
       // Each round starts one place further on, so that no contender is always first.
       const entry = entries[(turn + Math.floor(turn / entries.length)) % entries.length] as Entry;
-      options.onProgress?.(turn, rounds * entries.length, entry.contender);
+      showProgress(turn, turns, entry.contender.name);
       entry.rounds.push(await run(entry));
     }
     const needsMore = ({ contender, rounds: done }: Entry): boolean =>
@@ -167,6 +158,7 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
     }
     return entries;
   } finally {
-    await children.endAll();
+    showProgress(turns, turns, '');
+    await Promise.all(children.map((child) => child.end()));
   }
 }

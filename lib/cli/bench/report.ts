@@ -1,6 +1,6 @@
-import { availableParallelism, cpus, release } from 'node:os';
-import { type BackendInfo, backendInfo, type PriorityResult } from '../..';
+import type { PriorityResult } from '../..';
 import { type Summary, summarize } from '../../stats/summary';
+import { describeSetting, type Setting } from '../setting';
 import type { Entry, Run, Scenario } from './race';
 import { rateOf } from './round';
 
@@ -9,11 +9,8 @@ export const SAMPLES_FOR_P99 = 1000;
 const PUNCTUAL_MS = 0.05;
 
 /** Users save this, so a change of meaning needs a new `version`. docs/cli.md describes it. */
-export interface Report {
+export interface Report extends Setting {
   version: 1;
-  createdAt: string;
-  machine: { os: string; arch: string; cpu: string; cores: number; runtime: string };
-  backend: Omit<BackendInfo, 'addonPath'>;
   scenario: Scenario;
   rows: Row[];
   /** The command's second run, in a working program. The two fields above are its idle run. */
@@ -38,27 +35,11 @@ export interface Row {
   loopDelayP99Ms: number | null;
   priority: PriorityResult | null;
   /** Only in a working program. */
-  otherWork?: OtherWork;
+  otherWork?: ReturnType<typeof otherWorkOf>;
 }
 
-export interface OtherWork {
-  sent: number;
-  served: number;
-  /** From a message's sending to the start of its handler. */
-  waitMs: Summary | null;
-  slicesPerSecond: number;
-}
-
-export interface Interval {
-  round: number;
-  loop: number;
-  /** When it ended, on the clock of the contender's process. */
-  time: number;
-  intervalMs: number;
-  jitterMs: number;
-}
-
-export function* intervalsOf({ rounds }: Entry, scenario: Scenario): Generator<Interval> {
+/** Each interval's `time` is when it ended, on the clock of the contender's process. */
+export function* intervalsOf({ rounds }: Entry, scenario: Scenario) {
   for (const [round, { stamps }] of rounds.entries()) {
     for (const [loop, times] of stamps.entries()) {
       const periodMs = 1000 / rateOf(scenario, loop);
@@ -73,12 +54,13 @@ export function* intervalsOf({ rounds }: Entry, scenario: Scenario): Generator<I
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function otherWorkOf({ rounds }: Entry): OtherWork {
+function otherWorkOf({ rounds }: Entry) {
   const waitsMs = rounds.flatMap(({ served }) => served?.waitsMs ?? []);
   const slices = sum(rounds.map(({ served }) => served?.slices ?? 0));
   return {
     sent: sum(rounds.map(({ sent = 0 }) => sent)),
     served: waitsMs.length,
+    /** From a message's sending to the start of its handler. */
     waitMs: summarize(waitsMs),
     slicesPerSecond: (1000 * slices) / sum(rounds.map(({ wallMs }) => wallMs)),
   };
@@ -113,29 +95,10 @@ export function rowOf(entry: Entry, scenario: Scenario): Row {
   };
 }
 
-export function describeMachine(): Report['machine'] {
-  const { bun, deno, node } = process.versions;
-  return {
-    os: `${process.platform} ${release()}`,
-    arch: process.arch,
-    cpu: cpus()[0]?.model.trim() ?? 'unknown CPU',
-    cores: availableParallelism(),
-    runtime: bun ? `Bun ${bun}` : deno ? `Deno ${deno}` : `Node ${node}`,
-  };
-}
-
 export function figuresOf({ entries, scenario }: Run): Figures {
   return { scenario, rows: entries.map((entry) => rowOf(entry, scenario)) };
 }
 
 export function makeReport(entries: Entry[], scenario: Scenario): Report {
-  // The path is left out, because people share reports.
-  const { addonPath: _path, ...backend } = backendInfo();
-  return {
-    version: 1,
-    createdAt: new Date().toISOString(),
-    machine: describeMachine(),
-    backend,
-    ...figuresOf({ entries, scenario }),
-  };
+  return { version: 1, ...describeSetting(), ...figuresOf({ entries, scenario }) };
 }

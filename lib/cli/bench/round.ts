@@ -2,10 +2,11 @@
 
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
+import type { PriorityResult } from '../..';
 import { processCpuMs } from '../../backend/busy-time';
 import type { Contender } from './contenders';
-import type { Program } from './program';
-import { type Served, Server } from './server';
+import { type Program, sharedNow } from './program';
+import { type Served, serve } from './server';
 import { computeUntil, parseUntil } from './work';
 
 export interface RoundPlan {
@@ -27,7 +28,10 @@ export interface Round {
   cpuMs: number;
   wallMs: number;
   loopDelayP99Ms: number | null;
+  priority?: PriorityResult | null;
+  /** In a working program, what the server did, and how many messages the feeder sent meanwhile. */
   served?: Served;
+  sent?: number;
 }
 
 const MONITOR_TICK_MS = 1;
@@ -92,13 +96,7 @@ export async function runRound(
   plan: RoundPlan,
   announce: (port: number) => void,
 ): Promise<Round> {
-  if (!plan.program) return timeFrames(contender, plan);
-  const server = new Server();
-  await server.open(plan.program, announce);
-  return timeFrames(contender, plan, server);
-}
-
-async function timeFrames(contender: Contender, plan: RoundPlan, server?: Server): Promise<Round> {
+  const server = plan.program && (await serve(plan.program, announce));
   const work = server ? parseUntil : computeUntil;
   const monitor = plan.watchEventLoop
     ? monitorEventLoopDelay({ resolution: MONITOR_TICK_MS })
@@ -115,18 +113,12 @@ async function timeFrames(contender: Contender, plan: RoundPlan, server?: Server
     // The first call notes the readings, and the second takes the differences.
     spent.cpuMs = processCpuMs() - spent.cpuMs;
     spent.wallMs = time - spent.wallMs;
-    if (phase === 'warming') {
-      phase = 'timing';
-      phaseEnds = time + plan.durationMs;
-      monitor?.enable();
-      server?.startTiming();
-    } else {
-      phase = 'done';
-      phaseEnds = Infinity;
-      monitor?.disable();
-      server?.stopTiming();
-      onDone();
-    }
+    phase = phase === 'warming' ? 'timing' : 'done';
+    const begins = phase === 'timing';
+    phaseEnds = begins ? time + plan.durationMs : Infinity;
+    monitor?.[begins ? 'enable' : 'disable']();
+    if (server) server.served[begins ? 'from' : 'to'] = sharedNow();
+    if (!begins) onDone();
   };
 
   const frameOf = (loop: number) => (): void => {
@@ -156,10 +148,11 @@ async function timeFrames(contender: Contender, plan: RoundPlan, server?: Server
     // Not every rival can be stopped from inside its own callback.
     await (server ? pause(LAST_MESSAGES_MS) : nextTurn());
     for (const stop of stops) stop();
+    server?.close();
   }
   return {
     ...spent,
-    served: server?.close(),
+    served: server?.served,
     stamps: stamps.byLoop(plan.loops),
     loopDelayP99Ms: monitor ? Math.max(0, monitor.percentile(99) / 1e6 - MONITOR_TICK_MS) : null,
   };

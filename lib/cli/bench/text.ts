@@ -1,11 +1,11 @@
+import type { Setting } from '../setting';
 import { formatTable, microseconds, percent } from '../table';
 import type { Program } from './program';
 import type { Scenario } from './race';
 import { type Figures, type Report, type Row, SAMPLES_FOR_P99 } from './report';
 
 const round = (value: number): number => Number(value.toFixed(3));
-const orDash = (value: number | null | undefined, format: (value: number) => string): string =>
-  value === null || value === undefined ? '-' : format(value);
+const twoDecimals = (value: number): string => value.toFixed(2);
 const tooFew = (row: Row): boolean => row.samples < SAMPLES_FOR_P99;
 
 function describeProgram(program: Program): string {
@@ -19,14 +19,8 @@ function describeProgram(program: Program): string {
   ].join(' ');
 }
 
-export function conditionsLine({
-  rates,
-  loops,
-  workMs,
-  load,
-  durationMs,
-  program,
-}: Scenario): string {
+export function conditionsLine(scenario: Scenario): string {
+  const { rates, loops, workMs, load, durationMs, program } = scenario;
   return [
     `${loops > 1 ? `${loops} loops at ` : ''}${rates.map(round).join(', ')} fps`,
     `${round(durationMs / 1000)} s a row`,
@@ -36,16 +30,14 @@ export function conditionsLine({
   ].join('; ');
 }
 
-export function machineLines({ machine, backend }: Pick<Report, 'machine' | 'backend'>): string[] {
+export function machineLines({ machine, backend }: Setting): string[] {
   return [
     `Machine: ${machine.cpu}, ${machine.cores} cores, ${machine.os} ${machine.arch}, ${machine.runtime}`,
     `Back end: ${backend.backend} (clock ${backend.clock}, timer ${backend.timer}, waker ${backend.waker}, spin ${backend.spin})`,
   ];
 }
 
-export function headingLines(report: Report): string[] {
-  return [conditionsLine(report.scenario), ...machineLines(report)];
-}
+type Figure = (row: Row) => number | null | undefined;
 
 interface Column {
   heading: string;
@@ -53,66 +45,38 @@ interface Column {
   unit?: string;
   cell(row: Row): string;
   /** Lower is better. A column without it has no best value. */
-  cost?(row: Row): number | null | undefined;
+  cost?: Figure;
 }
 
-type Figure = NonNullable<Column['cost']>;
+const FORMATS = { µs: microseconds, '': percent, ms: twoDecimals, fps: twoDecimals };
 
-const lowest = (
-  heading: string,
-  unit: string,
-  cost: Figure,
-  format: (value: number) => string,
-): Column => ({
-  heading,
-  unit,
-  cost,
-  cell: (row) => orDash(cost(row), format),
-});
-const jitter = (heading: string, key: 'p50' | 'p90' | 'p99' | 'max'): Column =>
-  lowest(heading, 'µs', (row) => row.jitterMs?.[key], microseconds);
-const wait = (heading: string, key: 'mean' | 'p99'): Column =>
-  lowest(
-    heading,
-    'ms',
-    (row) => row.otherWork?.waitMs?.[key],
-    (ms) => ms.toFixed(2),
-  );
+/** A column of numbers, in which the lowest is the best. */
+function figures(heading: string, unit: keyof typeof FORMATS, of: Figure): Column {
+  const format = (value: number): string => (Number.isNaN(value) ? '-' : FORMATS[unit](value));
+  return { heading, unit, cost: of, cell: (row) => format(of(row) ?? NaN) };
+}
 
+const P99 = figures('P99', 'µs', (row) => row.jitterMs?.p99);
 const FRAME_COLUMNS: Column[] = [
-  {
-    heading: 'Rate',
-    unit: 'fps',
-    cell: (row) => orDash(row.fps, (fps) => fps.toFixed(2)),
-    cost: (row) => row.rateError,
-  },
-  jitter('p50', 'p50'),
-  jitter('p90', 'p90'),
-  {
-    ...jitter('P99', 'p99'),
-    cell: (row) =>
-      orDash(row.jitterMs?.p99, (ms) => `${microseconds(ms)}${tooFew(row) ? '*' : ''}`),
-  },
-  jitter('Max', 'max'),
-  {
-    heading: '≤50 µs',
-    cell: (row) => orDash(row.within50us, percent),
-    cost: ({ within50us }) => within50us && -within50us,
-  },
-  lowest('CPU', '', (row) => row.cpuShare, percent),
+  { ...figures('Rate', 'fps', (row) => row.fps), cost: (row) => row.rateError },
+  figures('p50', 'µs', (row) => row.jitterMs?.p50),
+  figures('p90', 'µs', (row) => row.jitterMs?.p90),
+  { ...P99, cell: (row) => P99.cell(row) + (row.jitterMs && tooFew(row) ? '*' : '') },
+  figures('Max', 'µs', (row) => row.jitterMs?.max),
+  { ...figures('≤50 µs', '', (row) => row.within50us), cost: (row) => -(row.within50us ?? 0) },
+  figures('CPU', '', (row) => row.cpuShare),
 ];
 const MESSAGE_COLUMNS: Column[] = [
-  wait('Wait', 'mean'),
-  wait('P99 wait', 'p99'),
+  figures('Wait', 'ms', (row) => row.otherWork?.waitMs?.mean),
+  figures('P99 wait', 'ms', (row) => row.otherWork?.waitMs?.p99),
   { heading: 'Served', cell: ({ otherWork }) => `${otherWork?.served}/${otherWork?.sent}` },
 ];
 const SLICES: Column = {
   heading: 'Slices/s',
-  cell: (row) => orDash(row.otherWork?.slicesPerSecond, (rate) => rate.toFixed(0)),
+  cell: (row) => row.otherWork?.slicesPerSecond.toFixed(0) ?? '-',
 };
 const BLOCKS: Column = { heading: 'Blocks', cell: (row) => (row.blocks ? 'yes' : 'no') };
-const SAMPLES: Column = { heading: 'Samples', cell: (row) => String(row.samples) };
-const LOOP_DELAY = lowest('Loop delay', 'µs', (row) => row.loopDelayP99Ms, microseconds);
+const LOOP_DELAY = figures('Loop delay', 'µs', (row) => row.loopDelayP99Ms);
 
 /** The columns that follow the contender's name. */
 export function columnsOf({ rows, scenario: { program } }: Figures): Column[] {
@@ -120,7 +84,7 @@ export function columnsOf({ rows, scenario: { program } }: Figures): Column[] {
     ...FRAME_COLUMNS,
     ...(program ? MESSAGE_COLUMNS : [BLOCKS]),
     ...(program?.sliceMs ? [SLICES] : []),
-    SAMPLES,
+    { heading: 'Samples', cell: (row) => String(row.samples) },
     ...(rows.some((row) => row.loopDelayP99Ms !== null) ? [LOOP_DELAY] : []),
   ];
 }
@@ -139,43 +103,32 @@ export const JITTER_AND_CPU_NOTES = [
 ];
 
 /** The notes that only some runs need. `lengthFlag` is the flag that makes a run longer. */
-export function runNotes(
-  { rows, scenario, machine, backend }: Report,
-  lengthFlag: string,
-): string[] {
-  const notes = new Set<string>();
+export function runNotes(report: Report, lengthFlag: string): string[] {
+  const { scenario, machine, backend } = report;
+  const rows = [...report.rows, ...(report.working?.rows ?? [])];
   // The addon turns cycle counts into time, which it can do on x64 only.
   const countsCycles = backend.backend === 'native' && machine.arch === 'x64';
-  if (machine.os.startsWith('win32') && !countsCycles) {
-    notes.add(
+  const notes = [
+    machine.os.startsWith('win32') &&
+      !countsCycles &&
       'Windows counts CPU time here in steps of up to 15.625 ms, so CPU may be far too low.',
-    );
-  }
-  if (rows.some((row) => row.loopDelayP99Ms !== null)) {
-    notes.add("Loop delay is the event loop's P99 delay in µs, from a round of its own.");
-  }
-  if (rows.some((row) => row.otherWork)) {
-    notes.add("Wait is the mean time in ms from a message's sending to its handler.");
-  }
-  if (rows.some(tooFew)) {
-    notes.add(
+    rows.some((row) => row.loopDelayP99Ms !== null) &&
+      "Loop delay is the event loop's P99 delay in µs, from a round of its own.",
+    rows.some((row) => row.otherWork) &&
+      "Wait is the mean time in ms from a message's sending to its handler.",
+    rows.some(tooFew) &&
       `Too few samples for a P99 (*), which needs ${SAMPLES_FOR_P99}: raise ${lengthFlag}.`,
-    );
+    scenario.loops > 1 && 'Rows that block cannot run several loops, so are left out.',
+  ].filter((note) => note !== false);
+  for (const { requested, granted, reason } of rows.flatMap((row) => row.priority ?? [])) {
+    const why = reason ? `: ${reason}` : '';
+    notes.push(`frame-pacer asked for ${requested} priority and got ${granted}${why}.`);
   }
-  if (scenario.loops > 1) notes.add('Rows that block cannot run several loops, so are left out.');
-  for (const { priority } of rows) {
-    if (!priority) continue;
-    const { requested, granted, reason } = priority;
-    notes.add(
-      `frame-pacer asked for ${requested} priority and got ${granted}${reason ? `: ${reason}` : ''}.`,
-    );
-  }
-  return [...notes];
+  return [...new Set(notes)];
 }
 
 export function noteLines(report: Report): string[] {
-  const rows = [...report.rows, ...(report.working?.rows ?? [])];
-  return [...JITTER_AND_CPU_NOTES, ...runNotes({ ...report, rows }, '--duration')];
+  return [...JITTER_AND_CPU_NOTES, ...runNotes(report, '--duration')];
 }
 
 export const titleOf = ({ program }: Scenario): string =>
