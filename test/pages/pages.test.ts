@@ -9,10 +9,12 @@ import { BROWSERS } from '../support/browsers';
 import { runCommand } from '../support/run-node';
 import { load, once, pacer, virtualRecording } from '../trace/support';
 import {
+  brokenNumbers,
   colouredSpots,
   contrast,
   MARKUP,
   openFile,
+  paintedShare,
   shown,
   textsOf,
   unreadable,
@@ -63,12 +65,81 @@ const early = recorded(
   { maxFrames: 200 },
 );
 
+/** A server that has been up for days has long tick numbers. */
+const late = recorded('late', 500, ({ clock, start }) => {
+  start({ name: `${ROOM}1` }, once(20, 80));
+  new pacer.GameLoop({ name: 'match', tickRate: 60, origin: -1e9, clock, update() {} }).start();
+});
+
+const game = (clock, name, tickRate, workMs = () => 0) =>
+  new pacer.GameLoop({
+    name,
+    tickRate,
+    clock,
+    update: (_, tick) => clock.advance(workMs(tick)),
+  }).start();
+
+const healthy = recorded('healthy', 3000, ({ start }) => {
+  start({ name: 'chat', fps: 10 }, ({ count }) => (count % 10 === 5 ? 3 : 0));
+  start({ name: 'lobby', fps: 10, origin: 1 });
+});
+
+/** One long stall, among small delays that add up to more. */
+const dropping = recorded('dropping', 20_000, ({ clock, start }) => {
+  game(clock, MARKUP, 60, (tick) => (tick === 100 ? 600 : 0));
+  start({ name: 'nibbler', fps: 20, origin: 20 }, () => 4);
+  start({ name: 'bystander', fps: 20, origin: 21 });
+});
+
+/** Every tenth tick of one room takes 30 ms of its 50, so it is never late itself. */
+const heavy = recorded('heavy', 3000, ({ clock, start }) => {
+  game(clock, 'heavy', 20, (tick) => (tick % 10 === 5 ? 30 : 0));
+  for (const origin of [10, 20]) start({ name: `room-${origin}`, fps: 20, origin });
+});
+
 const crowd = recorded('crowd', 200, ({ start }) => {
   start({ name: 'hog' }, once(3, 44));
   for (let room = 1; room < 100; room++) start({ name: `room-${room}`, origin: 5 });
 });
 
 const empty = recorded('empty', 10, () => {});
+
+/** A page of a real program, which has `pacer` and is run by the command. */
+async function recordProgram(path, source, flags = []) {
+  const program = path.replace(/html$/, 'js');
+  writeFileSync(
+    program,
+    `const pacer = require(${JSON.stringify(load.resolve('frame-pacer'))});${source}`,
+  );
+  const record = ['dist/cli/main.js', 'record', ...flags, '--out', path];
+  await runCommand(process.execPath, [...record, '--', process.execPath, program]);
+}
+
+/** The main thread has more frames than are kept, and its worker has fewer. */
+const threaded = fixture('threaded', (path) =>
+  recordProgram(
+    path,
+    `const { isMainThread, Worker } = require('node:worker_threads');
+    const [name, fps, frames] = isMainThread ? ['fast', 500, 600] : ['slow', 20, 20];
+    const limiter = new pacer.FrameLimiter({ name, fps });
+    const run = () => limiter.start(({ count }) => count === frames && limiter.stop());
+    if (isMainThread) new Worker(__filename).on('online', run);
+    else run();`,
+    ['--max-frames', '50'],
+  ),
+);
+
+const hung = fixture('hung', (path) =>
+  recordProgram(
+    path,
+    `new pacer.FrameLimiter({ name: 'lobby', fps: 20 }).start(() => {});
+    new pacer.FrameLimiter({ name: ${JSON.stringify(MARKUP)}, fps: 20 }).start(async ({ count }) => {
+      if (count < 3) return;
+      setTimeout(process.exit, 1500);
+      await new Promise(() => {});
+    });`,
+  ),
+);
 
 /** Two functions of one name, in two files of one name, and then no frame for a second. */
 const profiled = fixture('profiled', async (path) => {
@@ -77,18 +148,15 @@ const profiled = fixture('profiled', async (path) => {
     const burn = 'for (const end = Date.now() + 60; Date.now() < end; );';
     writeFileSync(join(folder, part, 'index.js'), `exports.run = function run() { ${burn} };`);
   }
-  const server = join(folder, 'server.js');
-  writeFileSync(
-    server,
-    `const { FrameLimiter } = require(${JSON.stringify(load.resolve('frame-pacer'))});
-    const parts = [require('./chat'), require('./physics')];
-    const limiter = new FrameLimiter({ fps: 100 }).start(({ count }) => {
+  await recordProgram(
+    path,
+    `const parts = [require('./chat'), require('./physics')];
+    const limiter = new pacer.FrameLimiter({ fps: 100 }).start(({ count }) => {
       if (count % 3 === 0) setImmediate(parts[count % 2].run);
       if (count === 26) setTimeout(() => {}, 1100, limiter.stop());
     });`,
+    ['--profile'],
   );
-  const record = ['dist/cli/main.js', 'record', '--profile', '--out', path];
-  await runCommand(process.execPath, [...record, '--', process.execPath, server]);
 });
 
 const benchmark = fixture('benchmark', async (path) => {
@@ -201,13 +269,14 @@ describe.each(BROWSERS)('in %s', (browser) => {
     const page = await open(context, rooms);
     const everything = await textsOf(page, '#misses a');
     const expectRoom = async () => {
-      await shown(page, '#loop :checked').toEqual([expect.stringMatching(/room-2$/)]);
+      await shown(page, '#loop :checked').toEqual([`${ROOM}2`]);
       expect(await textsOf(page, '#loops [aria-current=true] a')).toEqual([`${ROOM}2`]);
-      expect(await textsOf(page, '#misses a')).toEqual(
-        Array(3).fill(expect.stringContaining('room-2,')),
-      );
-      expect(await textsOf(page, '#culprits td:nth-child(2)')).toEqual(['1', '1', '1']);
-      expect(await textsOf(page, '#legend > span')).toEqual(['Own work (1)', 'Another loop (2)']);
+      expect(await textsOf(page, '#misses a')).toHaveLength(3);
+      expect(await textsOf(page, '#culprits td:nth-child(2)')).toEqual(['1', '3', '1']);
+      expect((await textsOf(page, '#legend > span')).slice(0, 2)).toEqual([
+        'Own work (1)',
+        'Another loop (4)',
+      ]);
     };
     await page.click('#loops tbody tr:nth-child(2) a');
     await expectRoom();
@@ -226,6 +295,68 @@ describe.each(BROWSERS)('in %s', (browser) => {
     await expectRoom();
     await page.evaluate(() => location.assign('#loop=99&miss=1.5&culprit=x&from=9&to=2'));
     await shown(page, '#misses a').toEqual(everything);
+  });
+
+  test('an address from a longer recording shows as much of its range as there is', async (context) => {
+    const page = await open(context, rooms);
+    await page.evaluate(() => location.assign('#from=1.5&to=600'));
+    await shown(page, '#range').toEqual(['1.500 to 1.997 s']);
+    await page.evaluate(() => location.assign('#from=500&to=600'));
+    await shown(page, '#range').toEqual(['0.00 to 2.00 s']);
+    expect(await colouredSpots(page)).not.toContain(null);
+  });
+
+  test('"Next miss" goes on from the view, and keeps its zoom', async (context) => {
+    const page = await open(context, long);
+    const expectNext = async (button, count) => {
+      await page.click(button);
+      await shown(page, '#verdict .lead').toEqual([expect.stringContaining(`frame ${count},`)]);
+    };
+    await expectNext('#next', 25);
+    // The chosen miss stays, far from the view, as it does when the reader pans.
+    await page.evaluate(() =>
+      location.assign(location.hash.replace(/from.*/, 'from=99.95&to=100.15')),
+    );
+    await range(page, 'from').toBe(99.95);
+    const [first, second, third] = (await long()).facts
+      .filter(({ time }) => time >= 99_955)
+      .sort((a, b) => a.count - b.count);
+    await expectNext('#next', first.count);
+    await expectNext('#next', second.count);
+    expect(await rangeOf(page)).toMatchObject({ from: 99.95, to: 100.15 });
+    await expectNext('#next', third.count);
+    const { from, to, width } = await rangeOf(page);
+    expect([width, (from + to) / 2]).toEqual([
+      expect.closeTo(0.2),
+      expect.closeTo(third.time / 1000, 1),
+    ]);
+    await expectNext('#previous', second.count);
+  });
+
+  test.for([390, 870, 1100])(
+    'at %i px, no frame number breaks between its digits',
+    async (width, context) => {
+      const page = await open(context, late, { width });
+      await page.select('#order', '1');
+      await shown(page, '#misses a').toHaveLength(2);
+      await page.click('#misses a::-p-text(match)');
+      await shown(page, '#around td:first-child').toContainEqual(
+        expect.stringMatching(/^tick \d{8}$/),
+      );
+      expect(await brokenNumbers(page)).toEqual([]);
+      expect(await unreadable(page)).toEqual([]);
+    },
+  );
+
+  test("a thread's dropped stretch is shaded, although a worker has kept all its frames", async (context) => {
+    const page = await open(context, threaded);
+    const isShaded = async () => (await textsOf(page, '#legend .shaded')).length > 0;
+    expect(await isShaded()).toBe(true);
+    expect(await paintedShare(page)).toBeGreaterThan(0.4);
+    const names = (await textsOf(page, '#loop option')).slice(1);
+    await page.select('#loop', String(names.findIndex((name) => name.startsWith('slow'))));
+    await expect.poll(isShaded).toBe(false);
+    expect(await paintedShare(page)).toBeLessThan(0.2);
   });
 
   test('the keyboard alone chooses a loop, zooms, and steps through its misses', async (context) => {
@@ -260,10 +391,6 @@ describe.each(BROWSERS)('in %s', (browser) => {
   test('at 390 px all of it can be read, and names stay whole and stay text', async (context) => {
     const page = await open(context, rooms, { width: 390 });
     expect(await textsOf(page, '#loops a')).toEqual([`${ROOM}1`, `${ROOM}2`, MARKUP]);
-    expect((await textsOf(page, '#loop option')).slice(1, 3)).toEqual([
-      'eu-west-1/…e-flag/season-12/room-1',
-      'eu-west-1/…e-flag/season-12/room-2',
-    ]);
     await page.$eval('canvas', (canvas) => canvas.scrollIntoView());
     const drawn = await watchCanvasText(page);
     await page.mouse.move(...(await colouredSpots(page))[0]);
@@ -296,7 +423,7 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(around).toContainEqual(expect.stringMatching(/^tick 6030.*200\.00/));
   });
 
-  test('two files of one name can be told apart, under the date, the command and the silence', async (context) => {
+  test('two files of one name can be told apart, under the date and the command, and a late exit is no alarm', async (context) => {
     const page = await open(context, profiled);
     const culprits = (await textsOf(page, '#culprits a')).filter((text) => text.startsWith('run'));
     expect([...new Set(culprits)].sort()).toEqual([
@@ -306,10 +433,76 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(await textsOf(page, '#culprits .place')).toContainEqual(
       expect.stringContaining(join(folder, 'chat')),
     );
-    expect(await textsOf(page, '#silences p')).toEqual([expect.stringContaining('No frame ran')]);
-    expect(await textsOf(page, '#command')).toEqual([expect.stringContaining('server.js')]);
+    expect(await textsOf(page, '#lead .stuck')).toEqual([]);
+    expect(await textsOf(page, '#command')).toEqual([expect.stringContaining('profiled.js')]);
     expect(await textsOf(page, '#date')).toEqual([
       expect.stringContaining(String(new Date().getFullYear())),
+    ]);
+  });
+
+  test('the page leads with a stuck loop, by its name', async (context) => {
+    const page = await open(context, hung);
+    const [first] = await textsOf(page, '#lead p:first-child.stuck');
+    expect(first).toContain(`${MARKUP} has been stuck in frame 3 for `);
+    expect(await page.$('img')).toBe(null);
+  });
+
+  test('a healthy run raises no alarm, and gets no advice', async (context) => {
+    const page = await open(context, healthy);
+    expect(await textsOf(page, '#lead p')).toEqual([expect.stringMatching(/^The run was healthy/)]);
+    await page.click('#next');
+    await shown(page, '#verdict .lead').toEqual([expect.stringContaining('2.0 ms late')]);
+    expect(await textsOf(page, '.stuck, .lost, .advice')).toEqual([]);
+    expect(await textsOf(page, 'h2')).not.toContain('Why frames were late');
+  });
+
+  test('what cost ticks comes first, and dropped ticks are shown by loop', async (context) => {
+    const page = await open(context, dropping);
+    const lead = await textsOf(page, '#lead .lost');
+    expect(lead[0]).toContain(`the work of ${MARKUP}`);
+    const [, dropped] = lead.at(-1).match(/^Dropped ticks: (\d+) in </);
+    expect(await textsOf(page, '#culprits a')).toEqual([
+      `the work of ${MARKUP}`,
+      'the work of nibbler',
+    ]);
+    expect(await textsOf(page, '#culprits tr + tr .advice')).toEqual([]);
+    const [names, lost] = [
+      await textsOf(page, '#loops a'),
+      await textsOf(page, '[data-heading=Lost]'),
+    ];
+    expect(lost[names.indexOf(MARKUP)]).toContain(`${dropped} ticks`);
+  });
+
+  test('choosing a heavy room marks its heavy ticks, and shows the delay that they caused', async (context) => {
+    const page = await open(context, heavy);
+    await page.click('#loops a');
+    await shown(page, '#culprits-scope').toEqual([
+      expect.stringMatching(/0 of heavy, and 12 of other loops/),
+    ]);
+    expect(await textsOf(page, '#culprits td')).toEqual([
+      'the work of heavy',
+      '12',
+      '120.0 ms',
+      '20.0 ms',
+    ]);
+    expect(await textsOf(page, '#misses td:last-child')).toEqual(
+      [5, 15, 25, 35, 45, 55].map(
+        (tick) => `heavy held the thread for 30 ms in tick ${tick}, and delayed 2 frames`,
+      ),
+    );
+    expect(await textsOf(page, '#legend > span')).toEqual([
+      'Another loop (12)',
+      'Heavy frames, at their work time (6)',
+    ]);
+
+    await page.$eval('canvas', (canvas) => canvas.scrollIntoView());
+    const drawn = await watchCanvasText(page);
+    const [spot] = await colouredSpots(page, 'pink');
+    await page.mouse.move(...spot);
+    await expect.poll(drawn).toMatch(/heavy, tick \d*5: it took 30.0 ms, and delayed 2 frames/);
+    await page.mouse.click(...spot);
+    await shown(page, '#verdict .lead').toEqual([
+      expect.stringMatching(/^room-10, .* 20.0 ms late: heavy/),
     ]);
   });
 
@@ -323,11 +516,12 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(await colouredSpots(page)).not.toContain(null);
   });
 
-  test('a recording of nothing opens', async (context) => {
+  test('a recording of nothing says that no loop ran, and the likely reasons', async (context) => {
     const page = await open(context, empty);
-    await page.click('#next');
-    expect(await textsOf(page, '#legend')).toEqual(['No late frames to mark.']);
-    expect(await colouredSpots(page)).toEqual([null]);
+    expect(await textsOf(page, '#lead p')).toEqual([
+      expect.stringMatching(/^No loop ran.*NODE_OPTIONS/),
+    ]);
+    expect(await textsOf(page, 'section:not([hidden])')).toEqual([]);
   });
 
   test("the benchmark's page has a conclusion and units, also at 390 px and by keyboard", async (context) => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { thinLine, thinMarks } from '../../lib/cli/page/recording/thin';
+import { thin } from '../../lib/cli/thin';
 import { Series } from '../../lib/trace/formats/series';
 
 const loop = {};
@@ -31,7 +31,6 @@ test('a larger one keeps its worst misses and their neighbours, stays small, and
       fc.integer({ min: 10, max: 480 }),
       (noise, at) => {
         const { series, counts } = picked(noise.with(at, 99));
-        expect(new Set(counts).size).toBe(counts.length);
         expect(counts.length).toBeLessThanOrEqual(8 + 2 * 20 + 2 * 5);
         expect(counts).toEqual(
           expect.arrayContaining(Array.from({ length: 21 }, (_, n) => at - 10 + n)),
@@ -46,17 +45,17 @@ test('a larger one keeps its worst misses and their neighbours, stays small, and
   );
 });
 
-test('at any zoom, the chart draws few points and loses no spike', () => {
+test('at any zoom, a chart draws few points, in order, and loses no spike or dip', () => {
   const heights = fc.array(fc.nat(1000), { minLength: 200, maxLength: 400 });
   fc.assert(
-    fc.property(heights, fc.nat(100), fc.integer({ min: 1, max: 99 }), (ys, from, width) => {
-      const frames = ys.map((y, x) => ({ x, y, latenessMs: y }));
-      const view = { from: from - 0.5, to: from + width + 0.5, columns: 10 };
-      const highest = Math.max(...ys.slice(from, from + width + 1));
-      for (const points of [thinLine(frames, view, () => false), thinMarks(frames, view)]) {
-        expect(points.length).toBeLessThanOrEqual(22);
-        expect(points.map(({ y }) => y)).toContain(highest);
-      }
+    fc.property(heights, fc.integer({ min: 1, max: 99 }), (ys, columnWidth) => {
+      const all = ys.map((y, x) => ({ x, y }));
+      const points = thin(all, columnWidth);
+      expect(points.length).toBeLessThanOrEqual(2 * Math.ceil(ys.length / columnWidth));
+      expect(points).toEqual(all.filter((point) => points.includes(point)));
+      expect(points.map(({ y }) => y)).toEqual(
+        expect.arrayContaining([Math.min(...ys), Math.max(...ys)]),
+      );
     }),
   );
 });

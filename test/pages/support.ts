@@ -49,18 +49,24 @@ export const unreadable = (page) =>
   );
 
 /** Where each canvas has a strong colour, in the window. Lines and axes are grey, so that is data. */
-export const colouredSpots = (page) =>
-  page.evaluate(() =>
-    [...document.querySelectorAll('canvas')].map((canvas) => {
-      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-      const at = data.findIndex(
-        (red, at) => at % 4 === 0 && data[at + 3] > 200 && Math.abs(red - data[at + 2]) > 100,
-      );
-      const { left, top } = canvas.getBoundingClientRect();
-      return at < 0
-        ? null
-        : [left + ((at / 4) % canvas.width), top + Math.floor(at / 4 / canvas.width)];
-    }),
+export const colouredSpots = (page, only = '') =>
+  page.evaluate(
+    (isPink) =>
+      [...document.querySelectorAll('canvas')].map((canvas) => {
+        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        const at = data.findIndex(
+          (red, at) =>
+            at % 4 === 0 &&
+            data[at + 3] > 200 &&
+            Math.abs(red - data[at + 2]) > 80 &&
+            (!isPink || (red > data[at + 2] && data[at + 2] > data[at + 1])),
+        );
+        const { left, top } = canvas.getBoundingClientRect();
+        return at < 0
+          ? null
+          : [left + ((at / 4) % canvas.width), top + Math.floor(at / 4 / canvas.width)];
+      }),
+    only === 'pink',
   );
 
 /** Returns a function that gives the text that the canvases have drawn since, tooltips included. */
@@ -88,4 +94,31 @@ export const contrast = (page) =>
     const solid = alphas.indexOf(alphas.reduce((a, b) => Math.max(a, b)));
     const paper = Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]);
     return data[4 * solid] - paper;
+  });
+
+/** The numbers in the tables that lie on more than one line. */
+export const brokenNumbers = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll('td, td a')]
+      .flatMap(({ childNodes }) => [...childNodes].filter((node) => node instanceof Text))
+      .flatMap((node) =>
+        [...node.data.matchAll(/\d+/g)].flatMap(({ 0: digits, index }) => {
+          const range = new Range();
+          range.setStart(node, index);
+          range.setEnd(node, index + digits.length);
+          return new Set(
+            [...range.getClientRects()].filter(({ width }) => width > 0).map(({ top }) => top),
+          ).size > 1
+            ? digits
+            : [];
+        }),
+      ),
+  );
+
+/** The share of the first canvas that has anything drawn on it. Only shading covers much of it. */
+export const paintedShare = (page) =>
+  page.evaluate(() => {
+    const canvas = document.querySelector('canvas');
+    const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((alpha, at) => at % 4 === 3 && alpha > 0).length / (data.length / 4);
   });

@@ -1,6 +1,6 @@
 import { microseconds, percent } from '../table';
 import { isOurs } from './contenders';
-import type { Report, Row } from './report';
+import type { Row } from './report';
 
 const medianOf = (row: Row): number => row.jitterMs?.p50 ?? Infinity;
 
@@ -11,7 +11,7 @@ function figures({ jitterMs, cpuShare, within50us, otherWork }: Row): string {
 }
 
 /** Sets frame-pacer's first row against its closest rival. One that blocks is no match for one that does not. */
-export function conclusion({ rows }: Pick<Report, 'rows'>): string {
+export function conclusion(rows: Row[]): string {
   const timed = rows.filter((row) => row.jitterMs);
   const ours = timed.find(isOurs) ?? timed[0];
   if (!ours) return 'No row ran for long enough to measure its jitter.';

@@ -2,60 +2,37 @@
 
 import {
   Chart,
-  type ChartOptions,
   LinearScale,
   LineElement,
-  LogarithmicScale,
   PointElement,
   ScatterController,
   Tooltip,
+  type TooltipItem,
 } from 'chart.js';
 
-export type Axis = NonNullable<ChartOptions<'scatter'>['scales']>[string];
+const probe = document.head.appendChild(document.createElement('meta'));
 
-const style = getComputedStyle(document.documentElement);
-
-/** One of page.css's colours, in the theme of the moment. */
+/** One of page.css's colours, in the theme of the moment. Only an element can resolve it. */
 export function colour(name: string): string {
-  return style.getPropertyValue(`--${name}`);
+  probe.style.color = `var(--${name})`;
+  return getComputedStyle(probe).color;
 }
 
-/** Colours the charts now and at each change of theme, because a canvas follows no style sheet. */
-export function followTheme(charts: Pick<Chart<'scatter'>, 'options'>[], draw: () => void): void {
-  const follow = (): void => {
-    for (const axis of charts.flatMap(({ options }) => [options.scales?.x, options.scales?.y])) {
-      if (!axis?.title || !axis.ticks || !axis.grid) continue;
-      axis.title.color = axis.ticks.color = colour('quiet');
-      axis.grid.color = colour('rule');
-    }
-    draw();
-  };
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', follow);
-  follow();
+/** A canvas follows no style sheet, so it is drawn anew at each change of theme. */
+export function followTheme(draw: () => void): void {
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', draw);
+  draw();
 }
 
-Chart.register(
-  ScatterController,
-  LineElement,
-  PointElement,
-  LinearScale,
-  LogarithmicScale,
-  Tooltip,
-);
+Chart.register(ScatterController, LineElement, PointElement, LinearScale, Tooltip);
 Chart.defaults.font.size = 13;
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.plugins.tooltip.displayColors = false;
 
 export { Chart };
 
-export function byId(id: string): HTMLElement {
-  return document.getElementById(id) as HTMLElement;
-}
-
-export function readData<Data>(): Data {
-  return JSON.parse(byId('data').textContent ?? '');
-}
+export const byId = (id: string) => document.getElementById(id) as HTMLElement;
+export const readData = <Data>(): Data => JSON.parse(byId('data').textContent);
 
 /** The text stays text, whatever markup it looks like. */
 export function append<Tag extends keyof HTMLElementTagNameMap>(
@@ -70,15 +47,12 @@ export function append<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 /** Empties a table, and returns what adds a row. In a narrow window, each cell shows its heading. */
-export function startTable(
-  id: string,
-  headings: string[],
-): (cells: string[]) => HTMLTableRowElement {
-  byId(id).replaceChildren();
-  const head = append(append(byId(id), 'thead'), 'tr');
+export function startTable(table: HTMLElement, headings: string[]) {
+  table.replaceChildren();
+  const head = append(append(table, 'thead'), 'tr');
   for (const heading of headings) append(head, 'th', heading);
-  const body = append(byId(id), 'tbody');
-  return (cells) => {
+  const body = append(table, 'tbody');
+  return (cells: string[]): HTMLTableRowElement => {
     const row = append(body, 'tr');
     for (const [at, cell] of cells.entries())
       append(row, 'td', cell).dataset.heading = headings[at];
@@ -87,14 +61,16 @@ export function startTable(
 }
 
 export function axisOf(text: string) {
+  const color = (): string => colour('quiet');
   return {
-    title: { display: true, text },
-    ticks: { maxRotation: 0, autoSkipPadding: 16, includeBounds: false },
+    title: { display: true, text, color: color as unknown as string },
+    ticks: { maxRotation: 0, autoSkipPadding: 16, includeBounds: false, color },
+    grid: { color: () => colour('rule') },
   };
 }
 
 /** A tooltip is drawn on the canvas, which neither wraps text nor lets it out. */
-export function tooltipLines({ ctx, width }: Pick<Chart, 'ctx' | 'width'>, text: string): string[] {
+function tooltipLines({ ctx, width }: Pick<Chart, 'ctx' | 'width'>, text: string): string[] {
   ctx.save();
   ctx.font = `${Chart.defaults.font.size}px ${Chart.defaults.font.family}`;
   const fits = (line: string): boolean => ctx.measureText(line).width < Math.min(420, width - 40);
@@ -103,4 +79,11 @@ export function tooltipLines({ ctx, width }: Pick<Chart, 'ctx' | 'width'>, text:
   for (const piece of pieces) lines.push(fits(lines.at(-1) + piece) ? lines.pop() + piece : piece);
   ctx.restore();
   return lines;
+}
+
+/** The options of a tooltip that puts the point under the mouse into words. */
+export function tooltip<Point>(words: (point: Point, series?: string) => string) {
+  const label = ({ chart, dataset, raw }: TooltipItem<'scatter'>): string[] =>
+    tooltipLines(chart, words(raw as Point, dataset.label));
+  return { displayColors: false, callbacks: { title: () => '', label } };
 }

@@ -3,12 +3,13 @@
 import { append, byId } from './common';
 import { moves, showChart, visibleRange } from './recording/chart';
 import {
+  allFrames,
   culpritsOf,
   data,
+  END,
   frameById,
-  framesOf,
+  heavyFrames,
   isMiss,
-  kindOf,
   labelOf,
   type Miss,
   stallsOf,
@@ -16,116 +17,101 @@ import {
 import { KINDS, type Kind, prependMark } from './recording/kinds';
 import { narrowedTo, select, selection, zoomedTo } from './recording/selection';
 import { showCulprits, showDetail, showLoops, showMisses } from './recording/tables';
-import { countBefore } from './recording/thin';
 
 /** A longer menu is slow to build. The tables lead to the rest. */
 const MOST_OPTIONS = 1000;
-const LONGEST_OPTION = 34;
+
+const allMisses = allFrames.filter(isMiss);
+const loopNames = data.loops.map((_, loop) => labelOf(loop));
+const culpritNames = data.culprits.map(({ words }) => words);
+/** Each thread keeps its own latest frames, so the whole is complete only from the last of them on. */
+const allKeptFrom = data.loops.reduce(
+  (from, { keptFromMs }) => Math.max(from, keptFromMs < data.durationMs ? keptFromMs : 0),
+  0,
+);
 
 /** Those of the chosen loop and culprit, in order of time. */
 let misses: Miss[] = [];
 
-/** A menu would cut off the end of a long name, which is where names tend to differ. */
-function shortened(name: string): string {
-  const letters = [...name];
-  if (letters.length <= LONGEST_OPTION) return name;
-  return `${letters.slice(0, 10).join('')}…${letters.slice(11 - LONGEST_OPTION).join('')}`;
-}
-
 function fillMenu(id: string, all: string, names: string[], chosen: number | undefined): void {
   const menu = byId(id) as HTMLSelectElement;
-  const texts = new Set<string>();
   menu.replaceChildren(new Option(all, ''));
-  for (const [index, name] of names.entries()) {
-    if (index >= MOST_OPTIONS && index !== chosen) continue;
-    const text = shortened(name);
-    menu.add(
-      Object.assign(new Option(texts.has(text) ? name : text, String(index)), { title: name }),
-    );
-    texts.add(text);
-  }
+  for (const [index, name] of names.entries())
+    if (index < MOST_OPTIONS || index === chosen) menu.add(new Option(name, String(index)));
   menu.value = String(chosen ?? '');
   menu.hidden = names.length < 2;
 }
 
-function showLegend(): void {
+function showLegend(marks: Miss[], isShaded: boolean): void {
   const legend = byId('legend');
-  legend.replaceChildren(misses.length > 0 ? '' : 'No late frames to mark.');
+  legend.replaceChildren(marks.length > 0 ? '' : 'No late frames to mark.');
   for (const kind of Object.keys(KINDS) as Kind[]) {
-    const count = misses.filter((miss) => kindOf(miss) === kind).length;
+    const count = marks.filter((mark) => mark.kind === kind).length;
     if (count > 0) prependMark(append(legend, 'span', `${KINDS[kind].name} (${count})`), kind);
   }
-  if (data.keptFromMs > 0)
-    append(legend, 'span', 'Shaded: only the worst stalls were kept', 'shaded');
+  if (isShaded) append(legend, 'span', 'Shaded: only the worst stalls were kept', 'shaded');
 }
 
-/** The tables are drawn anew, which would take the keyboard's place in them away. */
-function keepingFocus(draw: () => void): void {
-  const link = document.activeElement as HTMLElement;
-  const table = link.closest('table');
-  draw();
-  const links = [...(table?.querySelectorAll('a') ?? [])];
-  links.find(({ textContent }) => textContent === link.textContent)?.focus({ preventScroll: true });
+/** A loop's misses are its own late frames, and those of other loops that it made late. */
+function scopeOf(loop: number, ofLoop: Miss[]): string {
+  const own = ofLoop.filter((miss) => miss.loop === loop).length;
+  return `Late frames on this page: ${own} of ${labelOf(loop)}, and ${ofLoop.length - own} of other loops that it delayed.`;
 }
 
 function show(): void {
   const chosen = selection();
   const { loop, culprit, order = 0 } = chosen;
   const miss = frameById[chosen.miss ?? -1] as Miss | undefined;
-  const ofLoop = framesOf(loop).filter(isMiss);
+  const isAll = loop === undefined;
+  const ofLoop = allMisses.filter((one) => isAll || one.loop === loop || one.guiltyLoop === loop);
   misses = ofLoop.filter((one) => culprit === undefined || one.culprit === culprit);
+  const marks = isAll ? misses : [...misses, ...heavyFrames(loop, misses)];
+  const shadedTo = (data.loops[loop ?? -1]?.keptFromMs ?? allKeptFrom) / 1000;
 
-  fillMenu(
-    'loop',
-    `All ${data.loops.length} loops`,
-    data.loops.map((_, at) => labelOf(at)),
-    loop,
-  );
-  fillMenu(
-    'culprit',
-    'All culprits',
-    data.culprits.map(({ words }) => words),
-    culprit,
-  );
+  fillMenu('loop', `All ${data.loops.length} loops`, loopNames, loop);
+  fillMenu('culprit', 'All culprits', culpritNames, culprit);
   (byId('order') as HTMLSelectElement).value = String(order);
   byId('everything').hidden = Object.keys(chosen).length === 0;
-  byId('culprits-scope').textContent =
-    loop === undefined ? '' : `For ${labelOf(loop)}, in the frames that this page holds.`;
-  showCulprits(loop === undefined ? [...data.culprits.entries()] : culpritsOf(ofLoop), chosen);
+  byId('culprits-scope').textContent = isAll ? '' : scopeOf(loop, ofLoop);
+  showCulprits(isAll ? [...data.culprits.entries()] : culpritsOf(ofLoop), chosen);
   showLoops(chosen);
   showMisses(order ? misses.map((worst) => ({ worst, misses: 1 })) : stallsOf(misses), chosen);
-  showDetail(miss);
-  showLegend();
-  showChart(chosen, misses, miss);
+  showDetail(miss, chosen);
+  showLegend(marks, shadedTo > 0);
+  showChart(chosen, marks, shadedTo, miss);
 }
 
-/** From the chosen miss, or else from the chart's edge. */
+/** The tables are drawn anew, which would take the keyboard's place in them away. */
+function showKeepingFocus(): void {
+  const link = document.activeElement as HTMLElement;
+  const table = link.closest('table');
+  show();
+  const links = [...(table?.querySelectorAll('a') ?? [])];
+  links.find(({ textContent }) => textContent === link.textContent)?.focus({ preventScroll: true });
+}
+
+/** From the chosen miss if it is in view, or else from the view's edge. A zoomed view keeps its width. */
 function step(by: 1 | -1): void {
-  const { miss } = selection();
-  const { min, max } = visibleRange();
-  const at = misses.findIndex(({ id }) => id === miss);
-  const atEdge = by > 0 ? countBefore(misses, min) : countBefore(misses, max) - 1;
-  const next = misses[at < 0 ? atEdge : at + by];
-  if (next) select(zoomedTo(next));
+  const { from, to, isWhole } = visibleRange();
+  const isInView = ({ x }: Miss): boolean => x >= from && x <= to;
+  const { miss: id } = selection();
+  const at = misses.findIndex((miss) => miss.id === id && isInView(miss));
+  const atEdge = by > 0 ? misses.find(({ x }) => x >= from) : misses.findLast(({ x }) => x <= to);
+  const next = at < 0 ? atEdge : misses[at + by];
+  if (!next) return;
+  const width = to - from;
+  const start = isInView(next) ? from : Math.max(0, Math.min(next.x - width / 2, END - width));
+  select(isWhole ? zoomedTo(next) : { miss: next.id, from: start, to: start + width });
 }
 
 const actions = { ...moves, previous: () => step(-1), next: () => step(1) };
-const KEYS: Record<string, keyof typeof actions> = {
-  '+': 'zoom-in',
-  '=': 'zoom-in',
-  '-': 'zoom-out',
-  arrowleft: 'earlier',
-  arrowright: 'later',
-  0: 'whole',
-  p: 'previous',
-  n: 'next',
-};
 for (const [id, action] of Object.entries(actions)) byId(id).addEventListener('click', action);
 byId('frames').addEventListener('keydown', (event) => {
-  const action = KEYS[event.key.toLowerCase()];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  const selector = `[data-keys~="${CSS.escape(event.key)}" i]`;
+  const button = document.querySelector<HTMLElement>(selector);
+  if (!button || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  actions[action]();
+  button.click();
 });
 for (const id of ['loop', 'culprit', 'order']) {
   const menu = byId(id) as HTMLSelectElement;
@@ -136,15 +122,13 @@ for (const id of ['loop', 'culprit', 'order']) {
 }
 
 const { recordedAt = '', command = '' } = data;
-Object.assign(byId('date'), {
-  dateTime: recordedAt,
-  textContent:
-    recordedAt &&
-    new Date(recordedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'long' }),
-});
+const date = new Date(recordedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'long' });
+Object.assign(byId('date'), { dateTime: recordedAt, textContent: date });
 Object.assign(byId('command'), { textContent: command, hidden: !command });
-byId('heading').textContent = data.heading;
-for (const silence of data.silences) append(byId('silences'), 'p', silence, 'lead');
-for (const note of data.notes) append(byId('notes'), 'p', note);
-addEventListener('hashchange', () => keepingFocus(show));
+for (const { kind, text } of data.lead) append(byId('lead'), 'p', text, `lead ${kind}`);
+for (const line of [data.heading, ...data.notes]) append(byId('notes'), 'p', line);
+if (!data.culprits.some(({ advice }) => advice))
+  byId('culprits-heading').textContent = 'Small delays, which cost nothing';
+byId('timeline').hidden = allFrames.length === 0;
+addEventListener('hashchange', showKeepingFocus);
 show();

@@ -1,9 +1,8 @@
 // The script of the benchmark's HTML report.
 
-import type { ChartDataset, Plugin } from 'chart.js';
-import type { PageData, RunData } from '../bench/html';
+import { type ChartDataset, type ChartOptions, LogarithmicScale } from 'chart.js';
+import type { PageData } from '../bench/html';
 import {
-  type Axis,
   append,
   axisOf,
   byId,
@@ -12,25 +11,23 @@ import {
   followTheme,
   readData,
   startTable,
-  tooltipLines,
+  tooltip,
 } from './common';
 
+type Axis = NonNullable<ChartOptions<'scatter'>['scales']>[string];
+type RunData = PageData['runs'][number];
 type Series = RunData['series'][number];
 
 const COLOURS = 'blue teal violet red amber green grey pink brown lime'.split(' ');
 /** A logarithmic axis has no zero, and below this the clock's own noise is all there is. */
 const FLOOR_US = 0.1;
 
+Chart.register(LogarithmicScale);
+
 const data = readData<PageData>();
+const nameOf = ({ name }: Series): string => name;
 /** A contender has one colour in every run. The last run is the one with all the contenders. */
-const names = [
-  ...new Set(
-    data.runs
-      .map(({ series }) => series.map(({ name }) => name))
-      .reverse()
-      .flat(),
-  ),
-];
+const names = [...new Set(data.runs.toReversed().flatMap(({ series }) => series.map(nameOf)))];
 const colourName = (name = ''): string => COLOURS[names.indexOf(name) % COLOURS.length] as string;
 const short = (value: number): number => Number(value.toPrecision(3));
 
@@ -56,53 +53,19 @@ function logAxis(text: string, label = (value: number): string => String(value))
   };
 }
 
-/** Writes each name beside its point, moved down where it would cover another name or point. */
-const pointNames: Plugin<'scatter'> = {
-  id: 'pointNames',
-  afterDatasetsDraw(chart) {
-    const { ctx, chartArea } = chart;
-    const points = chart.data.datasets.flatMap(({ label: name = '' }, index) => {
-      const point = chart.isDatasetVisible(index) && chart.getDatasetMeta(index).data[0];
-      return point ? [{ name, x: point.x, y: point.y }] : [];
-    });
-    const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, y }));
-    ctx.save();
-    ctx.font = `13px ${Chart.defaults.font.family}`;
-    ctx.textBaseline = 'middle';
-    for (const { name, x, y } of points.sort((a, b) => a.y - b.y)) {
-      const { width } = ctx.measureText(name);
-      const left =
-        x + 10 + width < chartArea.right ? x + 10 : Math.max(chartArea.left, x - 10 - width);
-      const box = { left, right: left + width, y };
-      const clashes = (other: typeof box): boolean =>
-        Math.abs(other.y - box.y) < 14 && other.left < box.right && box.left < other.right;
-      while (taken.some(clashes)) box.y += 2;
-      taken.push(box);
-      ctx.fillStyle = colour(colourName(name));
-      ctx.fillText(name, left, box.y);
-    }
-    ctx.restore();
-  },
-};
-
-const boxes: HTMLInputElement[] = [];
+const hidden = new Set<string | undefined>();
 
 /** Check boxes, which the keyboard can reach. All those of one contender act together. */
 function addLegend(legend: HTMLElement, run: RunData): void {
   for (const { name } of run.series) {
-    const label = append(legend, 'label');
-    const box = Object.assign(append(label, 'input'), {
-      type: 'checkbox',
-      checked: true,
-      value: name,
-    });
+    const box = append(append(legend, 'label'), 'input');
+    Object.assign(box, { type: 'checkbox', value: name });
     box.style.accentColor = `var(--${colourName(name)})`;
-    label.append(name);
-    boxes.push(box);
-    box.addEventListener('change', () => {
-      for (const other of boxes) if (other.value === name) other.checked = box.checked;
+    box.after(name);
+    box.onchange = () => {
+      hidden[box.checked ? 'delete' : 'add'](name);
       paint();
-    });
+    };
   }
 }
 
@@ -112,15 +75,13 @@ function draw<Drawn extends Series['frames'][number]>(
   scales: { x: Axis; y: Axis },
   datasetOf: (series: Series) => ChartDataset<'scatter', Drawn[]>,
   words: (point: Drawn) => string,
-  plugins: Plugin<'scatter'>[] = [],
 ): Chart<'scatter', Drawn[]> {
   const section = byId('charts');
   append(section, 'h2', `${run.title}: ${title}`);
   append(section, 'p', advice);
   addLegend(append(section, 'div', '', 'controls'), run);
   const canvas = append(append(section, 'div', '', 'chart'), 'canvas');
-  canvas.setAttribute('role', 'img');
-  canvas.setAttribute('aria-label', `${run.title}: ${title}`);
+  Object.assign(canvas, { role: 'img', ariaLabel: `${run.title}: ${title}` });
   const datasets = run.series.map((series) => ({
     label: series.name,
     showLine: true,
@@ -130,37 +91,25 @@ function draw<Drawn extends Series['frames'][number]>(
   return new Chart<'scatter', Drawn[]>(canvas, {
     type: 'scatter',
     data: { datasets },
-    plugins,
     options: {
       scales,
       interaction: { mode: 'nearest', intersect: false },
-      plugins: {
-        tooltip: {
-          callbacks: {
-            title: () => '',
-            label: ({ chart, dataset, raw }) =>
-              tooltipLines(chart, `${dataset.label}: ${words(raw as Drawn)}`),
-          },
-        },
-      },
+      plugins: { tooltip: tooltip((point: Drawn, name) => `${name}: ${words(point)}`) },
     },
   });
 }
 
 for (const line of data.machine) append(byId('machine'), 'p', line);
 for (const line of data.notes) append(byId('notes'), 'p', line);
-for (const [index, { title, conclusion, conditions, table, best }] of data.runs.entries()) {
+for (const { title, conclusion, conditions, headings, rows, best } of data.runs) {
   const section = byId('summaries');
   append(section, 'h2', title);
   append(section, 'p', conclusion, 'lead');
   append(section, 'p', conditions);
-  append(section, 'table').id = `table-${index}`;
-  const [headings = [], ...rows] = table;
-  const addRow = startTable(`table-${index}`, headings);
+  const addRow = startTable(append(section, 'table'), headings);
   for (const cells of rows) {
-    const row = addRow(cells);
-    for (const [at, cell] of cells.entries())
-      row.cells[at]?.classList.toggle('best', cell === best[at]);
+    for (const [at, cell] of [...addRow(cells).cells].entries())
+      cell.classList.toggle('best', cells[at] === best[at]);
   }
 }
 
@@ -186,7 +135,6 @@ const charts = data.runs.flatMap((run) => [
       clip: false,
     }),
     ({ x, jitter }) => `${jitter}, for ${short(x)}% of a core`,
-    [pointNames],
   ),
   draw(
     run,
@@ -205,16 +153,14 @@ const charts = data.runs.flatMap((run) => [
 ]);
 
 function paint(): void {
+  for (const box of document.querySelectorAll('input')) box.checked = !hidden.has(box.value);
   for (const chart of charts) {
-    for (const [index, dataset] of chart.data.datasets.entries()) {
+    for (const dataset of chart.data.datasets) {
       dataset.borderColor = dataset.backgroundColor = colour(colourName(dataset.label));
-      chart.setDatasetVisibility(
-        index,
-        boxes.some(({ value, checked }) => checked && value === dataset.label),
-      );
+      dataset.hidden = hidden.has(dataset.label);
     }
     chart.update();
   }
 }
 
-followTheme(charts, paint);
+followTheme(paint);

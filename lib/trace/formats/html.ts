@@ -1,32 +1,16 @@
-import type { Evidence } from '../evidence';
+import type { Evidence, Loop } from '../evidence';
 import { PROFILER } from '../explain/blame';
 import { explainFrames } from '../explain/frames';
 import { headline, LOOP_HEADINGS, loopCells, summarize } from '../explain/summary';
-import { survey } from '../explain/survey';
+import { type SurveyedLoop, survey } from '../explain/survey';
+import { adviceFor } from './advice';
+import { jsonList, PAGE_DATA, scriptJson } from './json';
 import type { PageCulprit, Provenance, RecordingPageData } from './page-data';
-import { PAGE_DATA, scriptJson } from './page-json';
-import { PageRows } from './page-rows';
+import { pageRows } from './page-rows';
 import { Series } from './series';
 
 // The build makes this file. It is JSON, rather than HTML, so that a bundler takes it along.
 const [BEFORE_DATA = '', AFTER_DATA = ''] = (require('../page.json') as string).split(PAGE_DATA);
-
-type Lists = Pick<RecordingPageData, 'culprits' | 'loops' | 'frames' | 'reasons'>;
-
-/** Writes a field an item at a time, because all of them at once would hold the thread. */
-function* jsonList<Name extends keyof Lists, Item>(
-  name: Name,
-  items: Iterable<Item | undefined>,
-  toValue: (item: Item) => Lists[Name][number],
-) {
-  let separator = '';
-  yield `,"${name}":[`;
-  for (const item of items) {
-    yield item && separator + scriptJson(toValue(item));
-    if (item) separator = ',';
-  }
-  yield ']';
-}
 
 function* framesOf(threads: Evidence[]) {
   for (const thread of threads) yield* explainFrames(thread);
@@ -39,33 +23,37 @@ export function* htmlText(
 ): Generator<string | undefined> {
   const surveyed = yield* survey(threads);
   const series = new Series();
-  const summary = yield* summarize(surveyed, (frame) => series.count(frame));
-  const { totals } = summary;
-  const head: Omit<RecordingPageData, keyof Lists> = {
+  const firstKept = new Map<Loop, number>();
+  const summary = yield* summarize(surveyed, (frame) => {
+    series.count(frame);
+    if (!firstKept.has(frame.loop)) firstKept.set(frame.loop, frame.start);
+  });
+  const head: Omit<RecordingPageData, 'culprits' | 'loops' | 'frames'> = {
     recordedAt,
     command,
+    lead: summary.lead,
     heading: headline(summary, surveyed),
-    silences: summary.lead.filter(({ kind }) => kind === 'stuck').map(({ text }) => text),
     notes: [...summary.notes, ...series.notes()],
-    profiled: surveyed.fileNames.size > 0,
-    durationMs: totals.durationMs,
-    keptFromMs: totals.keptFrames < totals.frames ? totals.keptFromMs : 0,
+    durationMs: surveyed.durationMs,
     longestStep: series.longestStep,
     loopHeadings: LOOP_HEADINGS,
   };
-  const rows = new PageRows(summary, surveyed);
 
   yield BEFORE_DATA;
-  yield scriptJson(head).slice(0, -1);
-  yield* jsonList('culprits', summary.culprits, (group): PageCulprit => {
+  yield `${scriptJson(head).slice(0, -1)},"culprits":`;
+  yield* jsonList(summary.culprits, (group): PageCulprit => {
     const { kind, words, site, misses, totalMs, worstMs } = group;
-    const isProfiler = site?.file === PROFILER.file;
-    const place = site && !isProfiler ? `${site.file}:${site.line}` : undefined;
-    return { kind, words, place, isProfiler, misses, totalMs, worstMs };
+    const place = site && site.file !== PROFILER.file ? `${site.file}:${site.line}` : undefined;
+    const advice = adviceFor(group, surveyed.fileNames.size > 0);
+    return { kind, words, place, advice, misses, totalMs, worstMs };
   });
-  yield* jsonList('loops', summary.loops, loopCells);
-  yield* jsonList('frames', rows.of(series.pick(framesOf(threads))), (row) => row);
-  yield* jsonList('reasons', rows.reasons, (reason) => reason);
-  yield '}';
-  yield AFTER_DATA;
+  yield ',"loops":';
+  yield* jsonList(summary.loops, (totals): RecordingPageData['loops'][number] => {
+    const { frames: kept, offsetMs } = surveyed.loops.get(totals.loop) as SurveyedLoop;
+    const firstMs = kept > 0 ? Number(firstKept.get(totals.loop)) + offsetMs : head.durationMs;
+    return { cells: loopCells(totals), keptFromMs: kept < totals.frames ? firstMs : 0 };
+  });
+  yield ',"frames":';
+  yield* jsonList(pageRows(series.pick(framesOf(threads)), summary, surveyed));
+  yield `}${AFTER_DATA}`;
 }

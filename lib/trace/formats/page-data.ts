@@ -1,3 +1,4 @@
+import type { Lead } from '../explain/lead';
 import type { Culprit } from '../types';
 
 type Kind = Culprit['kind'];
@@ -10,29 +11,31 @@ export interface Provenance {
   command?: string | undefined;
 }
 
-/** A page holds many of these, so they are arrays. Times are since the run's first frame. */
+/** A page holds many of these, so they are arrays. One frame can have more than one row. */
 export type FrameRow = [
   /** An index into `loops`. It is -1, as `culprit` is, for one that a very long run has forgotten. */
   loop: number,
   count: number,
   tick: number | null,
+  /** Since the run's first frame. */
   atMs: number,
   deltaMs: number,
   latenessMs: number,
   workMs: number,
-  /** Only for a miss: indexes into `culprits` and `reasons`. */
-  culprit?: number,
-  reason?: number,
+  /** Only for a miss. */
+  blame?: Blame,
 ];
 
-export type Reason = [kind: Kind, words: string];
+/** `culprit` is an index into `culprits`. The last two name the guilty frame, if there is one. */
+export type Blame = [culprit: number, kind: Kind, words: string, loop?: number, count?: number];
 
 export interface PageCulprit {
   kind: Kind;
   words: string;
   /** The whole path and the line, if the profiler named a function. */
   place: string | undefined;
-  isProfiler: boolean;
+  /** What helps. A culprit whose delays cost nothing has none. */
+  advice: string | undefined;
   /** Of the whole run. */
   misses: number;
   totalMs: number;
@@ -41,21 +44,16 @@ export interface PageCulprit {
 
 /** All that the page of a recording shows. Its script sets every string as text, never as markup. */
 export interface RecordingPageData extends Provenance {
+  lead: Lead[];
   heading: string;
-  silences: string[];
   notes: string[];
-  /** Whether the profiler saw any function. */
-  profiled: boolean;
   durationMs: number;
-  /** Before this, there are only the worst misses and the frames around them. */
-  keptFromMs: number;
   /** The chart joins two frames of a loop if their counts are at most this far apart. */
   longestStep: number;
-  /** Largest delay first. */
+  /** The worst is first. */
   culprits: PageCulprit[];
   loopHeadings: string[];
-  /** The cells of each loop, from its label on. The loop that caused most delay is first. */
-  loops: string[][];
+  /** The loop that caused most delay is first. Before `keptFromMs`, only its worst stalls are kept. */
+  loops: { cells: string[]; keptFromMs: number }[];
   frames: FrameRow[];
-  reasons: Reason[];
 }

@@ -3,20 +3,13 @@
 import type { Loop } from '../evidence';
 import type { ExplainedFrame } from '../explain/frames';
 
-export interface PageLimits {
+const LIMITS = {
   /** A recording of up to this many frames is not thinned. */
-  frames: number;
-  /** In a larger one: the worst misses that are kept, and those that keep their neighbours too. */
-  misses: number;
-  missesWithNeighbours: number;
-  /** The other frames are cut into this many stretches, of which the shortest and longest stay. */
-  stretches: number;
-}
-
-const LIMITS: PageLimits = {
   frames: 300_000,
+  /** In a larger one: the worst misses that are kept, and those that keep their neighbours too. */
   misses: 100_000,
   missesWithNeighbours: 5000,
+  /** The other frames are cut into this many stretches, of which the shortest and longest stay. */
   stretches: 20_000,
 };
 const NEIGHBOURS = 10;
@@ -39,7 +32,7 @@ function worstOf(grades: Map<number, number>, most: number): (frame: ExplainedFr
 }
 
 interface Track {
-  /** The latest frames, which a miss may yet need as its neighbours. */
+  /** The latest frames that were left out, which a miss may yet need as its neighbours. */
   recent: ExplainedFrame[];
   /** How many more frames follow a miss closely enough to be kept. */
   owed: number;
@@ -50,14 +43,11 @@ interface Track {
 
 /** Give it every frame twice: first to `count`, and then to `pick`. */
 export class Series {
-  readonly #limits: PageLimits;
   readonly #grades = new Map<number, number>();
   #frames = 0;
   #misses = 0;
 
-  constructor(limits = LIMITS) {
-    this.#limits = limits;
-  }
+  constructor(private readonly limits = LIMITS) {}
 
   count({ miss }: ExplainedFrame): void {
     this.#frames += 1;
@@ -69,7 +59,7 @@ export class Series {
 
   /** The frames of one loop in a stretch. It is 0 if nothing is thinned. */
   get #stretch(): number {
-    const { frames, stretches } = this.#limits;
+    const { frames, stretches } = this.limits;
     return this.#frames > frames ? Math.ceil(this.#frames / stretches) : 0;
   }
 
@@ -80,7 +70,7 @@ export class Series {
 
   notes(): string[] {
     if (!this.#stretch) return [];
-    const { misses, missesWithNeighbours } = this.#limits;
+    const { misses, missesWithNeighbours } = this.limits;
     const worst = (most: number): string =>
       this.#misses > most ? `the worst ${most} misses` : 'every miss';
     return [
@@ -89,41 +79,32 @@ export class Series {
     ];
   }
 
-  /** Yields each chosen frame once, not quite in order, and `undefined` for a step that has none. */
+  /** Yields the chosen frames, a few of them twice, and `undefined` for a step that has none. */
   *pick(frames: Iterable<ExplainedFrame | undefined>): Generator<ExplainedFrame | undefined> {
     const stretch = this.#stretch;
     if (!stretch) return yield* frames;
-    const isKept = worstOf(this.#grades, this.#limits.misses);
-    const hasNeighbours = worstOf(this.#grades, this.#limits.missesWithNeighbours);
+    const isKept = worstOf(this.#grades, this.limits.misses);
+    const hasNeighbours = worstOf(this.#grades, this.limits.missesWithNeighbours);
     const tracks = new Map<Loop, Track>();
-    const given = new WeakSet<ExplainedFrame>();
-    function* give(...some: (ExplainedFrame | undefined)[]) {
-      for (const frame of some) {
-        if (!frame || given.has(frame)) continue;
-        given.add(frame);
-        yield frame;
-      }
-    }
-
     for (const frame of frames) {
       yield;
       if (!frame) continue;
       const track = tracks.get(frame.loop) ?? { recent: [], owed: 0, seen: 0 };
       tracks.set(frame.loop, track);
       if (hasNeighbours(frame)) {
-        yield* give(...track.recent);
+        yield* track.recent.splice(0);
         track.owed = NEIGHBOURS + 1;
       }
       const isOwed = track.owed-- > 0;
-      if (isKept(frame) || isOwed) yield* give(frame);
-      if (track.recent.push(frame) > NEIGHBOURS) track.recent.shift();
+      if (isKept(frame) || isOwed) yield frame;
+      else if (track.recent.push(frame) > NEIGHBOURS) track.recent.shift();
 
       if (frame.deltaMs < (track.shortest?.deltaMs ?? Infinity)) track.shortest = frame;
       if (frame.deltaMs > (track.longest?.deltaMs ?? -1)) track.longest = frame;
       if (++track.seen % stretch > 0) continue;
-      yield* give(track.shortest, track.longest);
+      yield* [track.shortest, track.longest];
       track.shortest = track.longest = undefined;
     }
-    for (const { shortest, longest } of tracks.values()) yield* give(shortest, longest);
+    for (const { shortest, longest } of tracks.values()) yield* [shortest, longest];
   }
 }

@@ -5,6 +5,7 @@ import { explainFrames } from '../explain/frames';
 import { summarize } from '../explain/summary';
 import { type Survey, survey, threadLabel } from '../explain/survey';
 import { describe } from '../explain/words';
+import { jsonList } from './json';
 
 const VERSION = 1;
 /** Tracks pose as threads. Their ids lie above any real thread's, so traces can be merged. */
@@ -18,11 +19,7 @@ function spanOf(start: number, end: number): { ts: number; dur: number } {
   return { ts: nanoseconds(start) / 1000, dur: (nanoseconds(end) - nanoseconds(start)) / 1000 };
 }
 
-function* eventsOf(
-  thread: Evidence,
-  surveyed: Survey,
-  newTrack: () => number,
-): Generator<object | undefined> {
+function* eventsOf(thread: Evidence, surveyed: Survey, newTrack: () => number) {
   const { pid, originMs, pauses } = thread;
   const cat = 'frame-pacer';
   const naming = (tid: number, name: string): object => {
@@ -34,7 +31,7 @@ function* eventsOf(
   for (const frame of explainFrames(thread)) {
     yield;
     if (!frame) continue;
-    const { loop, count, tick, miss } = frame;
+    const { loop, count, tick, skipped, miss } = frame;
     const isReal = loop.base === REAL_TIME;
     const tid = tracks.get(loop) ?? newTrack();
     if (!tracks.has(loop)) {
@@ -44,13 +41,7 @@ function* eventsOf(
     if (isReal) firstMs = Math.min(firstMs, frame.start - frame.deltaMs * frame.scale);
     const { ts, dur } = spanOf(originMs + frame.start, originMs + frame.end);
     const ticks = loop.isGame ? frame.ticks : undefined;
-    const args = {
-      count,
-      tick,
-      ticks,
-      latenessMs: rounded(frame.latenessMs),
-      skipped: frame.skipped,
-    };
+    const args = { count, tick, ticks, latenessMs: rounded(frame.latenessMs), skipped };
     yield { ph: 'X', cat, name: miss ? 'late frame' : 'frame', pid, tid, ts, dur, args };
     if (!miss) continue;
     const { cause, culprit } = miss;
@@ -78,25 +69,22 @@ function* eventsOf(
   }
 }
 
+function* allEvents(surveyed: Survey) {
+  let track = FIRST_TRACK;
+  for (const thread of surveyed.threads) yield* eventsOf(thread, surveyed, () => track++);
+}
+
 export function* traceEventText(threads: Evidence[]): Generator<string | undefined> {
   const surveyed = yield* survey(threads);
-  let track = FIRST_TRACK;
-  let separator = '';
-  yield '{"traceEvents":[\n';
-  for (const thread of threads) {
-    for (const event of eventsOf(thread, surveyed, () => track++)) {
-      yield event && separator + JSON.stringify(event);
-      if (event) separator = ',\n';
-    }
-  }
-  const { totals, lead, notes, culprits, incidents } = yield* summarize(surveyed);
-  const head = JSON.stringify({ version: VERSION, lead, notes, totals });
-  yield `\n],\n"displayTimeUnit":"ms",\n"framePacer":${head.slice(0, -1)},\n"culprits":[`;
-  for (const [index, group] of culprits.entries())
-    yield `${index ? ',' : ''}\n${JSON.stringify(group)}`;
-  yield '],\n"incidents":[';
-  for (const [index, { loop, ...incident }] of incidents.entries()) {
-    yield `${index ? ',' : ''}\n${JSON.stringify({ name: loop.name, loop: loop.id, ...incident })}`;
-  }
-  yield ']}}\n';
+  const { totals, lead, stuck, notes, culprits, incidents } = yield* summarize(surveyed);
+  const warnings = lead.filter(({ kind }) => kind === 'stuck' || kind === 'unsure');
+  const allNotes = [...warnings.map(({ text }) => text), ...notes];
+  const head = JSON.stringify({ version: VERSION, lead, stuck, notes: allNotes, totals });
+  yield '{"traceEvents":';
+  yield* jsonList(allEvents(surveyed));
+  yield `,\n"displayTimeUnit":"ms",\n"framePacer":${head.slice(0, -1)},\n"culprits":`;
+  yield* jsonList(culprits);
+  yield ',\n"incidents":';
+  yield* jsonList(incidents, ({ loop, ...rest }) => ({ name: loop.name, loop: loop.id, ...rest }));
+  yield '}}\n';
 }

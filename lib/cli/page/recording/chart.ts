@@ -1,24 +1,31 @@
 // The chart of frame times. The zoom plug-in owns the gestures, and this gives it what to draw.
 
-import type { ChartDataset, Plugin, Point, Scale } from 'chart.js';
+import type { ChartDataset, Plugin, Scale } from 'chart.js';
 import zoom from 'chartjs-plugin-zoom';
-import { axisOf, byId, Chart, colour, followTheme, tooltipLines } from '../common';
-import { data, type Frame, framesOf, isMiss, kindOf, type Miss, sentenceOf } from './data';
+import { type Point, thin } from '../../thin';
+import { axisOf, byId, Chart, colour, followTheme, tooltip } from '../common';
+import {
+  allFrames,
+  data,
+  END,
+  type Frame,
+  frameById,
+  framesOf,
+  type Miss,
+  sentenceOf,
+} from './data';
 import { KINDS } from './kinds';
 import { addressWith, type Selection, select, zoomedTo } from './selection';
-import { thinLine, thinMarks } from './thin';
 
 /** More loops than this share one line, which shows the band that they lie in. */
 const MOST_LINES = 8;
-const PIXELS_FOR_A_MARK = 6;
+const PIXELS_FOR_A_MARK = 10;
 /** Browsers refuse a page that changes its address many times a second. */
 const SETTLE_MS = 150;
-const END = Math.max(data.durationMs / 1000, 0.001);
+const GAP = { x: NaN, y: NaN };
 
-let lines: Frame[][] = [];
-let marks: Miss[][] = [];
-let chosen: Miss | undefined;
-let isGap: (a: Frame, b: Frame) => boolean;
+/** Each line is drawn unbroken. Up to `shadedTo`, the recording has kept only the worst stalls. */
+let shown = { lines: [] as Frame[][], marks: [] as Miss[], shadedTo: 0, ring: [] as Miss[] };
 let settling: number | undefined;
 
 const datasets: ChartDataset<'scatter', Point[]>[] = [
@@ -27,67 +34,62 @@ const datasets: ChartDataset<'scatter', Point[]>[] = [
     pointStyle: shape,
     pointRadius: 4.5,
     pointHoverRadius: 7,
-    pointHitRadius: 8,
-    borderWidth: shape === 'crossRot' ? 2 : 0,
-    hoverBorderWidth: 2,
+    pointHitRadius: 12,
+    borderWidth: 1.5,
     clip: false as const,
   })),
-  {
-    data: [],
-    showLine: true,
-    borderWidth: 1,
-    pointRadius: 0,
-    pointHitRadius: 0,
-    pointHoverRadius: 0,
-  },
+  // The ring around the chosen miss, and then the lines.
+  { data: [], pointRadius: 10, pointHoverRadius: 10, borderWidth: 1.5, backgroundColor: '#0000' },
+  { data: [], showLine: true, borderWidth: 1, pointRadius: 0, pointHitRadius: 0 },
 ];
 
 const visiblePart: Plugin<'scatter'> = {
   id: 'visiblePart',
   beforeUpdate({ options, width }) {
     const { min: from, max: to } = (options.scales as { x: { min: number; max: number } }).x;
-    const lineView = { from, to, columns: width / 2 / Math.sqrt(lines.length) };
+    const pixel = (to - from) / width;
+    const marks = shown.marks.filter(({ x }) => x >= from && x <= to);
+    // One frame beyond each edge carries the line out of the chart.
+    const visible = (line: Frame[]): Frame[] =>
+      line.filter(({ x }, at) => (line[at + 1]?.x ?? x) >= from && (line[at - 1]?.x ?? x) <= to);
     const points = [
-      ...marks.map((misses) => thinMarks(misses, { from, to, columns: width / PIXELS_FOR_A_MARK })),
-      lines.flatMap((frames) => [...thinLine(frames, lineView, isGap), { x: NaN, y: NaN }]),
+      ...Object.keys(KINDS).map((kind) =>
+        thin(
+          marks.filter((mark) => mark.kind === kind),
+          PIXELS_FOR_A_MARK * pixel,
+        ),
+      ),
+      shown.ring,
+      shown.lines.flatMap((line) => [...thin(visible(line), 3 * pixel), GAP]),
     ];
-    const colours = [...Object.values(KINDS).map((kind) => colour(kind.colour)), colour('line')];
+    const colours = [...Object.values(KINDS).map((kind) => kind.colour), 'ink', 'line'];
     for (const [index, dataset] of datasets.entries()) {
       dataset.data = points[index] ?? [];
-      dataset.backgroundColor = dataset.borderColor = colours[index];
+      dataset.borderColor = colour(colours[index] as string);
+      if (dataset.pointStyle) dataset.backgroundColor = dataset.borderColor;
     }
     const digits = Math.max(1, Math.ceil(2 - Math.log10(to - from)));
     byId('range').textContent = `${from.toFixed(digits)} to ${to.toFixed(digits)} s`;
   },
   beforeDraw({ ctx, chartArea: { left, right, top, height }, scales: { x } }) {
-    const edge = Math.min(right, x?.getPixelForValue(data.keptFromMs / 1000) ?? left);
-    if (edge <= left) return;
+    const edge = Math.min(right, x?.getPixelForValue(shown.shadedTo) ?? left);
     ctx.fillStyle = colour('tint');
-    ctx.fillRect(left, top, edge - left, height);
-  },
-  afterDatasetsDraw({ ctx, scales: { x, y } }) {
-    if (!chosen || !x || !y || chosen.x < x.min || chosen.x > x.max) return;
-    ctx.save();
-    ctx.strokeStyle = colour('ink');
-    ctx.lineWidth = 1.5;
-    ctx.beginPath();
-    ctx.arc(x.getPixelForValue(chosen.x), y.getPixelForValue(chosen.y), 10, 0, 2 * Math.PI);
-    ctx.stroke();
-    ctx.restore();
+    if (edge > left) ctx.fillRect(left, top, edge - left, height);
   },
 };
 
-export function visibleRange(): { min: number; max: number } {
-  return chart.scales.x as Scale;
+/** In seconds. The address has it too, but a moment later. */
+export function visibleRange(): { from: number; to: number; isWhole: boolean } {
+  const { min, max } = chart.scales.x as Scale;
+  return { from: min, to: max, isWhole: min <= 0 && max >= END };
 }
 
 function keepRange(): void {
   clearTimeout(settling);
   settling = window.setTimeout(() => {
-    const { min, max } = visibleRange();
-    const range =
-      min <= 0 && max >= END ? { from: undefined, to: undefined } : { from: min, to: max };
-    history.replaceState(null, '', addressWith(range));
+    const { isWhole, ...range } = visibleRange();
+    const address = addressWith(isWhole ? { from: undefined, to: undefined } : range);
+    history.replaceState(null, '', address);
   }, SETTLE_MS);
 }
 
@@ -102,28 +104,13 @@ const chart = new Chart<'scatter', Point[]>(byId('frames') as HTMLCanvasElement,
       y: { ...axisOf('Frame time, ms'), min: 0, grace: '5%' },
     },
     interaction: { mode: 'nearest', intersect: true },
-    onClick({ x, y }) {
-      const distance = ({ x: atX, y: atY }: Point): number =>
-        Math.hypot(Number(atX) - Number(x), Number(atY) - Number(y));
-      const [nearest] = marks
-        .flatMap((_, index) =>
-          chart.getDatasetMeta(index).data.map((point, at) => ({
-            away: distance(point),
-            miss: datasets[index]?.data[at] as Miss,
-          })),
-        )
-        .sort((a, b) => a.away - b.away);
-      if (nearest && nearest.away < 20) select(zoomedTo(nearest.miss));
+    onClick(_, [hit]) {
+      const mark = hit && (datasets[hit.datasetIndex]?.data[hit.index] as Miss);
+      if (mark) select(zoomedTo(frameById[mark.id] as Miss));
     },
     plugins: {
-      tooltip: {
-        // Loops that are late together lie on one point, and their list would outgrow the chart.
-        filter: (item, _, items) => item === items.find(({ raw }) => isMiss(raw as Frame)),
-        callbacks: {
-          title: () => '',
-          label: ({ chart, raw }) => tooltipLines(chart, sentenceOf(raw as Miss)),
-        },
-      },
+      // Loops that are late together lie on one point, and their list would outgrow the chart.
+      tooltip: { ...tooltip(sentenceOf), filter: (_, index) => index === 0 },
       zoom: {
         limits: { x: { min: 0, max: END, minRange: 0.001 } },
         pan: { enabled: true, mode: 'x', modifierKey: 'shift', onPan: keepRange },
@@ -138,7 +125,7 @@ const chart = new Chart<'scatter', Point[]>(byId('frames') as HTMLCanvasElement,
     },
   },
 });
-followTheme([chart], () => chart.update());
+followTheme(() => chart.update());
 
 export const moves = {
   'zoom-in': () => chart.zoom({ x: 1.5 }),
@@ -148,20 +135,24 @@ export const moves = {
   whole: () => chart.zoomScale('x', { min: 0, max: END }),
 };
 
-export function showChart(
-  { loop, from = 0, to = END }: Selection,
-  misses: Miss[],
-  miss: Miss | undefined,
-): void {
-  const alone = loop ?? (data.loops.length > MOST_LINES ? miss?.loop : undefined);
-  const shared = alone === undefined && data.loops.length > MOST_LINES;
-  lines =
-    shared || alone !== undefined ? [framesOf(alone)] : data.loops.map((_, at) => framesOf(at));
-  isGap = shared
-    ? (a, b) => a.x < data.keptFromMs / 1000 && b.x - a.x > (2 * b.y) / 1000
-    : (a, b) => b.count - a.count > data.longestStep;
-  marks = Object.keys(KINDS).map((kind) => misses.filter((one) => kindOf(one) === kind));
-  chosen = miss;
+function splitAtGaps(frames: Frame[], isGap: (a: Frame, b: Frame) => boolean): Frame[][] {
+  const starts = frames.flatMap((b, at) =>
+    at === 0 || isGap(frames[at - 1] as Frame, b) ? at : [],
+  );
+  return starts.map((start, index) => frames.slice(start, starts[index + 1]));
+}
+
+export function showChart(chosen: Selection, marks: Miss[], shadedTo: number, miss?: Miss): void {
+  const { loop, from = 0, to = END } = chosen;
+  const isCrowd = data.loops.length > MOST_LINES;
+  const alone = loop ?? (isCrowd ? miss?.loop : undefined);
+  const lines =
+    isCrowd && alone === undefined
+      ? splitAtGaps(allFrames, (a, b) => a.x < shadedTo && b.x - a.x > (2 * b.y) / 1000)
+      : (alone === undefined ? [...data.loops.keys()] : [alone]).flatMap((each) =>
+          splitAtGaps(framesOf(each), (a, b) => b.count - a.count > data.longestStep),
+        );
+  shown = { lines, marks, shadedTo, ring: miss ? [miss] : [] };
   chart.tooltip?.setActiveElements([], { x: 0, y: 0 });
   chart.zoomScale('x', { min: from, max: to });
   clearTimeout(settling);

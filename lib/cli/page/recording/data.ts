@@ -1,80 +1,53 @@
 // The recording as the page holds it, and the questions that the page asks of it.
 
-import type { PageCulprit, Reason, RecordingPageData } from '../../../trace/formats/page-data';
+import { counted } from '../../../trace/explain/words';
+import type { FrameRow, PageCulprit, RecordingPageData } from '../../../trace/formats/page-data';
 import { readData } from '../common';
+import type { Kind } from './kinds';
 
-export interface Frame {
-  /** Its place in `data.frames`, which is how an address names it. */
-  id: number;
-  loop: number;
-  count: number;
-  tick: number | null;
-  /** Seconds into the run, and the frame time in ms: its point on the chart. */
-  x: number;
-  y: number;
-  latenessMs: number;
-  workMs: number;
-  culprit: number | undefined;
-  reason: number | undefined;
-}
-
-export type Miss = Frame & { culprit: number; reason: number };
+export type Frame = ReturnType<typeof frameOf>;
+export type Miss = Frame & { culprit: number; kind: Kind; words: string };
 
 /** Misses that were late together, for one reason. */
-export interface Stall {
-  worst: Miss;
-  misses: number;
+export type Stall = { worst: Miss; misses: number };
+
+/** Its `id` is how an address names it. `x` and `y` are its seconds into the run, and its frame time. */
+function frameOf([loop, count, tick, atMs, y, latenessMs, workMs, blame]: FrameRow, id: number) {
+  const [culprit, kind, words, guiltyLoop, guiltyCount] = blame ?? [];
+  const figures = { id, loop, count, tick, x: atMs / 1000, y, latenessMs, workMs };
+  return Object.assign(figures, { culprit, kind: kind as Kind, words, guiltyLoop, guiltyCount });
 }
 
 export const data = readData<RecordingPageData>();
-
-export const frameById = data.frames.map(
-  ([loop, count, tick, atMs, y, latenessMs, workMs, culprit, reason], id): Frame => ({
-    id,
-    loop,
-    count,
-    tick,
-    x: atMs / 1000,
-    y,
-    latenessMs,
-    workMs,
-    culprit,
-    reason,
-  }),
-);
-
-const allFrames = frameById.toSorted((a, b) => a.x - b.x || a.count - b.count);
-const framesByLoop = new Map<number, Frame[]>();
-for (const frame of allFrames) {
-  if (!framesByLoop.get(frame.loop)?.push(frame)) framesByLoop.set(frame.loop, [frame]);
-}
+export const END = Math.max(data.durationMs / 1000, 0.001);
+export const frameById = data.frames.map(frameOf);
 
 export const isMiss = (frame?: Frame): frame is Miss => frame?.culprit !== undefined;
-export const labelOf = (loop: number): string => data.loops[loop]?.[0] ?? 'a loop that has ended';
-export const kindOf = (miss: Miss): Reason[0] => (data.reasons[miss.reason] as Reason)[0];
-export const reasonOf = (miss: Miss): string => (data.reasons[miss.reason] as Reason)[1];
+export const labelOf = (loop: number) => data.loops[loop]?.cells[0] ?? 'a loop that has ended';
+export const inMs = (ms: number): string => `${ms.toFixed(1)} ms`;
+export const nameOf = ({ tick, count }: Frame) =>
+  tick === null ? `frame ${count}` : `tick ${tick}`;
+export const fullNameOf = (frame: Frame): string => `${labelOf(frame.loop)}, ${nameOf(frame)}`;
 
-export function nameOf({ tick, count }: Frame): string {
-  return tick === null ? `frame ${count}` : `tick ${tick}`;
+/** Each loop's frames, by their counts. Of the rows of one frame, the first that is a miss stands. */
+const loops = new Map<number, Map<number, Frame>>();
+for (const frame of frameById) {
+  const own = loops.get(frame.loop) ?? new Map<number, Frame>();
+  loops.set(frame.loop, isMiss(own.get(frame.count)) ? own : own.set(frame.count, frame));
 }
+
+const inOrder = (a: Frame, b: Frame): number => a.x - b.x || a.count - b.count;
+export const allFrames = [...loops.values()].flatMap((own) => [...own.values()]).sort(inOrder);
+export const framesOf = (loop: number) => [...(loops.get(loop)?.values() ?? [])].sort(inOrder);
 
 export function sentenceOf(miss: Miss): string {
-  const late = `${miss.latenessMs.toFixed(1)} ms late`;
-  return `${labelOf(miss.loop)}, ${nameOf(miss)}, ${late}: ${reasonOf(miss)}`;
+  const late = miss.kind === 'heavy' ? '' : `, ${inMs(miss.latenessMs)} late`;
+  return `${fullNameOf(miss)}${late}: ${miss.words}`;
 }
 
-/** Of one loop, or of all, in order of time. */
-export function framesOf(loop: number | undefined): Frame[] {
-  return loop === undefined ? allFrames : (framesByLoop.get(loop) ?? []);
-}
-
-/** Up to `reach` frames of its loop on each side, stopping where the recording has a gap. */
-export function framesAround(frame: Frame, reach: number): Frame[] {
-  const frames = framesOf(frame.loop);
-  const at = frames.indexOf(frame);
-  return frames
-    .slice(Math.max(0, at - reach), at + reach + 1)
-    .filter(({ count }) => Math.abs(count - frame.count) <= reach);
+/** The frames of its loop whose counts are within `reach` of its own. */
+export function framesAround({ loop, count }: Frame, reach: number): Frame[] {
+  return framesOf(loop).filter((near) => Math.abs(near.count - count) <= reach);
 }
 
 /** Worst first. One stall makes every loop late, and a loop that catches up is late many times. */
@@ -93,17 +66,31 @@ export function stallsOf(misses: Miss[]): Stall[] {
   return stalls.sort((a, b) => b.worst.latenessMs - a.worst.latenessMs);
 }
 
-/** The culprits of these misses alone, each with its index in `data.culprits`. */
+/** The culprits of these misses alone, each with its index in `data.culprits`, in that order. */
 export function culpritsOf(misses: Miss[]): [number, PageCulprit][] {
   const totals = new Map<number, PageCulprit>();
   for (const { worst, misses: count } of stallsOf(misses)) {
     const culprit = data.culprits[worst.culprit];
     if (!culprit) continue;
     const none = { misses: 0, totalMs: 0, worstMs: worst.latenessMs };
-    const total = totals.get(worst.culprit) ?? { ...culprit, kind: kindOf(worst), ...none };
+    const total = totals.get(worst.culprit) ?? { ...culprit, kind: worst.kind, ...none };
     total.misses += count;
     total.totalMs += worst.latenessMs;
-    totals.set(worst.culprit, total);
+    totals.set(worst.culprit, total as PageCulprit);
   }
-  return [...totals].sort(([, a], [, b]) => b.totalMs - a.totalMs);
+  return [...totals].sort(([a], [b]) => a - b);
+}
+
+/** A mark for each frame of this loop that caused some of these misses. It leads to the worst of them. */
+export function heavyFrames(loop: number, misses: Miss[]): Miss[] {
+  const caused = misses.filter(({ guiltyLoop }) => guiltyLoop === loop);
+  return [...Map.groupBy(caused, ({ guiltyCount }) => guiltyCount)].flatMap(([count, victims]) => {
+    const frame = loops.get(loop)?.get(count ?? NaN);
+    if (!frame) return [];
+    const { id, culprit, latenessMs } = victims.reduce((a, b) =>
+      b.latenessMs > a.latenessMs ? b : a,
+    );
+    const words = `it took ${inMs(frame.workMs)}, and delayed ${counted(victims.length, 'frame')} by up to ${inMs(latenessMs)}`;
+    return { ...frame, y: frame.workMs, kind: 'heavy', id, culprit, words };
+  });
 }

@@ -1,6 +1,6 @@
 // What the reader has chosen. It lives only in the page's address, so Back and a reload keep it.
 
-import { data, frameById, framesAround, isMiss, type Miss } from './data';
+import { data, END, frameById, framesAround, isMiss, type Miss } from './data';
 
 export interface Selection {
   loop?: number | undefined;
@@ -19,19 +19,14 @@ const FRAMES_ON_EACH_SIDE = 20;
 /** It drops whatever the recording lacks, because an address can outlive the file that it was for. */
 export function selection(): Selection {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const [loop = NaN, culprit = NaN, miss = NaN, from = NaN, to = NaN, order] = [
-    'loop',
-    'culprit',
-    'miss',
-    'from',
-    'to',
-    'order',
-  ].map((name) => Number.parseFloat(fields.get(name) ?? ''));
+  const read = (name: string): number => Number.parseFloat(fields.get(name) ?? '');
+  const [loop, culprit, miss, order] = [read('loop'), read('culprit'), read('miss'), read('order')];
+  const [from, to] = [Math.max(0, read('from')), Math.min(END, read('to'))];
   return {
     ...(data.loops[loop] && { loop }),
     ...(data.culprits[culprit] && { culprit }),
     ...(isMiss(frameById[miss]) && { miss }),
-    ...(from < to && Number.isFinite(to - from) && { from, to }),
+    ...(from < to && { from, to }),
     ...(order === 1 && { order }),
   };
 }

@@ -1,0 +1,22 @@
+import { PROFILER } from '../explain/blame';
+import type { CulpritGroup } from '../explain/summary';
+
+const HELPS = {
+  work: 'Do less in a frame, or lower the rate.',
+  loop: "Do less in the heavy loop, move it to a worker, or spread the loops' phases with origin.",
+  gc: 'Keep fewer long-lived objects, or give the loop a worker, which has a heap of its own.',
+  code: 'Run the long task with betweenFrames, use its async form, or move it to a worker.',
+  os: "Try setThreadPriority('high'), less load or a larger CPU quota. frame-pacer doctor checks the machine.",
+};
+
+/** Delays that cost nothing need no cure. `profiled` is whether the profiler saw any function. */
+export function adviceFor(group: CulpritGroup, profiled: boolean): string | undefined {
+  const { kind, site, costly, key } = group;
+  if (!costly) return undefined;
+  if (site?.file === PROFILER.file)
+    return 'This is the cost of --profile, and goes away without it.';
+  if (key === 'await')
+    return 'A frame lasts until its await ends. Start slow I/O without awaiting it.';
+  const unnamed = !profiled && kind !== 'gc' && kind !== 'os';
+  return HELPS[kind] + (unnamed ? ' Record with --profile to name the function.' : '');
+}
