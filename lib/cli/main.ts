@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 
+import { show } from '../checks/errors';
 import { benchCommand } from './bench/command';
 import { doctorCommand } from './doctor';
 
@@ -20,10 +21,7 @@ async function main([command, ...args]: string[]): Promise<void> {
   else if (command === 'record') await loadRecord().recordCommand(args);
   else if (command === '--version') console.log(require('../../package.json').version);
   else if ([undefined, 'help', '--help', '-h'].includes(command)) console.log(HELP);
-  else
-    throw new Error(
-      `Unknown command ${JSON.stringify(command)}; the commands are bench, doctor, record`,
-    );
+  else throw new Error(`Unknown command ${show(command)}; the commands are bench, doctor, record`);
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {

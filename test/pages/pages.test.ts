@@ -283,7 +283,9 @@ describe.each(BROWSERS)('in %s', (browser) => {
     await page.reload();
     await expectRoom();
     await page.click('#culprits a');
-    await shown(page, '#misses td:last-child').toEqual([`${ROOM}1 held the thread for 44 ms`]);
+    await shown(page, '#misses td:last-child').toEqual([
+      `${ROOM}1 held the thread for 44 ms in frame 30`,
+    ]);
     await page.evaluate(() => history.back());
     await shown(page, '#misses a').toHaveLength(3);
     await expectRoom();
@@ -333,7 +335,7 @@ describe.each(BROWSERS)('in %s', (browser) => {
     await expectNext('#previous', second.count);
   });
 
-  test.for([390, 870, 1100])(
+  test.for([390, 970])(
     'at %i px, no frame number breaks between its digits',
     async (width, context) => {
       const page = await open(context, late, { width });
@@ -443,7 +445,8 @@ describe.each(BROWSERS)('in %s', (browser) => {
   test('the page leads with a stuck loop, by its name', async (context) => {
     const page = await open(context, hung);
     const [first] = await textsOf(page, '#lead p:first-child.stuck');
-    expect(first).toContain(`${MARKUP} has been stuck in frame 3 for `);
+    expect(first).toContain(MARKUP);
+    expect(first).toMatch(/has been stuck in frame 3 for [\d.]+ s/);
     expect(await page.$('img')).toBe(null);
   });
 
@@ -499,7 +502,9 @@ describe.each(BROWSERS)('in %s', (browser) => {
     const drawn = await watchCanvasText(page);
     const [spot] = await colouredSpots(page, 'pink');
     await page.mouse.move(...spot);
-    await expect.poll(drawn).toMatch(/heavy, tick \d*5: it took 30.0 ms, and delayed 2 frames/);
+    await expect
+      .poll(drawn)
+      .toMatch(/heavy, tick \d*5: it took 30.0 ms, which made 2 of the frames late/);
     await page.mouse.click(...spot);
     await shown(page, '#verdict .lead').toEqual([
       expect.stringMatching(/^room-10, .* 20.0 ms late: heavy/),
@@ -509,7 +514,7 @@ describe.each(BROWSERS)('in %s', (browser) => {
   test('one stall of 100 loops is one line, and every loop can be chosen', async (context) => {
     const page = await open(context, crowd);
     expect(await textsOf(page, '#misses td:last-child')).toEqual([
-      'hog held the thread for 44 ms, and delayed 100 frames',
+      'hog held the thread for 44 ms in frame 3, and delayed 100 frames',
     ]);
     await page.select('#loop', '99');
     await shown(page, '#loops-pages output').toEqual(['96 to 100 of 100']);

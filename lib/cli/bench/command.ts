@@ -8,7 +8,7 @@ import { htmlPage } from './html';
 import { interruptible } from './interrupt';
 import { HELP, readBenchOptions } from './options';
 import { type Run, race, type Scenario } from './race';
-import { figuresOf, makeReport } from './report';
+import { figuresOf, makeReport, rowOf } from './report';
 import { formatReport } from './text';
 
 export async function benchCommand(args: string[]): Promise<void> {
@@ -26,7 +26,8 @@ export async function benchCommand(args: string[]): Promise<void> {
       race(scenario, {
         source: require.resolve('./contenders'),
         contenders: contenders.filter(canRunIn(scenario)).map(withPriority),
-        leastSamples: ({ id }) => (MAIN_IDS.includes(id) ? leastSamples : 0),
+        needsMore: (entry) =>
+          MAIN_IDS.includes(entry.contender.id) && rowOf(entry, scenario).samples < leastSamples,
         signal,
       }),
     ),

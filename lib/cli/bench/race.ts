@@ -30,8 +30,8 @@ export interface RaceOptions {
   processes?: 'kept' | 'new' | 'cold';
   /** Ends every process, which makes the race reject. */
   signal: AbortSignal;
-  /** A contender gets extra rounds, until it has this many intervals. */
-  leastSamples?(contender: Contender): number;
+  /** A contender gets extra rounds for as long as this says so. */
+  needsMore?(entry: Entry): boolean;
   /** Adds a round that measures event-loop delay. */
   watchEventLoop?: boolean;
   onSpawn?(pid: number, contender: Contender): void;
@@ -72,12 +72,6 @@ function warmUpFor(contender: Contender, scenario: Scenario): RoundPlan {
 function defaultRounds({ rates, durationMs }: Scenario): number {
   const roundMs = Math.max(ROUND_MS, (LEAST_FRAMES_PER_ROUND * 1000) / Math.min(...rates));
   return Math.max(1, Math.round(durationMs / roundMs));
-}
-
-function countIntervals(rounds: Round[]): number {
-  return rounds
-    .flatMap(({ stamps }) => stamps)
-    .reduce((sum, times) => sum + Math.max(0, times.length - 1), 0);
 }
 
 function fedPlan(plan: RoundPlan, { quiet, learns }: Contender, program: Program): RoundPlan {
@@ -146,8 +140,8 @@ export async function race(scenario: Scenario, options: RaceOptions): Promise<En
       showProgress(turn, turns, entry.contender.name);
       entry.rounds.push(await run(entry));
     }
-    const needsMore = ({ contender, rounds: done }: Entry): boolean =>
-      countIntervals(done) < (options.leastSamples?.(contender) ?? 0) && done.length < MOST_ROUNDS;
+    const needsMore = (entry: Entry): boolean =>
+      entry.rounds.length < MOST_ROUNDS && options.needsMore?.(entry) === true;
     while (entries.some(needsMore)) {
       for (const entry of entries.filter(needsMore)) entry.rounds.push(await run(entry));
     }

@@ -1,5 +1,5 @@
 import type { Evidence } from '../evidence';
-import { type Explanation, explainFrames } from '../explain/frames';
+import { type ExplainedFrame, type Explanation, explainFrames } from '../explain/frames';
 import type { Site } from '../types';
 
 const HEAD =
@@ -26,22 +26,17 @@ function missCells(miss: Explanation): string {
   return [miss.cause, miss.culprit.kind, miss.culpritMs.toFixed(4), ...texts, site.line].join(',');
 }
 
+function lineOf({ pid, threadId }: Evidence, frame: ExplainedFrame): string {
+  const { loop, deadline, time, deltaMs, latenessMs, leadMs, workMs, miss } = frame;
+  const times = [deadline, time, deltaMs, latenessMs, leadMs, workMs].map((ms) => ms.toFixed(4));
+  const who = `${pid},${threadId},${loop.id},${textCell(loop.name)}`;
+  const why = miss ? missCells(miss) : ',,,,,,';
+  const ticks = loop.isGame ? `${frame.tick ?? ''},${frame.ticks}` : ',';
+  return `${who},${frame.count},${frame.slot},${times.join(',')},${frame.skipped},${why},${ticks}\n`;
+}
+
 export function* csvText(threads: Evidence[]): Generator<string | undefined> {
   yield HEAD;
-  for (const thread of threads) {
-    for (const frame of explainFrames(thread)) {
-      if (!frame) {
-        yield;
-        continue;
-      }
-      const { loop, deadline, time, deltaMs, latenessMs, leadMs, workMs, miss } = frame;
-      const times = [deadline, time, deltaMs, latenessMs, leadMs, workMs].map((ms) =>
-        ms.toFixed(4),
-      );
-      const who = `${thread.pid},${thread.threadId},${loop.id},${textCell(loop.name)}`;
-      const why = miss ? missCells(miss) : ',,,,,,';
-      const ticks = loop.isGame ? `${frame.tick ?? ''},${frame.ticks}` : ',';
-      yield `${who},${frame.count},${frame.slot},${times.join(',')},${frame.skipped},${why},${ticks}\n`;
-    }
-  }
+  for (const thread of threads)
+    for (const frame of explainFrames(thread)) yield frame && lineOf(thread, frame);
 }

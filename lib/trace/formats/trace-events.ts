@@ -10,6 +10,7 @@ import { jsonList } from './json';
 const VERSION = 1;
 /** Tracks pose as threads. Their ids lie above any real thread's, so traces can be merged. */
 const FIRST_TRACK = 2 ** 30;
+const THREAD_NAME = { ph: 'M', cat: '__metadata', name: 'thread_name', ts: 0 };
 
 const nanoseconds = (ms: number): number => Math.round(ms * 1e6);
 const rounded = (ms: number): number => nanoseconds(ms) / 1e6;
@@ -22,9 +23,7 @@ function spanOf(start: number, end: number): { ts: number; dur: number } {
 function* eventsOf(thread: Evidence, surveyed: Survey, newTrack: () => number) {
   const { pid, originMs, pauses } = thread;
   const cat = 'frame-pacer';
-  const naming = (tid: number, name: string): object => {
-    return { ph: 'M', cat: '__metadata', name: 'thread_name', pid, tid, ts: 0, args: { name } };
-  };
+  const naming = (tid: number, name: string) => ({ ...THREAD_NAME, pid, tid, args: { name } });
 
   const tracks = new Map<Loop, number>();
   let firstMs = Infinity;

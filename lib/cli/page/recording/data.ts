@@ -1,6 +1,5 @@
 // The recording as the page holds it, and the questions that the page asks of it.
 
-import { counted } from '../../../trace/explain/words';
 import type { FrameRow, PageCulprit, RecordingPageData } from '../../../trace/formats/page-data';
 import { readData } from '../common';
 import type { Kind } from './kinds';
@@ -90,7 +89,7 @@ export function heavyFrames(loop: number, misses: Miss[]): Miss[] {
     const { id, culprit, latenessMs } = victims.reduce((a, b) =>
       b.latenessMs > a.latenessMs ? b : a,
     );
-    const words = `it took ${inMs(frame.workMs)}, and delayed ${counted(victims.length, 'frame')} by up to ${inMs(latenessMs)}`;
+    const words = `it took ${inMs(frame.workMs)}, which made ${victims.length} of the frames late, by up to ${inMs(latenessMs)}`;
     return { ...frame, y: frame.workMs, kind: 'heavy', id, culprit, words };
   });
 }
