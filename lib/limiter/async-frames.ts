@@ -1,6 +1,6 @@
 import { type ErrorHandler, guardedCall } from '../callbacks/guarded-call';
 import type { Frame } from '../schedule/frame';
-import { FrameInFlight, startTracking } from './frame-in-flight';
+import { FrameInFlight, loadTracking, startTracking } from './frame-in-flight';
 
 /** A function that has returned a promise is expected to return another within this many frames. */
 const EXPECTED_WITHIN_FRAMES = 100;
@@ -22,7 +22,9 @@ export class AsyncFrames {
     private readonly callback: (frame: Frame) => unknown,
     private readonly fail: ErrorHandler<Frame>,
     private readonly next: () => number,
-  ) {}
+  ) {
+    loadTracking();
+  }
 
   /** Returns the time if the frame is over. */
   run(frame: Frame): number | undefined {

@@ -22,9 +22,17 @@ let trackers = 0;
 const untracked = new Map<string, FrameInFlight>();
 let namesGiven = 0;
 
+/** Call it before the first frame, which would otherwise wait for the runtime to load its hooks. */
+export function loadTracking(): void {
+  if (context) return;
+  context = host.scopedValue();
+  const stopTracking = startTracking();
+  new FrameInFlight().track(() => {}, undefined);
+  stopTracking();
+}
+
 /** Keeps the async context on, until the function that it returns is called. */
 export function startTracking(): () => void {
-  context ??= host.scopedValue();
   trackers += 1;
   return () => {
     if (--trackers === 0) context?.disable();

@@ -166,9 +166,10 @@ export class FrameLoop extends Wait<Frame> {
 
   /** Calls `callback` for every frame, one at a time and in the caller's async context. */
   runEvery(callback: Callback, fail: ErrorHandler<Frame>): void {
+    const asyncFrames = new AsyncFrames(callback, fail, () => this.next());
     this.requestOne(callback);
+    this.asyncFrames = asyncFrames;
     this.fail = fail;
-    this.asyncFrames = new AsyncFrames(callback, fail, () => this.next());
     this.scope = host.captureScope('FrameLimiter', this);
     // A subscriber to the end of the last frame may have closed the loop.
     if (this.closed) this.scope.emitDestroy?.();
