@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { JournalReader } from '../../lib/cli/record/journal-reader';
-import { evaluate, root, runCommand } from '../support/run-node';
+import { root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 
 const REQUIRE = "const { FrameLimiter } = require('frame-pacer');";
@@ -17,7 +17,7 @@ const recordArgs = (script, flags = []) => [
 ];
 
 test.concurrent.skipIf(process.platform === 'win32')(
-  'a program that froze is said to have run no frame until it was ended',
+  'a program that froze is called stuck',
   async ({ onTestFinished }) => {
     const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
       if (count < 10) return;
@@ -30,25 +30,19 @@ test.concurrent.skipIf(process.platform === 'win32')(
     await once(child.stdout, 'data');
     await delay(1200);
     child.kill('SIGINT');
-    const [, seconds] = /late\n\nNo frame ran for the last ([\d.]+) s/.exec(
+    const [, seconds] = /^\s*The program was stuck for the last ([\d.]+) s/.exec(
       (await stderr).join(''),
     );
     expect(Number(seconds)).toBeGreaterThanOrEqual(1.2);
   },
 );
 
-test.concurrent('notes() says when frames have stopped, up to the end of the recording', async () => {
-  const [stopped, running] = await evaluate(`
-    const { recordFrames } = require('frame-pacer/trace');
-    const recordings = [recordFrames(), recordFrames()];
-    const limiter = new pacer.FrameLimiter({ fps: 100 });
-    await limiter.wait();
-    limiter.stop();
-    await recordings[0].stop();
-    await pacer.sleep(1100);
-    return recordings.map((recording) => recording.notes().join());`);
-  expect(stopped).not.toContain('No frame ran');
-  expect(running).toContain('No frame ran for the last');
+test.concurrent('a program that goes on after its loop has stopped raises no alarm', async () => {
+  const script = `const limiter = new FrameLimiter({ fps: 10 }).start(() => void limiter.stop());
+    setTimeout(() => process.kill(process.pid, 'SIGKILL'), 2000);`;
+  const { stderr } = await runCommand(process.execPath, recordArgs(script));
+  expect(stderr).toContain('frame-pacer recorded 1 loop');
+  expect(stderr).not.toContain('stuck');
 });
 
 test.for([

@@ -83,11 +83,7 @@ test('stuck loops lead by name, and are listed at the rate that they really had'
 
 test.for([
   ['went on without frames', { seenMs: 9000, endMs: 9200 }, [['healthy', /healthy/]]],
-  [
-    'fell silent',
-    { endMs: 4000 },
-    [['stuck', /stuck for the last 3.0 s.* after frame 10 of room/]],
-  ],
+  ['fell silent', { endMs: 4000 }, [['stuck', /stuck for the last 3.0 s.* frame 10 of room/]]],
   [
     'fell silent, and is a worker',
     { endMs: 4000, threadId: 1 },

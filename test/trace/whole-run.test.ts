@@ -231,3 +231,14 @@ test('a room that stays within its own period is named, with its frame, for the 
     [4, 8, 12].map((count) => ['heavy', count]),
   );
 });
+
+test('the ticks that a GameLoop runs to catch up are not a second culprit', async () => {
+  const { evidence } = record(1000);
+  const clock = new VirtualClock();
+  new pacer.GameLoop({ tickRate: 100, clock, update: () => clock.advance(4) }).start();
+  clock.schedule(105, () => clock.advance(55));
+  await clock.runFor(500);
+  const { culprits } = summaryOf(evidence());
+  expect(culprits).toMatchObject([{ kind: 'code' }]);
+  expect(culprits[0].misses).toBeGreaterThan(1);
+});

@@ -76,7 +76,10 @@ export class Explainer {
     }
     const delay = { start: start - latenessMs * scale, end: start };
     // A frame that is catching up is late for the same reason as the frame that fell behind.
-    if (before?.miss && delay.start < before.start && latenessMs < before.latenessMs) {
+    // A `GameLoop` catches up by running many ticks in one frame, which may then overrun.
+    const ranBacklog = cause === 'overrun' && before && before.skipped > 0 && before.ticks > 1;
+    const isBehind = before && (delay.start < before.start || ranBacklog);
+    if (isBehind && before.miss && latenessMs < before.latenessMs) {
       return explanation(before.miss, cause, latenessMs, delay);
     }
     // The frame before is too old to have been kept, but an overrun was its doing.

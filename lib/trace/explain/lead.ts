@@ -4,7 +4,7 @@
 import { type Evidence, REAL_TIME, STUCK_MS, type Stuck } from '../evidence';
 import type { Findings } from './findings';
 import { frameAt } from './frames';
-import { type Survey, threadLabel } from './survey';
+import type { Survey } from './survey';
 import { counted, frameName, losses, milliseconds, seconds } from './words';
 
 export interface Lead {
@@ -30,27 +30,27 @@ export function stuckLead(stuck: Stuck, label = stuck.loop.name ?? `loop ${stuck
 }
 
 /** A thread that is stuck outside an `await` can write nothing, so its silence is the only sign. */
-function silenceLead(thread: Evidence, { threads, loops }: Survey): Lead[] {
+function silenceLead(thread: Evidence, { loops }: Survey): Lead[] {
   const { stored, endMs, seenMs = NaN } = thread;
   const last = stored.length > 0 ? frameAt(stored, stored.length - 1) : undefined;
   // A blocking loop is silent for a period at a time.
   const periodMs = last?.loop.base === REAL_TIME ? last.periodMs * last.scale : 0;
   if (!(endMs - seenMs > STUCK_MS + periodMs)) return [];
-  const time = `the last ${seconds(endMs - seenMs)}`;
-  const after = last ? `, after ${frameName(last)} of ${loops.get(last.loop)?.label}` : '';
+  const time = `for the last ${seconds(endMs - seenMs)}`;
+  const name = last && `${frameName(last)} of ${loops.get(last.loop)?.label}`;
+  const clue = name ? ` The last frame on record is ${name}.` : '';
   if (thread.threadId > 0) {
-    const text = `A worker was silent for ${time}${after}: it was terminated, or it is stuck.`;
+    const text = `A worker was silent ${time}: it was terminated, or it is stuck.${clue}`;
     return [{ kind: 'unsure', text }];
   }
-  const where = threadLabel(thread, threads);
-  const text = `The program${where && ` (${where})`} was stuck for ${time}, in an endless loop or a blocking call, soon${after.slice(1) || ' after it began'}.`;
+  const text = `The program was stuck ${time}, in an endless loop or a blocking call.${clue}`;
   return [{ kind: 'stuck', text }];
 }
 
 function firstOf(leads: Lead[], noun: string): Lead[] {
   const next = leads[MOST];
   if (!next) return leads;
-  const text = `So it is with at least ${counted(leads.length - MOST, `more ${noun}`)}.`;
+  const text = `The same goes for at least ${counted(leads.length - MOST, `more ${noun}`)}.`;
   return [...leads.slice(0, MOST), { kind: next.kind, text }];
 }
 
@@ -74,7 +74,7 @@ export function leadOf(findings: Findings, droppers: Findings['loops'], survey: 
     lost.push(`Dropped ticks: ${named.join(', ')}.`);
   }
   const lead: Lead[] = [
-    ...firstOf(alarms, 'loop or thread'),
+    ...firstOf(alarms, 'loop'),
     ...firstOf(
       loops.filter(({ kind }) => kind === 'unsure'),
       'loop',
