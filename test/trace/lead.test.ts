@@ -149,3 +149,12 @@ test.for([
   }
   expect(summaryOf(run.evidence()).culprits).toMatchObject([{ words: 'the OS' }]);
 });
+
+test('a wait for a core between light frames is not the work of other code', () => {
+  const run = madeUp();
+  run.tables.readings.add(null, [100, 0, 0]);
+  run.loop('first', 20).frame(100, { workMs: 3 });
+  run.loop('second', 20).frame(122, { workMs: 3, latenessMs: 22, cause: 'blocked' });
+  run.tables.readings.add(null, [122, 19, 0]);
+  expect(summaryOf(run.evidence()).culprits).toMatchObject([{ words: 'the OS' }]);
+});

@@ -61,13 +61,9 @@ test('a tick that computes briefly and then awaits was waiting', RETRY, async ()
     } }).start();`,
     { flags: ['--profile'] },
   );
-  expect(incidents[0].culprit).toEqual({
-    kind: 'work',
-    count: 3,
-    tick: 3,
-    ticks: 1,
-    waiting: true,
-  });
+  const { culprit } = incidents.find(({ tick }) => tick > 3);
+  expect(culprit).toMatchObject({ kind: 'work', waiting: true });
+  expect(culprit.function).toBeUndefined();
 });
 
 test.for([

@@ -67,10 +67,11 @@ export function blame(delay: Delay, time: ThreadTime): Verdict {
   // What seems to have held the thread may have spent most of that time waiting for a core. It then
   // keeps the blame only if it is one frame or function, and would have been too long by itself.
   const isMany = culprit.kind === 'loop' && suspect.partly;
-  const aloneMs = end - Math.max(start, delay.start) - coreWaitMs;
-  const isLateAlone = !isMany && isNotable(aloneMs, end - start) && !(throttles > 0);
-  if (coreWaitMs > (end - start) / 2 && !isLateAlone) return { culprit: os, culpritMs: coreWaitMs };
-  if (isNotable(coreWaitMs, end - start)) suspect.coreWaitMs = Math.min(coreWaitMs, culpritMs);
+  const tookMs = Math.min(end - start, culpritMs);
+  const aloneMs = Math.min(tookMs, end - delay.start) - coreWaitMs;
+  const isLateAlone = !isMany && isNotable(aloneMs, tookMs) && !(throttles > 0);
+  if (coreWaitMs > tookMs / 2 && !isLateAlone) return { culprit: os, culpritMs: coreWaitMs };
+  if (isNotable(coreWaitMs, tookMs)) suspect.coreWaitMs = coreWaitMs;
   return suspect;
 }
 

@@ -99,7 +99,7 @@ export class Explainer {
   }
 
   #timeOf({ base }: Loop): ThreadTime {
-    return this.times.get(base) ?? new ThreadTime(this.evidence, false, 0);
+    return this.times.get(base) ?? new ThreadTime(this.evidence, false);
   }
 }
 

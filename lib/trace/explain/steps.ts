@@ -2,7 +2,7 @@
 export type Steps<Result> = Generator<undefined, Result>;
 
 /** A walk over rows that does little with each yields after this many. */
-export const ROWS_PER_STEP = 64;
+export const ROWS_PER_STEP = 32;
 
 export function finish<Result>(steps: Steps<Result>): Result {
   for (;;) {

@@ -26,7 +26,7 @@ function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Thread, surv
     const own = p99s.get(loop) ?? P99_COLUMNS.map(() => new P99(placeOf(survey, loop).frames));
     p99s.set(loop, own);
     P99_COLUMNS.forEach((column, index) => void own[index]?.add(frames.get(row, column)));
-    if (row % (ROWS_PER_STEP / 4) === 0) yield;
+    if (row % (ROWS_PER_STEP / 2) === 0) yield;
   }
   for (const [loop, { first, last, lastIndex, ticks, elapsedMs, ...counts }] of ledger.loops) {
     // With an `origin`, a `GameLoop`'s first frame comes after only a part of a step.
@@ -116,10 +116,15 @@ export function* summarize(
     for (const stall of ledger.stalls.worst) {
       worst.push([stall, stall.worst.index >= ledger.frames - frames.length]);
     }
-    for (const group of ledger.stalls.groups.values()) yield void addGroup(groups, group);
+    for (const group of ledger.stalls.groups.values()) {
+      addGroup(groups, group);
+      yield;
+    }
     yield* addLoops(found.loops, ledger, thread, survey);
-    for (const frame of onFrame ? explainFrames(thread) : [])
-      yield void (frame && onFrame?.(frame));
+    for (const frame of onFrame ? explainFrames(thread) : []) {
+      if (frame) onFrame?.(frame);
+      yield;
+    }
   }
 
   for (const group of yield* sorted([...groups.values()], stalls.mostHarmFirst)) {
@@ -132,7 +137,11 @@ export function* summarize(
     yield;
   }
   yield* sorted(found.loops, (a, b) => b.causedMs - a.causedMs || b.misses - a.misses);
-  const droppers = found.loops.filter(({ droppedTicks }) => droppedTicks >= 0.5);
+  const droppers: LoopSummary[] = [];
+  for (const loop of found.loops) {
+    if (loop.droppedTicks >= 0.5) droppers.push(loop);
+    yield;
+  }
   yield* sorted(droppers, (a, b) => b.droppedTicks - a.droppedTicks);
   return { ...found, lead: leadOf(found, droppers, survey) };
 }

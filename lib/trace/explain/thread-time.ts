@@ -23,23 +23,25 @@ export class ThreadTime {
   constructor(
     readonly evidence: Evidence,
     readonly isReal: boolean,
-    holds: number,
+    { holds, wakes } = { holds: 0, wakes: 0 },
   ) {
     const pauses = isReal ? evidence.pauses.length : 0;
     this.collections = new Spans(pauses);
     this.markings = new Spans(pauses);
     this.profiler = new Spans(pauses);
     this.holds = new Spans(holds, this.unpaused);
-    this.lateSleeps = new Spans(holds, this.unpaused);
+    this.lateSleeps = new Spans(wakes, this.unpaused);
   }
 
   /** Gives one for each base that has a row of `holds`. */
   static *byBase(evidence: Evidence): Steps<Map<number, ThreadTime>> {
     const { holds } = evidence;
-    const counts = new Map<number, number>();
+    const counts = new Map<number, { holds: number; wakes: number }>();
     for (let row = 0; row < holds.length; row++) {
       const { base } = holds.tag(row);
-      counts.set(base, (counts.get(base) ?? 0) + 1);
+      const count = counts.get(base) ?? { holds: 0, wakes: 0 };
+      if (count.holds++ === 0) counts.set(base, count);
+      count.wakes += holds.get(row, HOLD.wokeLate);
       if (row % ROWS_PER_STEP === 0) yield;
     }
     const times = new Map<number, ThreadTime>();
