@@ -3,7 +3,7 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { channel } from 'node:diagnostics_channel';
 import { realImmediate, realNextTick, realTimeout } from './real-timers';
-import { watchRealWork } from './real-work';
+import { unwatchedTimeout, watchRealWork } from './real-work';
 import type { Host } from './types';
 
 const settled = Promise.resolve();
@@ -28,12 +28,14 @@ export const host: Host = {
   afterMicrotasks: (callback) => void settled.then(() => realNextTick(callback)),
   nextTurn: () => new Promise((resolve) => realImmediate(resolve)),
   setTimeout: (callback, ms) => realTimeout(callback, ms, true),
+  setWatchdog: unwatchedTimeout,
   captureScope: (name, wait) => new WaitScope(name, wait),
   throwInDomain: (error) =>
     realNextTick(() => {
       throw error;
     }),
   scopedValue: () => new AsyncLocalStorage(),
+  tracksEveryFrame: Boolean(process.versions.bun),
   channel,
   warn: (message, code) => process.emitWarning(message, { code }),
   watchRealWork,

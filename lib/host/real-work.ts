@@ -14,15 +14,19 @@ interface Timeout extends NodeJS.Timeout {
   _destroyed: boolean;
 }
 
-/** Two watchers that counted each other's pauses would wait for each other. */
-let settingPause = false;
+let settingUnwatched = false;
 
+/** A timeout that no watcher counts as work. Returns what cancels it. */
+export function unwatchedTimeout(callback: () => void, ms: number): () => void {
+  settingUnwatched = true;
+  const cancel = realTimeout(callback, ms, true);
+  settingUnwatched = false;
+  return cancel;
+}
+
+/** Two watchers that counted each other's pauses would wait for each other. */
 function pause(): Promise<void> {
-  return new Promise((resolve) => {
-    settingPause = true;
-    realTimeout(resolve, 1, true);
-    settingPause = false;
-  });
+  return new Promise((resolve) => unwatchedTimeout(resolve, 1));
 }
 
 function hasAnyRequest(): boolean {
@@ -40,7 +44,7 @@ export function watchRealWork(longestMs: number): RealWork {
 
   const hook = createHook({
     init(id, type, _trigger, resource) {
-      if (type === 'PROMISE' || afterOtherTimer || settingPause) return;
+      if (type === 'PROMISE' || afterOtherTimer || settingUnwatched) return;
       if (type === 'Timeout') timeouts.add(resource as Timeout);
       else if (!afterOtherRequest && REQUEST.test(type)) requests.add(id);
     },

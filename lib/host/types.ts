@@ -54,10 +54,14 @@ export interface Host {
   nextTurn(): Promise<void>;
   /** A coarse timer that keeps the process alive. Returns what cancels it. */
   setTimeout(callback: () => void, ms: number): () => void;
+  /** The same, but a virtual clock does not take it for work that a frame is waiting for. */
+  setWatchdog(callback: () => void, ms: number): () => void;
   captureScope(name: string, wait: { readonly keepsAlive: boolean }): Scope;
   /** Raises an error as uncaught, where the current `domain` can take it. A microtask's escapes. */
   throwInDomain?(error: unknown): void;
   scopedValue<T>(): ScopedValue<T>;
+  /** True where a scoped value is cheap, and stack traces cannot take its place, as in Bun. */
+  readonly tracksEveryFrame?: boolean;
   channel(name: string): Channel;
   warn(message: string, code: string): void;
   /** Watches I/O requests, and new timers shorter than `longestMs`, in a host that can see them. */

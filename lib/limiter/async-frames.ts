@@ -1,4 +1,5 @@
 import { type ErrorHandler, guardedCall } from '../callbacks/guarded-call';
+import { host } from '../host';
 import type { Frame } from '../schedule/frame';
 import { FrameInFlight, loadTracking, startTracking } from './frame-in-flight';
 
@@ -33,7 +34,7 @@ export class AsyncFrames {
     this.#inFlight = inFlight;
     const pending = guardedCall(() => inFlight.track(this.callback, frame), frame, this.fail);
     if (pending) return void this.await(pending);
-    this.framesLeft -= 1;
+    if (!host.tracksEveryFrame) this.framesLeft -= 1;
     return this.#endFrame();
   }
 

@@ -92,7 +92,7 @@ export class FrameInFlight {
     }
     if (!this.#tracked && !this.#over) {
       await new Promise<void>((resolve) => {
-        done.finally(host.setTimeout(resolve, WARN_AFTER_MS)).then(resolve, resolve);
+        done.finally(host.setWatchdog(resolve, WARN_AFTER_MS)).then(resolve, resolve);
       });
       if (this.#over || !this.#admit(frameThatAwaits())) return;
       host.warn(

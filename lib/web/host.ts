@@ -29,13 +29,16 @@ function scopedValue<T>(): ScopedValue<T> {
   };
 }
 
+function timeout(callback: () => void, ms: number): () => void {
+  const id = setTimeout(callback, ms);
+  return () => clearTimeout(id);
+}
+
 export const host: Host = {
   afterMicrotasks: nextTask,
   nextTurn: () => new Promise((resolve) => nextTask(resolve)),
-  setTimeout(callback, ms) {
-    const id = setTimeout(callback, ms);
-    return () => clearTimeout(id);
-  },
+  setTimeout: timeout,
+  setWatchdog: timeout,
   captureScope: () => NO_SCOPE,
   scopedValue,
   channel: () => NO_CHANNEL,

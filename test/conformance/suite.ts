@@ -109,6 +109,17 @@ const checks = {
     }
   },
 
+  async 'lets an occasional async frame await its own stop()'() {
+    await new Promise((resolve) => {
+      const finish = async () => {
+        await delay(1);
+        await limiter.stop();
+        resolve(undefined);
+      };
+      const limiter = new FrameLimiter({ fps: 500 }).start(({ count }) => count === 3 && finish());
+    });
+  },
+
   async 'wakes for an earlier wait, and forgets a cancelled one'() {
     const controller = new AbortController();
     const distant = sleep(1e9, { signal: controller.signal });

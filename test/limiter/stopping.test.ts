@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { FrameLimiter, GameLoop, sleep } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 import { evaluate } from '../support/run-node';
@@ -117,8 +117,10 @@ describe('in a promise from a function that has returned none before', () => {
           ? startPlain(clock, frame)
           : new FrameLimiter({ fps: 50, clock }).start(frame);
       const loops = [startPlain(clock, frame), other];
+      const warn = vi.spyOn(process, 'emitWarning');
       await clock.runFor(50);
-      expect(ended).toBe(2);
+      expect([ended, warn.mock.calls]).toEqual([2, []]);
+      warn.mockRestore();
     },
   );
 
