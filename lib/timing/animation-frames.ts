@@ -98,8 +98,8 @@ export class AnimationFrameLimiter {
     this.#callback = checkFunction('callback', callback);
     this.#requests = requestsOf(options.source);
     this.#schedule = new FrameSchedule(this.#caps.effective);
+    if (!this.#signal?.aborted) this.resume();
     watchAbort(this.#signal, this.#halt);
-    this.resume();
   }
 
   get [Symbol.toStringTag](): string {
@@ -147,8 +147,8 @@ export class AnimationFrameLimiter {
   /** The next frame comes after the time that was left at `pause()`, to the nearest refresh. */
   resume(): void {
     if (this.#state !== 'paused') return;
-    this.#state = 'running';
     this.#request ??= this.#requests.request(this.#onAnimationFrame);
+    this.#state = 'running';
   }
 
   /** Final and idempotent. */

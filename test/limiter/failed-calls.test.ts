@@ -1,5 +1,6 @@
+import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
-import { CatchUpPacer, FrameLimiter, GameLoop, MediaClock } from '../../lib';
+import { CatchUpPacer, FrameLimiter, GameLoop, limitAnimationFrames, MediaClock } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 
 /** A clock whose methods throw while they are named in `broken`. */
@@ -116,4 +117,17 @@ test('a paceSync() that a paused clock refuses applies no mode', () => {
   pacer.requestMode(2);
   expect(() => pacer.paceSync()).toThrow(/paused/);
   expect(pacer.mode).toBe(4);
+});
+
+test('a source of animation frames that throws leaves no loop half started', () => {
+  const { signal } = new AbortController();
+  const source = { requestAnimationFrame: () => 1, cancelAnimationFrame() {} };
+  const paused = limitAnimationFrames({ fps: 30, source }, () => {});
+  paused.pause();
+  source.requestAnimationFrame = () => {
+    throw new Error('no frames');
+  };
+  expect(() => paused.resume()).toThrow('no frames');
+  expect(() => limitAnimationFrames({ fps: 30, source, signal }, () => {})).toThrow('no frames');
+  expect([paused.state, getEventListeners(signal, 'abort')]).toEqual(['paused', []]);
 });
