@@ -68,6 +68,14 @@ export class DisplaySync {
     return { id, presentAt, stepMs, renderTickMs };
   }
 
+  /** Schedules a frame of a paused loop, which has no other to keep step with. */
+  planAlone(frame: Frame): Present {
+    const { alpha, stepMs: tickMs } = this.#logic;
+    this.#display.reset();
+    const { id, presentAt, stepMs } = this.#display.schedule(frame.time);
+    return { id, presentAt, stepMs, renderTickMs: alpha * tickMs };
+  }
+
   #applyCap(): void {
     const fps = this.#display.refreshRate / this.#display.interval;
     if (fps !== this.#capFps) this.#limiter.setCap('display', fps);

@@ -101,9 +101,9 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   /** @internal `floor` wins over `fps` and every cap. `rate` is `fps` until someone assigns that. */
-  follow(floor: ExactRate, rate: ExactRate | undefined): void {
+  follow(floor: ExactRate | undefined, rate: ExactRate | undefined): void {
     if (rate && !this.#rateWasAssigned) this.#caps.request(rate);
-    this.#caps.setFloor(floor);
+    if (floor) this.#caps.setFloor(floor);
     this.#applyRate();
   }
 

@@ -20,6 +20,14 @@ import type { LimiterSettings } from './limiter-options';
 
 type Callback = (frame: Frame) => unknown;
 
+/** How a `GameLoop` takes part in the life of its frames. */
+export interface GameHooks {
+  onLogReset(): void;
+  onClose(): void;
+  /** If it is there, it gets every rate, and the schedule stays uncapped. */
+  setRate: ((rate: ExactRate) => void) | undefined;
+}
+
 /** The schedule stands still in a pause. What happens meanwhile is applied when the pause ends. */
 interface Pause {
   since: number;
@@ -59,7 +67,8 @@ export class FrameLoop extends Wait<Frame> {
   private readonly settings: LimiterSettings;
   private fail!: ErrorHandler<Frame>;
   private defaultWindow: DefaultWindow | undefined;
-  private onLogReset: (() => void) | undefined;
+  private game: GameHooks | undefined;
+  private insteadOfEnd: (() => void) | undefined;
   /** Only while a loop that has started is paused. */
   private held: Pause | undefined;
 
@@ -135,8 +144,13 @@ export class FrameLoop extends Wait<Frame> {
   }
 
   /** Ends the frame in progress, asks for the next if a callback wants it, and returns the time. */
-  private next(): number {
-    const { timeline, schedule, record } = this;
+  next(): number {
+    const { timeline, schedule, record, insteadOfEnd } = this;
+    if (insteadOfEnd) {
+      this.insteadOfEnd = undefined;
+      insteadOfEnd();
+      return timeline.now();
+    }
     let now = timeline.now();
     const jumped = this.jumpsSeen !== timeline.jumps;
     this.waitBegan = now;
@@ -210,10 +224,35 @@ export class FrameLoop extends Wait<Frame> {
   }
 
   /** Makes these the frames of a `GameLoop`, which keeps totals of its own beside the log's. */
-  attachGame(game: NonNullable<LoopIdentity['game']>, onLogReset: () => void): void {
+  attachGame(game: NonNullable<LoopIdentity['game']>, hooks: GameHooks): void {
     const identity: LoopIdentity = this.settings;
     identity.game = game;
-    this.onLogReset = onLogReset;
+    this.game = hooks;
+  }
+
+  /** Whether the callback of `start()` has no call in progress or to come before the next frame. */
+  get isWaiting(): boolean {
+    return this.state === 'waiting';
+  }
+
+  /**
+   * When the callback's present call is over, `then` is called, and the frame does not end. It is
+   * left to `then` to bring about a `callAgain` or a `next`.
+   */
+  postponeEnd(then: () => void): void {
+    this.insteadOfEnd = then;
+  }
+
+  /** Calls the callback of `start()` within a postponed frame, or in a pause, when it is no frame. */
+  callAgain(frame: Frame): void {
+    if (this.state === 'waiting') this.state = 'idle';
+    this.scope?.runInAsyncScope(this.run, this, frame);
+  }
+
+  /** How much of the next frame's `stepMs` has passed. */
+  playedMs(): number {
+    const now = this.readClock();
+    return (this.held?.since ?? now) - this.schedule.lastDeadline;
   }
 
   /** The frame in progress, which the log does not have yet. */
@@ -224,7 +263,7 @@ export class FrameLoop extends Wait<Frame> {
   resetLog(): void {
     this.log = new FrameLog(this.log.capacity, this.defaultWindow);
     this.logsFrame = false;
-    this.onLogReset?.();
+    this.game?.onLogReset();
   }
 
   overdueMs(): number {
@@ -275,7 +314,8 @@ export class FrameLoop extends Wait<Frame> {
   }
 
   setRate(rate: ExactRate): void {
-    if (this.held) this.held.rate = rate;
+    if (this.game?.setRate) this.game.setRate(rate);
+    else if (this.held) this.held.rate = rate;
     else if (rate.periodMs !== this.schedule.rate.periodMs) {
       this.replan((now) => this.schedule.setRate(rate, now));
     }
@@ -327,6 +367,7 @@ export class FrameLoop extends Wait<Frame> {
     if (this.state === 'waiting') this.state = 'idle';
     // A callback's frame ends with the callback. Any other has no next wait to end it.
     if (this.state === 'in frame' && !this.scope) this.next();
+    this.game?.onClose();
   }
 
   /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */

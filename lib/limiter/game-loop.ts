@@ -1,43 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import {
-  type ErrorHandler,
-  guardedCall,
-  handleOrStop,
-  isAsyncFunction,
-} from '../callbacks/guarded-call';
-import { checkBoolean, checkFunction, checkOptionalFunction, checkOptions } from '../checks/check';
-import type { Frame } from '../schedule/frame';
-import type { Rate } from '../schedule/rate';
-import { roundingAt } from '../schedule/time';
+import { handleOrStop, isAsyncFunction } from '../callbacks/guarded-call';
+import { stateError } from '../checks/errors';
+import { parseRate } from '../schedule/rate';
 import type { Counts, Stats } from '../stats/stats';
-import type { DisplayPacer } from '../timing/display-pacer';
-import { conflictError, FixedTimestep, type FixedTimestepOptions } from '../timing/fixed-timestep';
-import type { TickAccount } from '../timing/tick-account';
-import { TickGrid } from '../timing/tick-grid';
-import { checkDisplay, DisplaySync, type Present } from './display-sync';
+import { resolveWait } from '../thread/sleep';
+import { conflictError, FixedTimestep } from '../timing/fixed-timestep';
 import { FrameLimiter, type LimiterState, type ResumeOptions } from './frame-limiter';
-import type { FrameLoop } from './frame-loop';
-import type { FrameLimiterOptions } from './limiter-options';
+import { GameAccount } from './game-account';
+import { GameFrames } from './game-frames';
+import { checkGameOptions, type GameLoopOptions } from './game-options';
+import { SourceTimeline } from './source-timeline';
 
-export interface GameLoopOptions
-  extends Omit<FixedTimestepOptions, 'jitterMs'>,
-    Pick<
-      FrameLimiterOptions,
-      'leadMs' | 'missRate' | 'name' | 'spinMs' | 'statsWindow' | 'signal' | 'onError' | 'clock'
-    > {
-  /** The render rate. The default is `tickRate`, or with `display`, the display's rate. */
-  fps?: Rate | undefined;
-  /** Runs one logic tick. Ticks count from 1. A returned promise is awaited. */
-  update: (stepMs: number, tick: number) => unknown;
-  /** Draws, after the frame's ticks. `present` comes with `display`. A promise is awaited. */
-  render?: ((alpha: number, frame: Frame, present: Present | undefined) => unknown) | undefined;
-  /** Makes tick n due at `origin` + n steps, so that loops on one time number their ticks alike. */
-  origin?: number | undefined;
-  /** Turns lockstep on: asked once a frame whether the data for `tick` has arrived. */
-  isTickReady?: ((tick: number) => boolean) | undefined;
-  display?: DisplayPacer | undefined;
-}
+export type { GameLoopOptions };
 
 /** Totals since the last reset. A frame can run several ticks, or none. */
 export interface GameLoopCounts extends Counts {
@@ -47,86 +22,54 @@ export interface GameLoopCounts extends Counts {
   droppedTicks: number;
 }
 
-const KEYS = [
-  'fps',
-  'tickRate',
-  'maxTicksPerFrame',
-  'baseRate',
-  'timeScale',
-  'origin',
-  'update',
-  'render',
-  'isTickReady',
-  'display',
-  'leadMs',
-  'missRate',
-  'name',
-  'onError',
-  'spinMs',
-  'statsWindow',
-  'signal',
-  'clock',
-] as const;
-
 /** Runs logic at a fixed rate and renders at another: a `FrameLimiter` and a `FixedTimestep`. */
 export class GameLoop {
   readonly limiter: FrameLimiter;
   readonly logic: FixedTimestep;
 
-  readonly #frames: FrameLoop;
-  readonly #account: TickAccount;
-  readonly #update: GameLoopOptions['update'];
-  readonly #render: GameLoopOptions['render'];
-  readonly #isTickReady: GameLoopOptions['isTickReady'];
-  readonly #fail: ErrorHandler<Frame>;
-  readonly #display: DisplaySync | undefined;
-  readonly #grid: TickGrid | undefined;
-  #tick = 0;
-  #ticksRun = 0;
+  readonly #frames: GameFrames;
+  readonly #isAsync: boolean;
+  #hasStarted = false;
   #ticksAtReset = 0;
   #droppedAtReset = 0;
-  /** What the frame in progress still has to run. */
-  #ticksLeft = 0;
-  #lastTime = NaN;
-  #present: Present | undefined;
 
   constructor(options: GameLoopOptions) {
-    const { tickRate, maxTicksPerFrame, baseRate, timeScale = 1 } = checkOptions(options, KEYS);
-    const { fps, display, origin, leadMs, missRate, name } = options;
-    const { spinMs, statsWindow, signal, clock } = options;
-    this.#update = checkFunction('update', options.update);
-    this.#render = checkOptionalFunction('render', options.render);
-    this.#isTickReady = checkOptionalFunction('isTickReady', options.isTickReady);
-    const onError = checkOptionalFunction('onError', options.onError);
-    this.#fail = handleOrStop(onError, () => void this.stop());
-    if (display !== undefined) checkDisplay(display);
-    // A frame that starts late never has the time to spare that lets a display's rate recover.
-    if (display && leadMs) throw conflictError('leadMs', 'display');
-    if (origin !== undefined && this.#isTickReady) throw conflictError('origin', 'lockstep');
+    const { tickRate, maxCatchUpMs, maxTicksPerFrame, baseRate, timeScale } =
+      checkGameOptions(options);
+    const { fps, display, origin, leadMs, missRate, name, spinMs, statsWindow, signal } = options;
+    const { clock, timeline } = resolveWait(options);
+    const source =
+      options.source === undefined ? undefined : new SourceTimeline(options.source, timeline);
 
-    const tiedTo = origin !== undefined ? 'origin' : this.#isTickReady && 'lockstep';
-    const logic = new FixedTimestep({ tickRate, maxTicksPerFrame, baseRate, timeScale }, tiedTo);
-    const { account } = logic;
-    const defaultFps = display ? Infinity : (tickRate ?? logic.tickRate);
-    const shared = { origin, leadMs, missRate, name, spinMs, statsWindow, signal, clock };
-    const limiter = new FrameLimiter({ fps: fps === undefined ? defaultFps : fps, ...shared });
-    // Frames never come so slowly that they slow the logic. Lockstep ticks once a frame at most.
-    const mostTicks = tiedTo === 'lockstep' ? 1 : undefined;
-    const followsTickRate = fps === undefined && !display;
-    account.watch(() =>
-      limiter.follow(account.renderFloor(mostTicks), followsTickRate ? account.rate : undefined),
+    // The limiter's own steps are exact. A source says by itself how much noise to allow for.
+    const logic = new FixedTimestep(
+      { tickRate, maxCatchUpMs, maxTicksPerFrame, baseRate, timeScale, jitterMs: 0 },
+      GameAccount,
     );
-
+    const account = logic.account as GameAccount;
+    account.tieTo(origin !== undefined ? 'origin' : options.isTickReady && 'lockstep');
+    if (fps !== undefined) parseRate('fps', fps);
+    const defaultFps = display ? Infinity : (tickRate ?? logic.tickRate);
+    const limiter = new FrameLimiter({
+      ...{ origin, leadMs, missRate, name, spinMs, statsWindow, signal },
+      fps: source ? Infinity : (fps ?? defaultFps),
+      clock: source?.clock ?? clock,
+    });
+    const fail = handleOrStop(options.onError, () => void this.stop());
     this.logic = logic;
     this.limiter = limiter;
-    this.#account = account;
-    this.#frames = limiter.loop;
-    this.#frames.attachGame(this, () => {
-      this.#ticksAtReset = this.#ticksRun;
-      this.#droppedAtReset = account.dropped;
+    this.#frames = new GameFrames(options, { logic, account, limiter, timeline, source, fail });
+    // Only of an async function does the limiter know at once that stop() may come from inside.
+    this.#isAsync = [options.update, options.render].some(isAsyncFunction);
+    limiter.loop.attachGame(this, {
+      onLogReset: () => {
+        this.#ticksAtReset = this.ticksRun;
+        this.#droppedAtReset = logic.droppedTicks;
+      },
+      onClose: () => this.#frames.hurry(),
+      setRate: source?.setRate,
     });
-    this.#display = display && new DisplaySync(display, limiter, logic);
-    this.#grid = origin === undefined ? undefined : new TickGrid(account.rate, origin);
+    if (source && fps !== undefined) limiter.fps = fps;
   }
 
   get [Symbol.toStringTag](): string {
@@ -148,18 +91,18 @@ export class GameLoop {
 
   /** The number of the latest tick that ran. Without `origin`, that is the ticks run so far. */
   get tick(): number {
-    return this.#tick;
+    return this.#frames.tick;
   }
 
   /** @internal For the recorder. No reset clears it. */
   get ticksRun(): number {
-    return this.#ticksRun;
+    return this.#frames.ticksRun;
   }
 
   start(): this {
-    // Only of an async function does the limiter know at once that stop() may come from inside.
-    const isAsync = [this.#update, this.#render].some(isAsyncFunction);
-    this.limiter.start(isAsync ? async (frame) => this.#onFrame(frame) : this.#onFrame);
+    const { run } = this.#frames;
+    this.limiter.start(this.#isAsync ? async (frame) => run(frame) : run);
+    this.#hasStarted = true;
     return this;
   }
 
@@ -167,10 +110,25 @@ export class GameLoop {
     this.limiter.pause();
   }
 
-  /** Paused time is never simulated. With `origin`, `keepGrid` is the default. */
+  /** Goes on where the pause began. With `origin`, `keepGrid` is the default. */
   resume(options: ResumeOptions = {}): void {
-    const { keepGrid = this.#grid !== undefined } = checkOptions(options, ['keepGrid']);
-    this.limiter.resume({ keepGrid });
+    this.limiter.resume(options);
+  }
+
+  /** Runs one tick and one `render` of a paused loop, after any that are in progress. */
+  async step(): Promise<void> {
+    const { loop } = this.limiter;
+    for (let awaited = NaN; ; await loop.drain()) {
+      this.#checkStep();
+      this.#frames.hurry();
+      this.#checkStep();
+      if (loop.isWaiting) return this.#frames.step();
+      // `drain()` does not wait for a frame that is itself the caller.
+      if (awaited === this.#frames.calls) {
+        throw stateError('step() cannot run inside the async update or render of its own loop');
+      }
+      awaited = this.#frames.calls;
+    }
   }
 
   /** Marks the end of the frame's work, for a `render` that goes on to block in a present. */
@@ -213,8 +171,8 @@ export class GameLoop {
   /** The totals of `stats()`, in constant time. */
   counts(): GameLoopCounts {
     const { frames, skipped, misses } = this.limiter.counts();
-    const droppedTicks = this.#account.dropped - this.#droppedAtReset;
-    return { frames, skipped, misses, ticks: this.#ticksRun - this.#ticksAtReset, droppedTicks };
+    const droppedTicks = this.logic.droppedTicks - this.#droppedAtReset;
+    return { frames, skipped, misses, ticks: this.ticksRun - this.#ticksAtReset, droppedTicks };
   }
 
   /** Clears `stats()` and `counts()`. `tick` and `logic.droppedTicks` go on. */
@@ -222,75 +180,11 @@ export class GameLoop {
     this.limiter.resetStats();
   }
 
-  readonly #onFrame = (frame: Frame): Promise<unknown> | undefined => {
-    const roundingMs = roundingAt(frame.time);
-    // Only a pause, a reset or a jump of the clock leaves time out of a delta.
-    const resumed = Math.abs(frame.time - frame.deltaMs - this.#lastTime) > roundingMs;
-    this.#lastTime = frame.time;
-    this.#ticksLeft = 0;
-    if (this.#grid) this.#advanceOnGrid(this.#grid, frame, resumed || frame.count === 1);
-    else if (this.#isTickReady) guardedCall(this.#advanceLockstep, frame, this.#fail);
-    else this.#advance(frame, roundingMs);
-    this.#present = this.#display?.plan(frame, resumed);
-    return this.#finishFrame(frame, (this.#grid?.latest ?? this.#tick + this.#ticksLeft) + 1);
-  };
-
-  #advance({ skipped, stepMs }: Frame, roundingMs: number): void {
-    const account = this.#account;
-    const { fps } = this.#frames.schedule.rate;
-    // A step between two large times is rounded enough to double a tick or to leave one out.
-    const wholeMs = ((skipped + 1) * 1000) / fps;
-    const isWhole = wholeMs > 0 && Math.abs(stepMs - wholeMs) <= roundingMs;
-    this.#ticksLeft = account.advance(isWhole ? wholeMs : Math.max(0, stepMs));
-    // With frames and ticks in step, the debt of a stall would make a punctual frame tick twice.
-    if (skipped > 0 && fps === account.rate.fps * account.timeScale) account.dropDebt();
-  }
-
-  #advanceOnGrid(grid: TickGrid, { deadline, stepMs }: Frame, interrupted: boolean): void {
-    const account = this.#account;
-    const due = grid.advance(account.rate, deadline, stepMs, interrupted);
-    this.#ticksLeft = account.advanceBy(Math.max(0, stepMs), due, grid.sinceTickMs);
-    // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
-    // a long one could have more ticks than it may run.
-    const lagMs = this.#display ? 0 : grid.lagMs(this.#frames.schedule.rate, deadline);
-    if (lagMs > 0) this.limiter.shift(-lagMs);
-  }
-
-  readonly #advanceLockstep = (frame: Frame): void => {
-    const isTickReady = this.#isTickReady;
-    const ready = checkBoolean('The result of isTickReady', isTickReady?.(this.#tick + 1));
-    this.#ticksLeft = this.#account.advanceLockstep(Math.max(0, frame.stepMs), ready);
-  };
-
-  /**
-   * Runs the ticks that are left before `endTick`, then renders. Each call is guarded apart, so that
-   * one failed tick does not take the rest with it. It stays synchronous unless a callback is not.
-   */
-  #finishFrame(frame: Frame, endTick: number): Promise<unknown> | undefined {
-    const frames = this.#frames;
-    while (this.#ticksLeft > 0 && !frames.paused && !frames.closed && !this.#account.halted) {
-      this.#tick = endTick - this.#ticksLeft--;
-      this.#ticksRun += 1;
-      const pending = guardedCall(this.#runTick, frame, this.#fail);
-      if (pending) return this.#finishAfter(pending, frame, endTick);
+  #checkStep(): void {
+    if (this.logic.account.tiedTo === 'origin') throw conflictError('step()', 'origin');
+    if (this.state !== 'paused') {
+      throw stateError(`step() needs a paused loop, and this one is ${this.state}`);
     }
-    if (this.#ticksLeft > 0) this.#account.drop(this.#ticksLeft);
-    if (!this.#render || frames.closed || (this.#display && !this.#present)) return undefined;
-    return guardedCall(this.#draw, frame, this.#fail);
+    if (!this.#hasStarted) throw stateError('step() needs a loop that has started: call start()');
   }
-
-  /** Apart from `#finishFrame`, whose every call would otherwise allocate for this closure. */
-  #finishAfter(pending: Promise<unknown>, frame: Frame, endTick: number) {
-    return pending.then(() => this.#finishFrame(frame, endTick));
-  }
-
-  readonly #runTick = (): unknown => {
-    const update = this.#update;
-    return update(this.#account.rate.periodMs, this.#tick);
-  };
-
-  readonly #draw = (frame: Frame): unknown => {
-    const render = this.#render;
-    return render?.(this.logic.alpha, frame, this.#present);
-  };
 }

@@ -25,17 +25,19 @@ export const DEFAULT_CATCH_UP_MS = 250;
 
 /** Decides when the next frame is due and which slot it is. It reads no clock and never waits. */
 export class FrameSchedule {
-  // Only the schedule assigns these four.
+  // Only the schedule assigns these six.
   rate: ExactRate;
   started = false;
   nextDeadline = NaN;
+  lastDeadline = NaN;
+  /** How often it has gone on afresh, which leaves the time since the last frame out of every step. */
+  breaks = 0;
   /** How long before its deadline a frame starts. It is never more than a period. */
   leadMs = 0;
 
   private readonly grid: Grid;
   private count = 0;
   private nextSlot = 1;
-  private lastDeadline = NaN;
   private lastTime = NaN;
   /** Undefined where the grid was laid afresh, so that no frame came before. */
   private lastLeadMs: number | undefined;
@@ -192,6 +194,7 @@ export class FrameSchedule {
   }
 
   #continueAfter(slot: number): void {
+    this.breaks += 1;
     this.lastDeadline = this.lastTime = this.grid.deadline(slot);
     this.nextSlot = slot + 1;
     this.nextDeadline = this.grid.deadline(slot + 1);

@@ -11,12 +11,15 @@ export function roundingAt(time: number): number {
   return Math.max(ROUNDING_MS, 4 * Number.EPSILON * Math.abs(time));
 }
 
-/** Real timestamps come out of order, as a page's first does. A step back up to this is 0. */
+/** Real timestamps come out of order. Only a longer step back than this is a jump of the clock. */
 export const MAX_STEP_BACK_MS = 100;
 
-/** A delta of centuries is cut short, so that dividing it by a period cannot overflow. */
+/**
+ * A step back counts as 0: a page's first timestamp can lie any time before the code that asked for
+ * it. A delta of centuries is cut short, so that dividing it by a period cannot overflow.
+ */
 export function checkDelta(deltaMs: unknown): number {
-  return Math.max(0, Math.min(checkNumber('deltaMs', deltaMs, -MAX_STEP_BACK_MS), MAX_TIME_MS));
+  return Math.max(0, Math.min(checkNumber('deltaMs', deltaMs), MAX_TIME_MS));
 }
 
 /**

@@ -1,7 +1,6 @@
 import { checkNumber, checkOptions } from '../checks/check';
 import { blankRecord, MISS_MS, MISS_SHARE } from '../schedule/frame';
 import { parsePeriod } from '../schedule/rate';
-import { MAX_STEP_BACK_MS } from '../schedule/time';
 import { checkWindow, FrameLog } from './frame-log';
 import type { Stats } from './stats';
 
@@ -30,12 +29,12 @@ export class FrameStats {
 
   /**
    * Records a frame that began at `time`. With a `deadline`, lateness and misses count too. A time
-   * up to 100 ms before the last counts as the last.
+   * before the last counts as the last.
    */
   record(time: number, deadline?: number): void {
     const frame = this.#frame;
     const first = frame.count === 0;
-    checkNumber('time', time, first ? undefined : frame.time - MAX_STEP_BACK_MS);
+    checkNumber('time', time);
     const latenessMs = deadline === undefined ? NaN : time - checkNumber('deadline', deadline);
 
     const deltaMs = first ? 0 : Math.max(0, time - frame.time);

@@ -7,6 +7,11 @@ export type AnimationFrameSource<Detail = unknown> =
       cancelAnimationFrame?(request: number): void;
     }
   | {
+      /** A window's callback gets no detail. */
+      requestAnimationFrame(callback: (time: number) => void): number;
+      cancelAnimationFrame?(request: number): void;
+    }
+  | {
       requestVideoFrameCallback(callback: (time: number, detail: Detail) => void): number;
       cancelVideoFrameCallback?(request: number): void;
     };

@@ -2,16 +2,21 @@ import { checkBoolean, checkInteger, checkNumber, checkOptions } from '../checks
 import { stateError } from '../checks/errors';
 import { type ExactRate, parseFiniteRate, parseRate, type Rate } from '../schedule/rate';
 import { checkDelta } from '../schedule/time';
-import { TickAccount, type TiedTo } from './tick-account';
+import { DEFAULT_JITTER_MS, TickAccount } from './tick-account';
 
 export interface FixedTimestepOptions {
   /** Logic ticks per second. The default is 30. */
   tickRate?: Rate | undefined;
-  /** The most ticks that one frame may run. The default is 5. */
+  /**
+   * The most time that is made up for after a stall. The rest is dropped. The default is 250, and at
+   * least five steps. With a `maxTicksPerFrame`, the default is no limit.
+   */
+  maxCatchUpMs?: number | undefined;
+  /** The most ticks that one frame may run. `Infinity` runs every tick, however late. */
   maxTicksPerFrame?: number | undefined;
   /** The rate for which animations were authored. The default is the current `tickRate`. */
   baseRate?: Rate | undefined;
-  /** The noise that deltas may have. It then causes no double or empty frame. The default is 0. */
+  /** The noise that deltas may have. It then causes no double or empty frame. The default is 2. */
   jitterMs?: number | undefined;
   /** Simulated time per unit of real time, from 0 to 1000. The default is 1. */
   timeScale?: number | undefined;
@@ -22,7 +27,14 @@ export interface FrameStepOptions {
   ignoreHalted?: boolean | undefined;
 }
 
-const KEYS = ['tickRate', 'maxTicksPerFrame', 'baseRate', 'jitterMs', 'timeScale'] as const;
+const KEYS = [
+  'tickRate',
+  'maxCatchUpMs',
+  'maxTicksPerFrame',
+  'baseRate',
+  'jitterMs',
+  'timeScale',
+] as const;
 const MAX_TIME_SCALE = 1000;
 const STEP_KEYS = ['ignoreFrozen', 'ignoreHalted'] as const;
 
@@ -40,15 +52,18 @@ export class FixedTimestep {
 
   constructor(options?: FixedTimestepOptions);
   /** @internal */
-  constructor(options: FixedTimestepOptions, tiedTo: TiedTo);
-  constructor(options: FixedTimestepOptions = {}, tiedTo?: TiedTo) {
-    const { tickRate = 30, maxTicksPerFrame = 5, baseRate } = checkOptions(options, KEYS);
-    const { jitterMs = 0, timeScale = 1 } = options;
-    this.account = new TickAccount(
+  constructor(options: FixedTimestepOptions, Account: typeof TickAccount);
+  constructor(options: FixedTimestepOptions = {}, Account = TickAccount) {
+    const { tickRate = 30, maxCatchUpMs, maxTicksPerFrame, baseRate } = checkOptions(options, KEYS);
+    const { jitterMs = DEFAULT_JITTER_MS, timeScale = 1 } = options;
+    if (maxCatchUpMs !== undefined) checkNumber('maxCatchUpMs', maxCatchUpMs, 0, Infinity);
+    if (maxTicksPerFrame !== undefined)
+      checkInteger('maxTicksPerFrame', maxTicksPerFrame, 1, Infinity);
+    this.account = new Account(
       parseFiniteRate('tickRate', tickRate),
-      checkInteger('maxTicksPerFrame', maxTicksPerFrame, 1, Infinity),
+      maxTicksPerFrame ?? Infinity,
+      maxCatchUpMs ?? (maxTicksPerFrame === undefined ? undefined : Infinity),
       checkNumber('jitterMs', jitterMs, 0),
-      tiedTo,
     );
     this.#baseRate = baseRate === undefined ? undefined : parseFiniteRate('baseRate', baseRate);
     this.timeScale = timeScale;
@@ -65,7 +80,7 @@ export class FixedTimestep {
   }
 
   set tickRate(rate: Rate) {
-    this.account.setRate(parseFiniteRate('tickRate', rate));
+    this.account.change({ rate: parseFiniteRate('tickRate', rate) });
   }
 
   /** 0.5 is slow motion, and 2 is double speed. Ticks come more or less often, at one `stepMs`. */
@@ -77,7 +92,7 @@ export class FixedTimestep {
     checkNumber('timeScale', scale, 0, MAX_TIME_SCALE);
     const { tiedTo } = this.account;
     if (tiedTo && scale !== 1) throw conflictError('timeScale', tiedTo);
-    this.account.setTimeScale(scale);
+    this.account.change({ timeScale: scale });
   }
 
   /** `tickRate` times `timeScale`, or 0 while frozen or halted. */
@@ -95,7 +110,7 @@ export class FixedTimestep {
     return Math.min(1, Math.max(0, this.account.owed));
   }
 
-  /** Time given up because it did not fit in `maxTicksPerFrame`, in ticks and parts of one. */
+  /** Time given up beyond `maxCatchUpMs` or `maxTicksPerFrame`, in ticks and parts of one. */
   get droppedTicks(): number {
     return this.account.dropped;
   }
@@ -118,7 +133,7 @@ export class FixedTimestep {
     this.account.halted = checkBoolean('halted', on);
   }
 
-  /** Ticks once a frame, however short the frame. */
+  /** Ticks once a frame, however short the frame. A `GameLoop` with no `fps` runs uncapped. */
   get fastForward(): boolean {
     return this.account.fastForward;
   }
@@ -126,7 +141,7 @@ export class FixedTimestep {
   set fastForward(on: boolean) {
     checkBoolean('fastForward', on);
     if (on && this.account.tiedTo === 'origin') throw conflictError('fastForward', 'origin');
-    this.account.fastForward = on;
+    this.account.change({ fastForward: on });
   }
 
   /** Adds a frame's time, and returns how many ticks to run. */

@@ -1,14 +1,23 @@
+import { DEFAULT_CATCH_UP_MS } from '../schedule/frame-schedule';
 import type { ExactRate } from '../schedule/rate';
 import { ROUNDING_MS, wholePeriods } from '../schedule/time';
 
 /** What decides when ticks are due, if the deltas do not. */
 export type TiedTo = 'origin' | 'lockstep' | undefined;
 
+export type TickSettings = Pick<TickAccount, 'rate' | 'timeScale' | 'fastForward'>;
+
+/** Covers timestamps in whole milliseconds, and ordinary scheduler noise. */
+export const DEFAULT_JITTER_MS = 2;
+/** By default even the slowest loop makes up for this many steps. */
+const LEAST_DEFAULT_REACH = 5;
+
 /**
  * The time that a simulation is owed, and the ticks that pay it. It checks nothing: `FixedTimestep`
- * is its public face, and a `GameLoop`'s frames use it directly.
+ * is its public face.
  */
 export class TickAccount {
+  tiedTo: TiedTo;
   timeScale = 1;
   halted = false;
   fastForward = false;
@@ -17,35 +26,31 @@ export class TickAccount {
   /** Time given up, in ticks and parts of one. */
   dropped = 0;
   lastDeltaMs = 0;
-  private onChange: (() => void) | undefined;
+  /** How many steps may be owed. */
+  protected reach = NaN;
+  /** The most ticks that a frame gets. */
+  mostTicks = 1;
+  protected defaultCatchUpMs = DEFAULT_CATCH_UP_MS;
   /** Steps since the last frame that ticked. */
   private sinceTick = 0;
 
+  /** An undefined `maxCatchUpMs` stands for the default. */
   constructor(
     public rate: ExactRate,
-    private readonly maxTicksPerFrame: number,
-    private readonly jitterMs: number,
-    readonly tiedTo: TiedTo,
-  ) {}
-
-  setRate(rate: ExactRate): void {
-    this.rate = rate;
-    this.onChange?.();
+    readonly maxTicksPerFrame: number,
+    readonly maxCatchUpMs: number | undefined,
+    protected jitterMs: number,
+  ) {
+    this.findReach();
   }
 
-  setTimeScale(scale: number): void {
-    this.timeScale = scale;
-    this.onChange?.();
-  }
-
-  /** Calls `onChange` now, and whenever the rate or the time scale is set. */
-  watch(onChange: () => void): void {
-    this.onChange = onChange;
-    onChange();
+  change(settings: Partial<TickSettings>): void {
+    Object.assign(this, settings);
+    this.findReach();
   }
 
   /** Adds a frame's time, and returns how many ticks to run. */
-  advance(deltaMs: number): number {
+  advance(deltaMs: number, most = this.mostTicks): number {
     this.lastDeltaMs = deltaMs;
     if (this.halted) return 0;
     if (this.fastForward) return 1;
@@ -55,7 +60,7 @@ export class TickAccount {
     const owed = this.owed + steps;
     const due = wholePeriods(owed, periodMs);
     const wanted = this.jitterMs > 0 ? this.#evenTicks(owed, steps) : due;
-    const ticks = Math.min(wanted, this.maxTicksPerFrame);
+    const ticks = Math.min(wanted, most);
     this.owed = owed - ticks;
     this.sinceTick = ticks > 0 ? 0 : this.sinceTick + steps;
     if (wanted > ticks && due > ticks) {
@@ -81,33 +86,24 @@ export class TickAccount {
     return 0;
   }
 
-  /** Like `advance`, for a caller that knows the ticks that are due, and the time left over. */
-  advanceBy(deltaMs: number, due: number, leftMs: number): number {
-    this.lastDeltaMs = deltaMs;
-    if (this.halted) return 0;
-    const ticks = Math.min(due, this.maxTicksPerFrame);
-    this.dropped += due - ticks;
-    this.owed = leftMs / this.rate.periodMs;
-    return ticks;
-  }
-
-  /** Gives up ticks that were handed out, but never ran. */
-  drop(ticks: number): void {
-    this.dropped += ticks;
-  }
-
-  /** Gives up the whole step that `advance` left owed, if it left one. */
-  dropDebt(): void {
-    const debt = wholePeriods(this.owed, this.rate.periodMs);
-    this.owed -= debt;
-    this.dropped += debt;
-  }
-
   /** The render rate at which every frame runs `ticks` ticks. */
-  renderFloor(ticks = this.maxTicksPerFrame): ExactRate {
+  renderFloor(ticks = Math.min(this.reach, this.maxTicksPerFrame)): ExactRate {
     const { fps, periodMs, frames, spanMs } = this.rate;
     const steps = ticks / this.timeScale;
     return { fps: fps / steps, periodMs: periodMs * steps, frames, spanMs: spanMs * steps };
+  }
+
+  protected findReach(): void {
+    const { maxCatchUpMs } = this;
+    const ms = maxCatchUpMs ?? this.defaultCatchUpMs;
+    const steps = ms === Infinity ? ms : (ms * this.timeScale) / this.rate.periodMs;
+    this.reach = Math.max(steps, maxCatchUpMs === undefined ? LEAST_DEFAULT_REACH : 1);
+    this.mostTicks = this.wholeTicks(this.reach);
+  }
+
+  /** Rounds up, so that no time within the bound is dropped. */
+  protected wholeTicks(steps: number): number {
+    return Math.min(Math.ceil(steps - 1e-9), this.maxTicksPerFrame);
   }
 
   /**

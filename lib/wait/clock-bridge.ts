@@ -42,7 +42,7 @@ class ClockTimeline implements Timeline {
 
   constructor(clock: Clock) {
     this.#clock = clock;
-    this.gaps = new ClockGaps(clock);
+    this.gaps = new ClockGaps(clock, this);
   }
 
   now(): number {

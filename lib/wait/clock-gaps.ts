@@ -1,6 +1,6 @@
 import type { Clock, WaitHandle } from './clock';
 import { DeadlineHeap, type HeapEntry } from './deadline-heap';
-import type { Gaps } from './timeline';
+import type { Gaps, Timeline } from './timeline';
 
 /** The gaps between the waits that we have put on a clock that is not ours, such as a test's. */
 export class ClockGaps implements Gaps {
@@ -9,7 +9,10 @@ export class ClockGaps implements Gaps {
   #onGap: (() => void) | undefined;
   #bookmark: WaitHandle | undefined;
 
-  constructor(clock: Clock) {
+  constructor(
+    clock: Clock,
+    readonly timeline: Timeline,
+  ) {
     this.#clock = clock;
   }
 

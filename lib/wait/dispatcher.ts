@@ -34,6 +34,7 @@ export class Dispatcher implements Timeline, Gaps {
   readonly jumps = 0;
   readonly paused = false;
   readonly gaps: Gaps = this;
+  readonly timeline: Timeline = this;
   readonly now: () => number;
   readonly checkBlocking: (() => void) | undefined;
 

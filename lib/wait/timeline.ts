@@ -45,6 +45,8 @@ export abstract class Wait<Draft = unknown> implements HeapEntry {
 export interface Gaps {
   /** The length of all holds so far, which a recording must not take for anyone's work. */
   readonly heldMs?: number;
+  /** The timeline that they are the gaps of. */
+  readonly timeline: Timeline;
   now(): number;
   /** The earliest time at which any wait needs the thread. */
   freeUntil(): number;

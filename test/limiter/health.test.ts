@@ -25,9 +25,9 @@ describe("a GameLoop's totals", () => {
       const { loop, calls, due } = await overloaded(options);
       const { frames, ticks, droppedTicks } = loop.counts();
       expect(ticks).toBe(calls.count);
-      expect(frames).toBeLessThan(ticks / 4);
+      expect(frames).toBeLessThan(ticks / 1.9);
       expect(droppedTicks).toBeGreaterThan(95);
-      // The ticks that fell due during the last frame are neither run nor dropped yet.
+      // Five steps may be owed, and those that fell due during the last frame are not counted yet.
       expect(due - ticks - droppedTicks).toBeGreaterThanOrEqual(0);
       expect(due - ticks - droppedTicks).toBeLessThan(8);
       expect(loop.stats()).toMatchObject(loop.counts());

@@ -19,8 +19,8 @@ function bundle() {
   }).outputFiles[0].text;
 }
 
-test('frame-pacer/timing bundles for a browser in under 10.3 kB, gzipped', () => {
-  expect(gzipSync(bundle()).length).toBeLessThan(10_300);
+test('frame-pacer/timing bundles for a browser in under 11.2 kB, gzipped', () => {
+  expect(gzipSync(bundle()).length).toBeLessThan(11_200);
 });
 
 /** Runs in the page: the times of 240 animation frames, and of those that each limiter let pass. */

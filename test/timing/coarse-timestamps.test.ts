@@ -138,7 +138,7 @@ describe('limitAnimationFrames', () => {
   });
 });
 
-test.each([-3.2, -100])('a delta of %d ms counts as 0', (deltaMs) => {
+test.each([-3.2, -300, -1e9])('a delta of %d ms counts as 0', (deltaMs) => {
   const logic = new FixedTimestep();
   const scaler = new FrameScaler();
   scaler.update(deltaMs);
@@ -147,15 +147,15 @@ test.each([-3.2, -100])('a delta of %d ms counts as 0', (deltaMs) => {
   expect(results).toEqual([0, 0, 0, 0, 0, 0]);
 });
 
-test('FrameStats takes a time a little before the last as the last', () => {
+test('FrameStats takes a time before the last as the last', () => {
   const recorder = new FrameStats();
-  for (const time of [200, 198.81, 220]) recorder.record(time);
-  expect(() => recorder.record(119)).toThrow(/time must be finite and 120 or more; got 119/);
+  for (const time of [200, -100, 220]) recorder.record(time);
   expect(recorder.stats()).toMatchObject({ frames: 3, frameTimeMs: { mean: 10, max: 20 } });
 });
 
 test.each([
-  [undefined, 50],
+  [undefined, 60],
+  [5, 50],
   [6, 60],
   [7, 60],
 ])(

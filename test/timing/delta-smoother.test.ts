@@ -114,7 +114,7 @@ test('gives no NaN and no negative step', () => {
 
 test('bad input is a clear error that changes nothing', () => {
   const smoother = new DeltaSmoother({ refreshRate: 60 });
-  expectRefusals('deltaMs', (value) => smoother.next(value), -100.1);
+  expectRefusals('deltaMs', (value) => smoother.next(value), -Infinity);
   expectRefusals('refreshRate', (refreshRate) => new DeltaSmoother({ refreshRate }));
   expect(smoother.next(17)).toBe(R);
 });

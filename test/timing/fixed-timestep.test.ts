@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { FixedTimestep, resolveTickRate, scaleFrames } from '../../lib/timing';
-import { expectRefusals, near, sum, times } from './support';
+import { expectRefusals, gapsOf, near, refreshTimes, sum, times } from './support';
 
 const T = 1000 / 30;
 const rates = fc.double({ min: 1, max: 1000, noNaN: true });
@@ -15,7 +15,7 @@ describe('advance', () => {
   });
 
   test('carries one step of a stall and drops the rest', () => {
-    const logic = new FixedTimestep({ tickRate: 30, maxTicksPerFrame: 5 });
+    const logic = new FixedTimestep({ tickRate: 30, maxTicksPerFrame: 5, jitterMs: 0 });
     expect([logic.advance(1000), logic.droppedTicks, logic.alpha]).toEqual([5, 24, 1]);
     expect([logic.advance(0), logic.advance(0)]).toEqual([1, 0]);
   });
@@ -39,7 +39,7 @@ describe('advance', () => {
   test('conserves time', () => {
     fc.assert(
       fc.property(rates, fc.integer({ min: 1, max: 9 }), deltas, (tickRate, most, frames) => {
-        const logic = new FixedTimestep({ tickRate, maxTicksPerFrame: most });
+        const logic = new FixedTimestep({ tickRate, maxTicksPerFrame: most, jitterMs: 0 });
         const ticks = frames.map((deltaMs) => logic.advance(deltaMs));
         expect(Math.max(...ticks)).toBeLessThanOrEqual(most);
         const steps = sum(ticks) + logic.droppedTicks + logic.alpha;
@@ -68,6 +68,35 @@ describe('advance', () => {
         }
       }),
     );
+  });
+});
+
+describe('by default', () => {
+  test.each([
+    [{}, 10, 60],
+    [{}, 4, 60],
+    [{ timeScale: 10 }, 60, 600],
+    [{ maxTicksPerFrame: 5 }, 10, 50],
+    [{ maxTicksPerFrame: 5, timeScale: 10 }, 60, 300],
+    [{ maxCatchUpMs: 50 }, 10, 30],
+  ])('60 Hz with %j at %d fps runs %d ticks a second', (options, fps, ticks) => {
+    const logic = new FixedTimestep({ tickRate: 60, ...options });
+    expect(sum(times(fps, () => logic.advance(1000 / fps)))).toBe(ticks);
+  });
+
+  test.each([
+    [60, 15],
+    [1000, 250],
+    [10, 5],
+  ])('a long stall at %d Hz is made up for by %d ticks', (tickRate, ticks) => {
+    const logic = new FixedTimestep({ tickRate });
+    expect([logic.advance(2000), logic.droppedTicks]).toEqual([ticks, 2 * tickRate - ticks - 1]);
+  });
+
+  test.each([0.1, 1])('60 Hz on timestamps rounded to %d ms ticks once in each frame', (grain) => {
+    const logic = new FixedTimestep({ tickRate: 60 });
+    const ticks = gapsOf(refreshTimes(60, 601, grain)).map((deltaMs) => logic.advance(deltaMs));
+    expect(ticks).toEqual(Array(600).fill(1));
   });
 });
 
@@ -212,8 +241,8 @@ test.each([
 test('bad input is a clear error that changes nothing', () => {
   const logic = new FixedTimestep({ tickRate: 30 });
   logic.advance(T / 2);
-  expectRefusals('deltaMs', (value) => logic.advance(value), -100.1);
-  expectRefusals('deltaMs', (value) => logic.advanceLockstep(value, true), -100.1);
+  expectRefusals('deltaMs', (value) => logic.advance(value), -Infinity);
+  expectRefusals('deltaMs', (value) => logic.advanceLockstep(value, true), -Infinity);
   expectRefusals('tickRate', (tickRate) => Object.assign(logic, { tickRate }));
   expectRefusals('fps', (value) => logic.floorRenderFps(value));
   expect(() => logic.advance(Infinity)).toThrow(/deltaMs must be finite/);
@@ -222,7 +251,14 @@ test('bad input is a clear error that changes nothing', () => {
   expect(() => logic.frameStepMs({ ignorefrozen: true })).toThrow(/Unknown option/);
   expect([logic.alpha, logic.tickRate, logic.frameStepMs()]).toEqual([0.5, 30, T / 2]);
 
-  for (const name of ['tickRate', 'maxTicksPerFrame', 'baseRate', 'jitterMs', 'timeScale']) {
+  for (const name of [
+    'tickRate',
+    'maxCatchUpMs',
+    'maxTicksPerFrame',
+    'baseRate',
+    'jitterMs',
+    'timeScale',
+  ]) {
     expectRefusals(name, (value) => new FixedTimestep({ [name]: value }));
   }
   expectRefusals('frames', (value) => scaleFrames(value, { from: 30, to: 60 }));

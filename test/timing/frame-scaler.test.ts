@@ -119,7 +119,7 @@ test('a looping animation crosses every frame once, in order, at any speed', () 
 test('bad input is a clear error that changes nothing', () => {
   const scaler = new FrameScaler();
   scaler.update(10);
-  expectRefusals('deltaMs', (value) => scaler.update(value), -100.1);
+  expectRefusals('deltaMs', (value) => scaler.update(value), -Infinity);
   expectRefusals('multiplier', (value) => scaler.decay(value));
   expectRefusals('share', (value) => scaler.ease(value));
   expectRefusals('frames', (value) => scaler.chance(value));

@@ -179,7 +179,14 @@ test("another loop's frame of several ticks is named by all of them, across a re
     game.resetStats();
     clock.advance(25);
   };
-  const game = new pacer.GameLoop({ name: 'world', tickRate: 60, fps: 20, clock, update }).start();
+  const game = new pacer.GameLoop({
+    name: 'world',
+    maxTicksPerFrame: 5,
+    tickRate: 60,
+    fps: 20,
+    clock,
+    update,
+  }).start();
   start({ name: 'victim', origin: 5 });
   await clock.runFor(500);
   expect(formatRecording([evidence()])).toMatch(

@@ -3,7 +3,7 @@ import type { CulpritGroup } from '../explain/summary';
 
 const HELPS = {
   work: 'Do less in a frame, or lower the rate.',
-  loop: "Do less in the heavy loop, move it to a worker, or spread the loops' phases with origin.",
+  loop: 'Do less in the heavy loop, move it to a worker, or start each loop at another time within the period.',
   gc: 'Keep fewer long-lived objects, or give the loop a worker, which has a heap of its own.',
   code: 'Run the long task with betweenFrames, use its async form, or move it to a worker.',
   os: "Try setThreadPriority('high'), less load or a larger CPU quota. frame-pacer doctor checks the machine.",
