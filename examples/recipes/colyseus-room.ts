@@ -1,18 +1,21 @@
-// A Colyseus 0.18 room whose simulation is paced by a limiter, and not by setTimestep.
+// A Colyseus 0.18 room whose simulation is paced by a GameLoop, and not by setTimestep.
 
 import type { AddressInfo } from 'node:net';
 import { Room, Server } from '@colyseus/core';
 import { schema, t } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
-import { FrameLimiter } from 'frame-pacer';
+import { GameLoop } from 'frame-pacer';
 
 const World = schema({ ticks: t.uint32(), simulatedMs: t.float64() });
 
 export class GameRoom extends Room<{ state: InstanceType<typeof World> }> {
   override state = new World({ ticks: 0, simulatedMs: 0 });
-  readonly limiter = new FrameLimiter({
-    fps: 20,
-    whenLate: 'catch-up',
+  readonly loop = new GameLoop({
+    tickRate: 20,
+    update: (stepMs) => {
+      this.clock.tick();
+      this.update(stepMs);
+    },
     onError: (error) => console.error(`A tick of room ${this.roomId} failed:`, error),
   });
 
@@ -20,17 +23,13 @@ export class GameRoom extends Room<{ state: InstanceType<typeof World> }> {
     // In a room with no timestep, the patch timer ticks the clock too, and takes a
     // share of each clock.deltaTime. A timestep of 24 days stops that.
     this.setTimestep(() => {}, 2 ** 31 - 1);
-    this.limiter.start((frame) => {
-      this.clock.tick();
-      this.update(frame.stepMs);
-    });
+    this.loop.start();
   }
 
   override onDispose(): Promise<void> {
-    return this.limiter.stop();
+    return this.loop.stop();
   }
 
-  /** `stepMs` is 50, or a multiple of it after a stall too long to catch up on. */
   update(stepMs: number): void {
     this.state.ticks += 1;
     this.state.simulatedMs += stepMs;

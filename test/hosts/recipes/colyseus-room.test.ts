@@ -28,18 +28,19 @@ async function joinRoom(context) {
 
 const sum = (ticks, key) => ticks.reduce((total, tick) => total + tick[key], 0);
 
-test('no simulation time is lost, even in a stall too long to catch up on', async (context) => {
+test('every step is 50 ms, and a stall is made up for or counted as dropped', async (context) => {
   const { client, room, ticks } = await joinRoom(context);
   sleepSync(600);
   const stalledAt = ticks.length;
   await until(() => client.state.ticks >= stalledAt + 12);
 
-  const frames = room.limiter.history();
-  const anchor = frames[0].deadline - frames[0].stepMs;
-  const last = frames.at(-1);
-  expect(room.limiter.stats().skipped).toBeGreaterThan(0);
-  expect(room.state.simulatedMs).toBeCloseTo(last.slot * 50, 6);
-  expect(last.time - anchor - room.state.simulatedMs).toBeLessThan((last.behind + 1) * 50);
+  // Between two slices of a frame, some of its ticks are neither run nor dropped.
+  const { loop } = room;
+  const unaccounted = () =>
+    loop.limiter.history().at(-1).slot - loop.tick - loop.logic.droppedTicks;
+  await until(() => Math.abs(unaccounted()) < 1e-6);
+  expect(loop.logic.droppedTicks).toBeGreaterThan(0);
+  expect(room.state.simulatedMs).toBe(loop.tick * 50);
   expect(client.state.simulatedMs).toBeCloseTo(sum(ticks.slice(0, client.state.ticks), 'stepMs'));
   await client.leave();
 });
@@ -66,7 +67,7 @@ test('a tick that throws is reported, and the room goes on', async (context) => 
 test('no tick follows disposal', async (context) => {
   const { client, room, ticks } = await joinRoom(context);
   await client.leave();
-  await until(() => room.limiter.state === 'stopped');
+  await until(() => room.loop.state === 'stopped');
   const atDisposal = ticks.length;
   await delay(200);
   expect(ticks).toHaveLength(atDisposal);
