@@ -36,8 +36,6 @@ function followDisplay(hz: number) {
     fps: hz,
     // Every refresh falls on a tick, so the page has nothing to blend.
     tickRate: hz * Math.ceil(LOWEST_TICK_RATE / hz),
-    // On battery the process wakes less often and runs more ticks, so the game keeps its speed.
-    maxTicksPerFrame: 32,
     update,
     render,
   }).start();

@@ -13,14 +13,18 @@ const PROMPTS: Record<World['phase'], string> = {
 
 const context = contextOf('#arena');
 let standing: boolean[] = [];
-let bursts: { brick: number; began: number }[] = [];
+let bursts: { brick: number; ageMs: number }[] = [];
 
-/** `trail` is where the ball has just been, newest first. */
-export function drawArena(world: World, trail: World['ball'][], time: number): void {
+export function ageSparks(stepMs: number): void {
+  for (const burst of bursts) burst.ageMs += stepMs;
+  bursts = bursts.filter(({ ageMs }) => ageMs + stepMs < BURST_MS);
+}
+
+/** `trail` is where the ball has just been, newest first. `sinceTickMs` moves the sparks on. */
+export function drawArena(world: World, trail: World['ball'][], sinceTickMs: number): void {
   context.clearRect(0, 0, ARENA.width, ARENA.height);
-  bursts = bursts.filter(({ began }) => time - began < BURST_MS);
   world.bricks.forEach((stands, brick) => {
-    if (!stands && standing[brick]) bursts.push({ brick, began: time });
+    if (!stands && standing[brick]) bursts.push({ brick, ageMs: 0 });
     if (!stands) return;
     const { x, y, colour } = place(brick);
     box(x, y, BRICK.width - 4, BRICK.height - 4, colour);
@@ -28,7 +32,7 @@ export function drawArena(world: World, trail: World['ball'][], time: number): v
   });
   standing = world.bricks;
 
-  for (const { brick, began } of bursts) drawBurst(brick, (time - began) / BURST_MS);
+  for (const { brick, ageMs } of bursts) drawBurst(brick, (ageMs + sinceTickMs) / BURST_MS);
   trail.forEach(({ x, y }, age) => {
     const fade = 1 - age / trail.length;
     disc(x, y, BALL_RADIUS * fade, '#4cc9f0', 0.35 * fade);

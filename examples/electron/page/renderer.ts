@@ -1,9 +1,9 @@
 // The page. It is sandboxed, so it has no Node and no addon. It tells the simulation the display's
-// time, and draws the state that was made for each refresh.
+// time, and draws the state that was made for each refresh. Only the sparks are its own.
 
-import { FrameStats } from 'frame-pacer/timing';
+import { FrameStats, GameLoop } from 'frame-pacer';
 import type { Command, Readings, Snapshot } from '../protocol';
-import { drawArena } from './arena';
+import { ageSparks, drawArena } from './arena';
 import { watchControls } from './controls';
 import { Display } from './display';
 import { setText } from './dom';
@@ -23,13 +23,14 @@ let onBattery = false;
 
 const send = (command: Command): void => simulation?.postMessage(command);
 
-function onAnimationFrame(time: number): void {
-  requestAnimationFrame(onAnimationFrame);
+function render(alpha: number): void {
+  // The lock needs the animation frame's own timestamp, and not the loop's smoothed one.
+  const time = Number(document.timeline.currentTime);
   display.onAnimationFrame(time);
   if (!snapshot) return;
   send({ type: 'display', hz: display.hz, time: display.timeAt(performance.now()) });
 
-  drawArena(snapshot.world, snapshot.trail, time);
+  drawArena(snapshot.world, snapshot.trail, alpha * loop.logic.stepMs);
   drawn.record(time);
   inputAgeMs.add(...snapshot.inputsAt.map((at) => performance.now() - at));
   percentOnTime.add(snapshot.refresh === display.refresh ? 100 : 0);
@@ -64,4 +65,4 @@ addEventListener('keydown', ({ code, repeat }) => {
   if (code === 'KeyB' && !repeat) send({ type: 'battery', on: !onBattery });
 });
 watchControls(send);
-requestAnimationFrame(onAnimationFrame);
+const loop = new GameLoop({ source: window, update: ageSparks, render }).start();

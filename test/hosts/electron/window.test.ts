@@ -56,6 +56,17 @@ test('a bundled GameLoop runs in a sandboxed renderer, and never early', async (
   });
 });
 
+test('a sandboxed game with a source is even, and ticks on while hidden', {
+  retry: 2,
+}, async () => {
+  const { shown, hidden } = await play('playAndHide');
+  expect(shown.rendersPerFrame).toEqual([1]);
+  expect(shown.uneven.game).toBeLessThanOrEqual(shown.uneven.limited);
+  // The last second's ticks may still be waiting for a throttled timer.
+  expect(hidden).toMatchObject({ renders: 0, dropped: 0 });
+  expect(hidden.ticks).toBeGreaterThan(110);
+});
+
 test.each(WAKERS)('a limiter holds its rate in a hidden window, %s waker', async (waker) => {
   const { shown, hidden } = await play('hide', 180, { waker });
   expect(shown.animationFrames).toBeGreaterThan(0);

@@ -40,6 +40,30 @@ test('a hidden page does not spin, and does not burst on its return', async (con
   expect(back.waker).toBe('Atomics.waitAsync');
   expect(back.frames).toBeLessThanOrEqual(back.due + 2);
   expect(back.intervals).toBeLessThanOrEqual(back.due + 2);
-  // The first frame may run maxTicksPerFrame ticks.
-  expect(back.ticks).toBeLessThanOrEqual(back.due + 2 + 5);
+  // The first frame may make up for 250 ms.
+  expect(back.ticks).toBeLessThanOrEqual(back.due + 2 + 25);
+});
+
+const PLAY_AND_HIDE = `
+  (async () => {
+    const shown = await countUneven(240);
+    const watch = startGame();
+    open('about:blank');
+    await new Promise((resolve) => document.addEventListener('visibilitychange', resolve));
+    return { shown, hidden: await watch(3000) };
+  })()
+    .catch((error) => ({ error: error.stack }))
+    .then((report) => fetch('/report/' + encodeURIComponent(JSON.stringify(report))));`;
+
+test('a game with a source is even while shown, and ticks on while hidden', {
+  retry: 2,
+}, async (context) => {
+  const script = bundleText(programText('window-game') + PLAY_AND_HIDE);
+  const { error, shown, hidden } = await runUnattended(context, script);
+  expect(error).toBeUndefined();
+  expect(shown.rendersPerFrame).toEqual([1]);
+  expect(shown.uneven.game).toBeLessThanOrEqual(shown.uneven.limited);
+  // The last second's ticks may still be waiting for a throttled timer.
+  expect(hidden).toMatchObject({ renders: 0, dropped: 0 });
+  expect(hidden.ticks).toBeGreaterThan(110);
 });

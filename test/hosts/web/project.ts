@@ -25,7 +25,7 @@ export function readFolder(folder) {
 }
 
 export function bundleText(contents) {
-  const stdin = { contents, resolveDir: project };
+  const stdin = { contents, resolveDir: project, loader: 'ts' };
   return buildSync({ stdin, bundle: true, write: false }).outputFiles[0].text;
 }
 

@@ -30,6 +30,17 @@ function reload(window: BrowserWindow): Promise<unknown> {
   return once(window.webContents, 'did-finish-load');
 }
 
+async function openSandbox(): Promise<BrowserWindow> {
+  const window = new BrowserWindow({ webPreferences: { sandbox: true, spellcheck: false } });
+  await window.loadFile('sandboxed.html');
+  return window;
+}
+
+async function hideWindow(window: BrowserWindow): Promise<void> {
+  window.hide();
+  while (!(await window.webContents.executeJavaScript('document.hidden'))) await setTimeout(20);
+}
+
 play({
   /** Runs the probes in turn in each host, and leaves whatever they started running. */
   async probe(plan: Record<HostName, string[]>) {
@@ -83,16 +94,23 @@ play({
   },
 
   async sandbox(ticks: number) {
-    const window = new BrowserWindow({ webPreferences: { sandbox: true, spellcheck: false } });
-    await window.loadFile('sandboxed.html');
+    const window = await openSandbox();
     return window.webContents.executeJavaScript(`runLoop(${ticks})`);
+  },
+
+  async playAndHide() {
+    const window = await openSandbox();
+    const run = (code: string) => window.webContents.executeJavaScript(code);
+    const shown = await run('countUneven(240)');
+    await run('globalThis.watch = startGame(); 0');
+    await hideWindow(window);
+    return { shown, hidden: await run('watch(3000)') };
   },
 
   async hide(frames: number) {
     const { window, host } = await openWindow();
     const shown = await host('paceInPage', 60);
-    window.hide();
-    while (!(await window.webContents.executeJavaScript('document.hidden'))) await setTimeout(20);
+    await hideWindow(window);
     return { shown, hidden: await host('paceInPage', frames) };
   },
 });

@@ -1,6 +1,7 @@
 // The script of a sandboxed page. It is bundled with frame-pacer, as an app's would be.
 
 import { backendInfo, GameLoop, sleepSync } from 'frame-pacer';
+import { countUneven, startGame } from '../../web/programs/window-game';
 
 function tryToBlock(): unknown {
   try {
@@ -27,4 +28,4 @@ async function runLoop(ticks: number) {
   return { node, backend: backendInfo().backend, ...seen, blocking: tryToBlock() };
 }
 
-Object.assign(globalThis, { runLoop });
+Object.assign(globalThis, { runLoop, countUneven, startGame });
