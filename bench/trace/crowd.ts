@@ -22,9 +22,9 @@ async function main(): Promise<void> {
       last = time;
     });
   }
-  await delay(mode === 'saving' ? 2000 : 700);
+  await delay(mode === 'saving' ? 2000 : 1000);
   seen = { frames: 0, late: 0, heldMs: 0 };
-  await (mode === 'saving' ? recording?.save(path) : delay(2500));
+  await (mode === 'saving' ? recording?.save(path) : delay(10_000));
   console.log(JSON.stringify({ latePercent: (100 * seen.late) / seen.frames, ...seen }));
   process.exit();
 }

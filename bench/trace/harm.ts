@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { COMMAND, median, printTable, scratchFile, target } from './support';
 
-const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const ROUNDS = 3;
 const MOST = { points: 2, heldMs: 10 };
 const PAGE = scratchFile('ticks.html');
 const MODES = {
@@ -35,5 +35,5 @@ for (const phases of ['spread', 'together']) {
     target(`${name}, ${phases}: longest hold`, heldMs, MOST.heldMs);
   }
 }
-const method = `1,000 empty loops at 60 Hz: medians of ${ROUNDS} rounds in turn. A skipped frame counts as late.`;
+const method = `1,000 empty loops at 60 Hz: medians of ${ROUNDS} rounds in turn, each the 10 s after its first, or one save. A skipped frame counts as late.`;
 printTable('Harm to a crowd', method, rows);

@@ -24,11 +24,12 @@ export function betweenFrames<Result>(
   return runInGaps(undefined, job, options);
 }
 
-/** @internal The same, in the gaps of any clock. */
+/** @internal The same, in the gaps of any clock. `stepMs` is what a step costs, if that is known. */
 export function runInGaps<Result>(
   clock: Parameters<typeof resolveClock>[0],
   iterator: Iterator<unknown, Result, undefined>,
   options: BetweenFramesOptions = {},
+  stepMs?: number,
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
     if (typeof iterator?.next !== 'function' || Symbol.asyncIterator in iterator) {
@@ -44,6 +45,7 @@ export function runInGaps<Result>(
       reject,
       ended: (ended) => runner.remove(ended),
     });
+    if (stepMs !== undefined) job.cost.record(stepMs);
     runner.add(job);
     job.watchSignal();
   });

@@ -137,18 +137,20 @@ export function makeTables(maxFrames: number): Tables {
   };
 }
 
-export function evidenceOf(thread: ThreadInfo, tables: Tables): Evidence {
-  const frames = tables.frames.rows();
+/** `latest` limits the frames and their holds. */
+export function evidenceOf(thread: ThreadInfo, tables: Tables, latest?: number): Evidence {
+  const frames = tables.frames.rows(latest);
   return {
-    ...thread,
     frames,
     stored: frames,
     dropped: tables.frames.added - frames.length,
     endMs: NaN,
-    holds: tables.holds.rows(),
+    holds: tables.holds.rows(latest),
     pauses: tables.pauses.rows(),
     samples: tables.samples.rows(),
     readings: tables.readings.rows(),
     resumes: tables.resumes.rows(),
+    // An object that begins with a spread has a new shape each time, so its readers are recompiled.
+    ...thread,
   };
 }

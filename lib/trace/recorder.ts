@@ -47,8 +47,10 @@ interface Watched {
   readonly identity: LoopIdentity;
   readonly loop: Loop;
   readonly clock: LoopClock;
-  /** Of its latest frame. */
-  begin: Begin | undefined;
+  /** Of its latest frame. To keep the event itself would lengthen each garbage collection. */
+  frame: Begin['frame'];
+  blocking: boolean;
+  hasCallback: boolean;
   /** Read only for a clock on another. Any other's frame has the time already. */
   began: number | undefined;
   idleBefore: number;
@@ -60,7 +62,7 @@ interface Watched {
   droppedBefore: number;
 }
 
-const beganAt = ({ began, begin }: Watched): number => began ?? (begin as Begin).frame.time;
+const beganAt = ({ began, frame }: Watched): number => began ?? frame.time;
 
 /** Fills the last two columns of the row that ends at `rowEnd`. */
 function writeTicks(
@@ -130,7 +132,7 @@ export class Recorder {
 
   /** For a thread that is ending. Records the frame that it ends in, if that has run long. */
   endLastFrame(): void {
-    const [holder, frame] = [this.#holder, this.#holder?.begin?.frame];
+    const [holder, frame] = [this.#holder, this.#holder?.frame];
     if (!holder || !frame || holder.clock.idleMs() !== holder.idleBefore) return;
     const spanMs = holder.identity.timeline.now() - frame.time;
     const periodMs = frame.stepMs / (frame.skipped + 1);
@@ -152,7 +154,7 @@ export class Recorder {
     else if (event.stage === 'end') this.#end(event);
   };
 
-  #watch(identity: LoopIdentity): Watched {
+  #watch({ loop: identity, frame }: Pick<Begin, 'loop' | 'frame'>): Watched {
     let watched = this.#watched.get(identity);
     if (watched) return watched;
     const clock = new LoopClock(identity);
@@ -167,7 +169,9 @@ export class Recorder {
       identity,
       loop,
       clock,
-      begin: undefined,
+      frame,
+      blocking: false,
+      hasCallback: false,
       began: undefined,
       idleBefore: clock.idleMs(),
       lastStart: Infinity,
@@ -179,7 +183,7 @@ export class Recorder {
   }
 
   #begin(begin: Begin): void {
-    const watched = this.#watch(begin.loop);
+    const watched = this.#watch(begin);
     const { clock, identity } = watched;
     const holder = this.#holder;
     if (holder) {
@@ -188,7 +192,9 @@ export class Recorder {
     }
     if (clock.isReal) this.#os.beforeFrame();
     if (identity.game) watched.ticksBefore = identity.game.ticksRun;
-    watched.begin = begin;
+    watched.frame = begin.frame;
+    watched.blocking = begin.blocking;
+    watched.hasCallback = begin.hasCallback === true;
     watched.began = clock.isDerived ? clock.baseNow() : undefined;
     watched.idleBefore = clock.idleMs();
     this.#holder = watched;
@@ -197,7 +203,7 @@ export class Recorder {
   /** Once the thread has been idle, there is no telling which parts of the time were the frame's. */
   #endHold(watched: Watched, start: number, end: number, idleMs: number): void {
     const { holds } = this.tables;
-    const { miss, count } = (watched.begin as Begin).frame;
+    const { miss, count } = watched.frame;
     const at = holds.open(watched.loop);
     const { values } = holds;
     values[at + START] = start;
@@ -212,8 +218,7 @@ export class Recorder {
     const stuck: Stuck[] = [];
     for (const some of [this.#awaiting, this.#holder ? [this.#holder] : []]) {
       for (const watched of some) {
-        const { loop, clock, identity, ticksBefore } = watched;
-        const { frame, hasCallback = false } = watched.begin as Begin;
+        const { loop, clock, identity, ticksBefore, frame, hasCallback } = watched;
         const forMs = clock.baseNow() - beganAt(watched);
         if (stuck.length === MOST_STUCK || (forMs < STUCK_MS && clock.isReal)) break;
         if (!(forMs > STUCK_MS + (clock.scale * frame.stepMs) / (frame.skipped + 1))) continue;
@@ -228,7 +233,7 @@ export class Recorder {
   #end(event: Extract<LoopEvent, { stage: 'end' }>): void {
     const { frame, workMs, spanMs, periodMs } = event;
     const holder = this.#holder;
-    const watched = holder?.identity === event.loop ? holder : this.#watch(event.loop);
+    const watched = holder?.identity === event.loop ? holder : this.#watch(event);
     const { loop, clock } = watched;
     const { scale } = clock;
     const end = clock.baseNowAt(frame.time + spanMs);
@@ -263,7 +268,7 @@ export class Recorder {
       const ranLong = periodMs > 0 && spanMs > (frame.leadMs || periodMs);
       const needsCulprit = ranLong || frame.miss !== null;
       this.#os.afterFrame(end, needsCulprit);
-      if (watched.begin?.blocking) {
+      if (watched.blocking) {
         this.#notes.add(NOTES.blocking);
         this.#gc?.afterBlockingFrame(start, end, ranLong);
       } else {
@@ -278,6 +283,6 @@ export class Recorder {
       this.#sampler?.afterFrame(end);
     }
     watched.lastStart = start;
-    this.#afterFrame(clock.isReal && periodMs > 0 && !watched.begin?.blocking);
+    this.#afterFrame(clock.isReal && periodMs > 0 && !watched.blocking);
   }
 }

@@ -15,7 +15,9 @@ export class Rows<Tag> {
     private readonly skip: number,
     readonly width: number,
     readonly length: number,
-  ) {}
+  ) {
+    for (const chunk of chunks) chunk.readers += 1;
+  }
 
   get(row: number, column: number): number {
     const at = row + this.skip;
@@ -27,15 +29,9 @@ export class Rows<Tag> {
     return this.#chunkOf(at).tags[at & (CHUNK_ROWS - 1)] as Tag;
   }
 
-  /** Optional, for what `Ring.rows()` gave and is never read again. Its memory can then be reused. */
+  /** Optional, for rows that are never read again. Their memory can then be reused. */
   release(): void {
     for (const chunk of this.chunks) chunk.readers -= 1;
-  }
-
-  /** The last `count` of them. */
-  latest(count: number): Rows<Tag> {
-    const length = Math.min(count, this.length);
-    return new Rows(this.chunks, this.skip + this.length - length, this.width, length);
   }
 
   /** How many rows have at most `value` in a column that never falls. */
@@ -101,25 +97,22 @@ export class Ring<Tag> {
     for (let index = 0; index < width; index++) values[at + index] = row[from + index] as number;
   }
 
-  rows(): Rows<Tag> {
-    for (const chunk of this.#chunks) chunk.readers += 1;
-    return this.#latest(this.capacity);
-  }
-
-  /** The rows since `added` had that value. They must be read before the next `add`. */
-  peekSince(added: number): Rows<Tag> {
-    return this.#latest(Math.min(this.capacity, this.#added - added));
+  /** The latest `count` rows, or as many as it holds. */
+  rows(count = Infinity): Rows<Tag> {
+    const length = Math.min(count, this.length);
+    const first = this.#stored - length;
+    return new Rows(
+      this.#chunks.slice(first >> CHUNK_BITS),
+      first % CHUNK_ROWS,
+      this.width,
+      length,
+    );
   }
 
   /** Frees the chunks that hold none of the latest `count` rows. */
   keepLatest(count: number): void {
     const spare = this.#chunks.splice(0, Math.floor((this.#stored - count) / CHUNK_ROWS));
     this.#stored -= spare.length * CHUNK_ROWS;
-  }
-
-  #latest(count: number): Rows<Tag> {
-    const length = Math.min(count, this.#stored);
-    return new Rows([...this.#chunks], this.#stored - length, this.width, length);
   }
 
   #addChunk(): void {

@@ -4,33 +4,37 @@ import { realNow } from '../host/real-now';
 import { realTimeout } from '../host/real-timers';
 import { runInGaps } from '../thread/between-frames';
 import { systemClock } from '../thread/real-clock';
+import { finish, type Steps } from './explain/steps';
 
 /** This fits into the gaps of a thousand loops. */
 const SLICE_MS = 0.05;
-/** A job that finds no gaps takes its share of the thread this often, and this much at most. */
-const TAKE = { everyMs: 5, mostMs: 1.5 };
+const SPELL_MS = 1;
 
-/** Runs one step, and more until the time is up. Says whether the job is done. */
-export function stepFor(steps: Iterator<unknown>, ms = SLICE_MS): boolean {
-  const until = realNow() + ms;
+/** Runs one step, and more until a slice is over. Says whether the job is done. */
+export function runSlice(steps: Iterator<unknown>): boolean {
+  const until = realNow() + SLICE_MS;
   while (!steps.next().done) if (realNow() >= until) return false;
   return true;
 }
 
+export const rest = (ms: number): Promise<void> =>
+  new Promise((next) => realTimeout(next, ms, false));
+
 /**
- * Runs a job in the gaps between frames. An overloaded thread has no gaps, and that is when a
- * recording matters most, so a timer makes up the job's time to `leastShare` of the thread's.
+ * Runs about a millisecond of a job in the gaps between frames, and says whether it is done. An
+ * overloaded thread has no gaps, so what is left after `patienceMs` is run at once.
  */
-export async function inSpareTime(steps: Iterator<unknown>, leastShare: number): Promise<void> {
-  let paidUntil = realNow();
-  function* inGaps(): Generator<undefined, void> {
-    for (; !stepFor(steps); paidUntil += SLICE_MS / leastShare) yield;
+export async function runSpell(steps: Iterator<unknown>, patienceMs: number): Promise<boolean> {
+  let isDone = false;
+  function* slices(): Steps<void> {
+    for (let usedMs = 0; !isDone && usedMs < SPELL_MS; yield) {
+      const began = realNow();
+      isDone = runSlice(steps);
+      usedMs += realNow() - began;
+    }
   }
-  async function byTimer(): Promise<void> {
-    do {
-      paidUntil = realNow();
-      await new Promise<void>((next) => realTimeout(next, TAKE.everyMs, false));
-    } while (!stepFor(steps, Math.min(leastShare * (realNow() - paidUntil), TAKE.mostMs)));
-  }
-  await Promise.race([runInGaps(systemClock, inGaps()), byTimer()]);
+  const spell = slices();
+  await Promise.race([runInGaps(systemClock, spell, {}, SLICE_MS), rest(patienceMs)]);
+  finish(spell);
+  return isDone;
 }

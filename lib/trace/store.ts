@@ -3,14 +3,18 @@ import { type Ledger, MOST_ENDED_LOOPS, pastLedger, type Thread } from './explai
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
 import { finish, type Steps } from './explain/steps';
 import { seconds } from './explain/words';
-import { inSpareTime, stepFor } from './spare-time';
+import { rest, runSlice, runSpell } from './spare-time';
 
 /** However few frames are asked for, a miss needs the frames around it to find its culprit. */
 export const LEAST_CAPACITY = 32_768;
 /** The collections and samples that explain a frame arrive within this time. */
 const SETTLE_MS = 1500;
-/** On an overloaded thread, summing up takes this share of the time, and leaves out what it must. */
-const LEAST_SHARE = 0.02;
+/**
+ * Summing up rests between its spells, because a thread that never sleeps loses its core to V8's
+ * compiler and collector. Where there are no gaps it is patient, and leaves out what it must.
+ */
+const REST_MS = 4;
+const PATIENCE_MS = 30;
 /** A store that is cut down keeps this many rows of each other table for each of its frames. */
 const ROWS_PER_FRAME = 4;
 const NO_THREAD: ThreadInfo = { pid: 0, threadId: 0, originMs: 0, notes: [] };
@@ -40,7 +44,7 @@ export class Store {
   readonly afterFrame = (leavesGap: boolean): void => {
     if (!this.#job && !this.#isDue()) return;
     this.#job ??= this.#sumUp(this.tables.frames.capacity);
-    if (!leavesGap) stepFor(this.#job);
+    if (!leavesGap) runSlice(this.#job);
     else if (!this.#isInGaps) void this.#runInGaps(this.#job);
   };
 
@@ -63,7 +67,7 @@ export class Store {
   /** `share` is how many frames it may show, if other threads have the rest. */
   evidence(thread: ThreadInfo, endMs: number, share?: number): Thread {
     const evidence = evidenceOf(thread, this.tables);
-    const frames = evidence.stored.latest(share ?? this.#maxFrames);
+    const frames = this.tables.frames.rows(share ?? this.#maxFrames);
     const unexplained =
       this.#unexplained + Math.max(0, evidence.dropped - (this.past?.frames ?? 0));
     const notes = [...this.#leftOut(frames, unexplained, share), ...thread.notes];
@@ -82,21 +86,22 @@ export class Store {
 
   async #runInGaps(job: Steps<void>): Promise<void> {
     this.#isInGaps = true;
-    await inSpareTime(job, LEAST_SHARE);
+    while (!(await runSpell(job, PATIENCE_MS))) await rest(REST_MS);
     this.#isInGaps = false;
   }
 
-  /** Leaves out the frames whose evidence may still come, up to an eighth of `room`. */
+  /** A margin of frames on each side is only context, since the newest may lack some evidence. */
   *#sumUp(room: number): Steps<void> {
     const { frames, pauses, samples } = this.tables;
     [this.#pausesSeen, this.#samplesSeen] = [pauses.added, samples.added];
-    const evidence = this.evidence(NO_THREAD, NaN);
-    const { stored, dropped } = evidence;
     const counted = this.past?.frames ?? 0;
+    const margin = Math.floor(room / 8);
+    const evidence = evidenceOf(NO_THREAD, this.tables, frames.added - counted + margin);
+    const { stored, dropped } = evidence;
     const latestEnd = stored.length > 0 ? stored.get(stored.length - 1, END) : 0;
     const settled = dropped + stored.countUpTo(END, latestEnd - SETTLE_MS);
-    const upTo = Math.max(settled, frames.added - Math.floor(room / 8), counted);
-    this.past = yield* pastLedger(evidence, upTo);
+    const upTo = Math.max(settled, frames.added - margin, counted);
+    this.past = yield* pastLedger({ past: this.past, ...evidence }, upTo);
     this.#unexplained += Math.max(0, dropped - counted);
     stored.release();
     evidence.holds.release();

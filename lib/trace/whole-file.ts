@@ -1,15 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { constants, existsSync, promises as fs, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { inSpareTime } from './spare-time';
+import { runSpell } from './spare-time';
 
-/** Somebody is waiting for a save, so it gets this share even of an overloaded thread. */
-const LEAST_SHARE = 0.2;
-/** One step encodes this many characters, and one write takes this many of those blocks. */
-const BLOCK_CHARS = 16_000;
-const BLOCKS_PER_WRITE = 64;
+/** Somebody is waiting for a save, so it waits only this long for gaps. */
+const PATIENCE_MS = 4;
 
-type Pieces = Iterator<string | undefined>;
+type Pieces = Iterable<string | undefined>;
 
 /** Where the folder takes no draft, the file itself is tried: it may work, or its error names it. */
 const NO_NEW_FILES = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR'];
@@ -34,7 +31,7 @@ export function saveWhole(path: string, pieces: Pieces, draft = draftFor(path)):
 async function replace(path: string, pieces: Pieces, draft: string): Promise<void> {
   const target = await fs.realpath(path).catch(() => path);
   const old = await fs.lstat(target).catch(() => undefined);
-  const inPlace = () => fs.writeFile(path, encode(pieces));
+  const inPlace = () => fs.writeFile(path, textOf(pieces));
   // A pipe, a device or a link to nothing has no contents to keep, and must stay what it is.
   if (old && !old.isFile()) return inPlace();
   if (old) await fs.access(target, constants.W_OK);
@@ -43,7 +40,7 @@ async function replace(path: string, pieces: Pieces, draft: string): Promise<voi
   });
   if (!file) return inPlace();
   try {
-    await fs.writeFile(file, encode(pieces)).finally(() => file.close());
+    await fs.writeFile(file, textOf(pieces)).finally(() => file.close());
     // The umask has taken bits from the mode. A file system that has no modes refuses.
     if (old) await fs.chmod(draft, old.mode).catch(() => {});
     // A file that is mounted into a container, or open on Windows, can be written but not replaced.
@@ -53,22 +50,17 @@ async function replace(path: string, pieces: Pieces, draft: string): Promise<voi
   }
 }
 
-/** Makes the file's bytes between frames, and no faster than they are written. */
-async function* encode(pieces: Pieces): AsyncGenerator<Buffer> {
-  const blocks: Buffer[] = [];
-  let isDone = false;
-  function* fill(): Generator<undefined, void> {
-    for (let text = ''; !isDone && blocks.length < BLOCKS_PER_WRITE; yield) {
-      const piece = pieces.next();
-      isDone = piece.done === true;
-      text += piece.value ?? '';
-      if (!isDone && text.length < BLOCK_CHARS) continue;
-      blocks.push(Buffer.from(text));
-      text = '';
+/** Makes the file's text between frames, and no faster than it is written. */
+async function* textOf(pieces: Pieces): AsyncGenerator<string> {
+  let text = '';
+  function* gather(): Generator<undefined> {
+    for (const piece of pieces) {
+      if (piece) text += piece;
+      yield;
     }
   }
-  while (!isDone) {
-    await inSpareTime(fill(), LEAST_SHARE);
-    yield Buffer.concat(blocks.splice(0));
+  for (let steps = gather(), isDone = false; !isDone; text = '') {
+    isDone = await runSpell(steps, PATIENCE_MS);
+    if (text) yield text;
   }
 }

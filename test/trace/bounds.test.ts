@@ -35,7 +35,7 @@ function writeJournal(folder, threadId, frames, lateMs) {
     addFrame(tables, count, lateMs(count));
     if (count % 128 > 0 && count < frames) continue;
     const progress = { thread: { ...THREAD, threadId }, frames: count };
-    batches.push(encodeBatch(progress, [['frames', tables.frames.peekSince(written)]], numbers));
+    batches.push(encodeBatch(progress, [['frames', tables.frames.rows(count - written)]], numbers));
     written = count;
   }
   writeFileSync(join(folder, `${process.pid}-${threadId}-0.000000000`), Buffer.concat(batches));
@@ -73,6 +73,22 @@ test('of more ended threads than it can keep, the mildest go, and a note says so
   });
   expect([threads.length, threads[0].threadId]).toEqual([1000, 11]);
   expect(threads.flatMap(({ notes }) => notes).join()).toMatch(/^10 threads .* 2.0 ms late/);
+});
+
+test('misses that queued behind one pause are all counted, under its culprit', () => {
+  const store = new Store(1000);
+  const { frames, pauses } = store.tables;
+  pauses.add('minor', [100, 104]);
+  for (let id = 1; id <= 300; id++) {
+    const row = Array(frames.width).fill(0);
+    row[START] = row[END] = 104 + id / 500;
+    row[FRAME.latenessMs] = row[START] - (100 + id / 200);
+    [row[FRAME.scale], row[FRAME.miss], row[FRAME.periodMs]] = [1, 2, 16];
+    frames.add({ id, name: undefined, base: 0 }, row);
+  }
+  const { totals, culprits } = finish(summarize(finish(survey([store.evidence(THREAD, NaN)]))));
+  expect(totals.misses).toBe(300);
+  expect(culprits).toMatchObject([{ kind: 'gc', stalls: 1, misses: 300 }]);
 });
 
 test('a frame that leaves a gap does no summing up, and what is lost for that is told', async () => {

@@ -48,7 +48,7 @@ test('the old file stays whole during a save, and after one that fails', async (
   }
   await expect(saveWhole(path, pieces())).rejects.toThrow('boom');
   expect([seen, read(), readdirSync(folder)]).toEqual([['old'], 'old', ['ticks.csv']]);
-  await saveWhole(path, ['new'].values());
+  await saveWhole(path, ['new']);
   expect(read()).toBe('new');
 });
 
@@ -60,7 +60,7 @@ test.skipIf(process.platform === 'win32')(
     for (const target of ['ticks.csv', 'missing.csv']) {
       const link = join(folder, `to-${target}`);
       symlinkSync(target, link);
-      await saveWhole(link, ['new'].values());
+      await saveWhole(link, ['new']);
       expect(lstatSync(link).isSymbolicLink()).toBe(true);
       expect(readFileSync(join(folder, target), 'utf8')).toBe('new');
     }
@@ -70,5 +70,5 @@ test.skipIf(process.platform === 'win32')(
 
 test('the error for a missing folder names the file, and not its draft', async () => {
   const path = join(scratchFolder(), 'no', 'ticks.csv');
-  await expect(saveWhole(path, [''].values())).rejects.toMatchObject({ code: 'ENOENT', path });
+  await expect(saveWhole(path, [''])).rejects.toMatchObject({ code: 'ENOENT', path });
 });

@@ -74,7 +74,9 @@ export class JournalWriter {
       if (this.#partBytes >= PART_BYTES || realNow() - this.#lastWrite > STALE_MS) this.#endPart();
       const { thread, tables } = this.#recorder;
       const progress = { thread, frames: tables.frames.added, endMs };
-      const batch = encodeBatch(progress, this.#takeRows(), this.#tagNumbers);
+      const taken = this.#takeRows();
+      const batch = encodeBatch(progress, taken, this.#tagNumbers);
+      for (const [, rows] of taken) rows.release();
       this.#file ??= openSync(this.#pathOf(this.#part), 'w');
       writeFileSync(this.#file, batch);
       this.#partBytes += batch.length;
@@ -91,7 +93,7 @@ export class JournalWriter {
   #takeRows(): [TableName, Rows<unknown>][] {
     const tables = Object.entries(this.#recorder.tables) as [TableName, Ring<unknown>][];
     return tables.map(([name, ring]) => {
-      const rows = ring.peekSince(this.#written.get(name) ?? 0);
+      const rows = ring.rows(ring.added - (this.#written.get(name) ?? 0));
       this.#written.set(name, ring.added);
       return [name, rows];
     });

@@ -1,6 +1,6 @@
 // Sums up a thread's frames from the first, so that they need not all be kept.
 
-import { type Evidence, FRAME, type Loop, REAL_TIME } from '../evidence';
+import { type Evidence, FRAME, type Loop, MISSES, REAL_TIME, START } from '../evidence';
 import { type ExplainedFrame, Explainer, frameAt } from './frames';
 import { guiltyLoop, type LateFrame, MOST_GROUPS, mostHarmFirst, Stalls } from './stalls';
 import { ROWS_PER_STEP, type Steps, sorted } from './steps';
@@ -8,6 +8,9 @@ import { ThreadTime } from './thread-time';
 
 /** Of the loops that no longer run, this many keep totals of their own. */
 export const MOST_ENDED_LOOPS = 1000;
+
+/** A miss is at least four times this late. */
+const TOGETHER_MS = 0.25;
 
 /** A thread's evidence, with the ledger of its first frames if there is one. That never changes. */
 export type Thread = Evidence & { past?: Ledger | undefined };
@@ -48,9 +51,15 @@ export class Ledger {
     const { past, dropped } = thread;
     const ledger = past ? yield* past.#copy() : new Ledger();
     const explainer = new Explainer(thread, yield* ThreadTime.byBase(thread));
-    for (let row = Math.max(0, ledger.frames - dropped); row < frames - dropped; row++) {
+    const to = frames - dropped;
+    for (let row = Math.max(0, ledger.frames - dropped), sharedTo = 0; row < to; row++) {
+      const frame = ledger.#addRow(thread, row >= sharedTo ? explainer : undefined, row);
+      if (frame?.miss) {
+        sharedTo = endOfQueue(thread, row, to);
+        ledger.addDelay({ frame, miss: frame.miss, index: dropped + row }, sharedTo - row);
+      }
       // A miss takes far longer than a punctual frame.
-      if (ledger.#addRow(thread, explainer, row) || row % ROWS_PER_STEP === 0) yield;
+      if (frame || row % ROWS_PER_STEP === 0) yield;
     }
     ledger.frames = frames;
     for (const totals of ledger.loops.values()) {
@@ -60,8 +69,8 @@ export class Ledger {
     return [ledger, explainer];
   }
 
-  addDelay(late: LateFrame): void {
-    const addedMs = this.stalls.add(late);
+  addDelay(late: LateFrame, misses = 1): void {
+    const addedMs = this.stalls.add(late, misses);
     const guilty = guiltyLoop(late);
     if (guilty) this.totalsOf(guilty).causedMs += addedMs;
   }
@@ -69,7 +78,7 @@ export class Ledger {
   totalsOf(loop: Loop): LoopTotals {
     let totals = this.loops.get(loop);
     if (totals) return totals;
-    totals = { ...NO_FRAMES };
+    totals = Object.assign({}, NO_FRAMES);
     this.loops.set(loop, totals);
     this.loopCount = Math.max(this.loopCount, loop.id);
     return totals;
@@ -107,30 +116,32 @@ export class Ledger {
     }
   }
 
-  /** Says whether the frame was a miss. */
-  #addRow(thread: Evidence, explainer: Explainer, row: number): boolean {
+  /** Gives the frame if it is a miss, and there is an explainer. */
+  #addRow(thread: Evidence, explainer: Explainer | undefined, row: number) {
     const { stored, dropped } = thread;
     const totals = this.totalsOf(stored.tag(row));
     totals.first ??= frameAt(stored, row);
     if (totals.first.loop.base === REAL_TIME) this.first ??= totals.first;
     const isMiss = stored.get(row, FRAME.miss) > 0;
-    const frame = isMiss ? explainer.frameAt(stored, row, lastOf(totals, thread)) : undefined;
+    const frame = isMiss ? explainer?.frameAt(stored, row, lastOf(totals, thread)) : undefined;
     totals.last = frame;
     totals.lastIndex = dropped + row;
     totals.frames += 1;
     totals.elapsedMs += stored.get(row, FRAME.deltaMs);
     totals.ticks += stored.get(row, FRAME.ticks);
     const droppedTicks = stored.get(row, FRAME.droppedTicks);
-    if (!isMiss && !droppedTicks) return false;
-    for (const sums of [totals, this]) {
-      sums.misses += Number(isMiss);
-      sums.skipped += stored.get(row, FRAME.skipped);
-      sums.droppedTicks += droppedTicks;
-    }
-    if (frame?.miss) this.addDelay({ frame, miss: frame.miss, index: totals.lastIndex });
-    return isMiss;
+    if (!isMiss && !droppedTicks) return undefined;
+    const skipped = stored.get(row, FRAME.skipped);
+    totals.misses += Number(isMiss);
+    totals.skipped += skipped;
+    totals.droppedTicks += droppedTicks;
+    this.misses += Number(isMiss);
+    this.skipped += skipped;
+    this.droppedTicks += droppedTicks;
+    return frame;
   }
 
+  /** A spread would give each copy a shape of its own, and have V8 compile the readers again. */
   *#copy(): Steps<Ledger> {
     const copy: Ledger = Object.assign(new Ledger(), this, {
       loops: new Map(),
@@ -138,15 +149,35 @@ export class Ledger {
     });
     copy.stalls.worst = [...this.stalls.worst];
     for (const [key, group] of this.stalls.groups) {
-      copy.stalls.groups.set(key, { ...group });
+      copy.stalls.groups.set(key, Object.assign({}, group));
       yield;
     }
     for (const [loop, totals] of this.loops) {
-      copy.loops.set(loop, { ...totals });
+      copy.loops.set(loop, Object.assign({}, totals));
       yield;
     }
     return copy;
   }
+}
+
+/**
+ * In a crowd, one short pause makes hundreds of frames late, and to explain each would make more of
+ * them so. Harmless misses that ran straight after one waited for the same thing, and share its
+ * culprit. Gives the first row that does not.
+ */
+function endOfQueue({ stored }: Evidence, first: number, to: number): number {
+  if (stored.tag(first).base !== REAL_TIME) return first + 1;
+  const mostMs = stored.get(first, FRAME.latenessMs);
+  for (let row = first; row < to; row++) {
+    const lateMs = stored.get(row, FRAME.latenessMs);
+    const isAlike =
+      Math.abs(stored.get(row, START) - stored.get(first, START)) < TOGETHER_MS &&
+      stored.get(row, FRAME.miss) > MISSES.indexOf('overrun') &&
+      lateMs < Math.min(mostMs + TOGETHER_MS, stored.get(row, FRAME.periodMs)) &&
+      stored.get(row, FRAME.skipped) + stored.get(row, FRAME.droppedTicks) === 0;
+    if (!isAlike) return Math.max(row, first + 1);
+  }
+  return to;
 }
 
 function lastOf({ last, lastIndex }: LoopTotals, { stored, dropped }: Evidence) {

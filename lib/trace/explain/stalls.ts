@@ -95,10 +95,10 @@ export class Stalls {
   }
 
   /** Gives the delay that this adds: none for the time in which another frame was waiting too. */
-  add(late: LateFrame): number {
+  add(late: LateFrame, misses: number): number {
     const { frame, miss } = late;
     const key = groupKey(late);
-    const group = this.groups.get(key) ?? { ...NO_HARM, key, worst: late, latest: undefined };
+    const group = this.groups.get(key) ?? { key, worst: late, latest: undefined, ...NO_HARM };
     this.groups.set(key, group);
     const { latest } = group;
     const isSameBase = latest?.worst.frame.loop.base === frame.loop.base;
@@ -107,13 +107,13 @@ export class Stalls {
     const stall: Stall = {
       start: Math.min(miss.delay.start, before?.start ?? Infinity),
       end: Math.max(miss.delay.end, before?.end ?? -Infinity),
-      misses: (before?.misses ?? 0) + 1,
+      misses: (before?.misses ?? 0) + misses,
       worst: before && worstFirst(before.worst, late) <= 0 ? before.worst : late,
     };
     const addedMs = lengthOf(stall) - lengthOf(before);
     group.latest = stall;
     group.stalls += before ? 0 : 1;
-    group.misses += 1;
+    group.misses += misses;
     group.totalMs += addedMs;
     group.costlyMs += costlyLengthOf(stall) - costlyLengthOf(before);
     group.skipped += frame.skipped;
