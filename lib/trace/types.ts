@@ -31,7 +31,7 @@ export type Culprit =
   /** The loop's own frame number `count`. It is `waiting` if most of that went to an `await`. */
   | ({ kind: 'work'; count?: number; waiting?: true } & Partial<Site> & Partial<Ticks>)
   /** Other loops' frames. It names the loop whose frame was longest, and that frame. */
-  | ({ kind: 'loop'; name: string | undefined; loop: number; count: number } & Partial<Site> &
+  | ({ kind: 'loop'; name: string | undefined; loop: number; count?: number } & Partial<Site> &
       Partial<Ticks>)
   /** It is only `likely` if frames were slow while V8 was marking, and no profile shows why. */
   | { kind: 'gc'; collection: Collection; likely?: true }

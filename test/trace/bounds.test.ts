@@ -77,14 +77,16 @@ test('of more ended threads than it can keep, the mildest go, and a note says so
 
 test('misses that queued behind one pause are all counted, under its culprit', () => {
   const store = new Store(1000);
-  const { frames, pauses } = store.tables;
+  const { frames, holds, pauses } = store.tables;
   pauses.add('minor', [100, 104]);
   for (let id = 1; id <= 300; id++) {
     const row = Array(frames.width).fill(0);
     row[START] = row[END] = 104 + id / 500;
     row[FRAME.latenessMs] = row[START] - (100 + id / 200);
     [row[FRAME.scale], row[FRAME.miss], row[FRAME.periodMs]] = [1, 2, 16];
-    frames.add({ id, name: undefined, base: 0 }, row);
+    const loop = { id, name: undefined, base: 0 };
+    frames.add(loop, row);
+    holds.add(loop, [row[START], row[END], 0, 1, 0, 0]);
   }
   const { totals, culprits } = finish(summarize(finish(survey([store.evidence(THREAD, NaN)]))));
   expect(totals.misses).toBe(300);
