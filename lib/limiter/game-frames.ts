@@ -155,7 +155,12 @@ export class GameFrames {
 
   /** Apart from `#finish`, whose every call would otherwise allocate for this closure. */
   #finishAfter(pending: Promise<unknown>, frame: Frame) {
-    return pending.then(() => this.#finish(frame));
+    const wasPaused = this.#loop.paused;
+    return pending.then(() => {
+      // A pause that comes while a tick is awaited is like one between two slices.
+      if (this.#slices && this.#loop.paused && !wasPaused) this.#leaveRest();
+      return this.#finish(frame);
+    });
   }
 
   #chooseNext(frame: Frame): 'tick' | 'yield' | 'render' {

@@ -56,6 +56,8 @@ export class OriginTicks implements TickPlan {
   private readonly frames: FrameLoop;
   /** Ticks up to `lastTick` that have not run. */
   private behind = 0;
+  /** How far the last frame moved the frames back, in steps. `earlier` takes that for time. */
+  private shifted = 0;
 
   /** `keepsPhase` is false where something else sets the frames' phase. */
   constructor(
@@ -77,6 +79,7 @@ export class OriginTicks implements TickPlan {
     // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
     // a long one could have more ticks than it may run.
     const lagMs = this.keepsPhase ? grid.lagMs(this.frames.schedule.rate, deadline) : 0;
+    this.shifted = lagMs / account.rate.periodMs;
     if (lagMs > 0) this.limiter.shift(-lagMs);
     return ticks;
   }
@@ -98,7 +101,7 @@ export class OriginTicks implements TickPlan {
     }
     const older = Math.max(
       behind,
-      wholePeriods(account.owed + account.earlier, account.rate.periodMs),
+      wholePeriods(account.owed + account.earlier - this.shifted, account.rate.periodMs),
     );
     const unusedNumbers = latest >= lastTick ? latest - lastTick + behind : latest;
     return Math.min(due + older, unusedNumbers);

@@ -34,7 +34,7 @@ export class TickGrid {
     const point = Math.floor(reachedMs / rate.periodMs);
     const latest = Math.max(0, point);
     let before = newRate || latest < this.latest ? 0 : this.latest;
-    if (interrupted || before !== this.latest) {
+    if (interrupted || newRate || before !== this.latest) {
       before = Math.max(before, Math.floor((reachedMs - stepMs) / rate.periodMs));
     }
     const sinceTickMs = deadline - ticks.deadline(point);

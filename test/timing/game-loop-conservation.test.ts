@@ -7,7 +7,7 @@ import { simulatedSource } from './simulated-source';
 /** What can happen to a game: the values to try, and how to apply one. */
 const EVENTS = {
   tickRate: [[2, 30, '60000/1001', 128], ({ loop }, rate) => (loop.logic.tickRate = rate)],
-  timeScale: [[0, 0.5, 1, 3], ({ loop, isFree }, n) => (loop.logic.timeScale = isFree ? n : 1)],
+  timeScale: [[0, 0.5, 1, 3], ({ loop, tiedTo }, n) => (loop.logic.timeScale = tiedTo ? 1 : n)],
   fps: [[3, 30, 144], ({ loop }, fps) => (loop.limiter.fps = fps)],
   cap: [[null, 1, 24], ({ loop }, fps) => loop.limiter.setCap('battery', fps)],
   pause: [['loop', 'clock'], (game, name) => game[name].pause()],
@@ -47,7 +47,7 @@ const games = fc.record({
     { maxTicksPerFrame: Infinity },
   ),
   pacing: fc.constantFrom('timer', 'timer', 'lead', 'source', 'display'),
-  isLockstep: fc.constantFrom(false, false, true),
+  tiedTo: fc.constantFrom(undefined, undefined, 'lockstep', 'origin'),
   isAsync: fc.boolean(),
 });
 
@@ -63,12 +63,13 @@ class Game {
   due = 0;
   countedUntil = 0;
   byHand = 0;
+  slack = 0;
   longestStallMs = 0;
   /** The time spent in ticks since the event loop last turned, and the most that it has been. */
   heldMs = 0;
   longestHeldMs = 0;
 
-  constructor({ bound, pacing, isLockstep, isAsync, ...rates }) {
+  constructor({ bound, pacing, tiedTo, isAsync, ...rates }) {
     const update = (_, tick) => {
       this.ticks.push(tick);
       this.base.advance(this.tickMs);
@@ -81,7 +82,7 @@ class Game {
         this.heldMs = 0;
         callback(report);
       });
-    this.isFree = !isLockstep;
+    this.tiedTo = tiedTo;
     this.source = pacing === 'source' ? simulatedSource(this.base) : undefined;
     this.loop = new GameLoop({
       ...rates,
@@ -90,14 +91,19 @@ class Game {
       source: this.source,
       leadMs: pacing === 'lead' ? 3 : 0,
       display: pacing === 'display' ? new DisplayPacer() : undefined,
-      isTickReady: isLockstep ? () => !this.isSilent : undefined,
+      origin: tiedTo === 'origin' ? -100_000 : undefined,
+      isTickReady: tiedTo === 'lockstep' ? () => !this.isSilent : undefined,
       update: isAsync ? async (stepMs, tick) => update(stepMs, tick) : update,
       render: () => {
         this.base.advance(this.renderMs);
         for (const event of this.inRender.splice(0)) this.apply(event);
       },
     }).start();
-    if (pacing === 'display') this.leaveOutShifts();
+    // With an origin, the first frame has the ticks of its whole period.
+    this.countedUntil = this.loop.limiter.loop.schedule.lastDeadline;
+    // A frame that starts early runs its ticks early, and a change of rate leaves them so.
+    if (pacing === 'lead') this.slack = 1.2;
+    if (pacing === 'display' && tiedTo !== 'origin') this.leaveOutShifts();
   }
 
   /** A display moves the frames into its phase, and so that no stutter shows, the game moves too. */
@@ -118,6 +124,10 @@ class Game {
   }
 
   apply({ name, value }) {
+    // With an origin, a pause leaves a gap in the ticks that reaches back to the last frame.
+    if (this.tiedTo === 'origin' && name === 'pause' && value === 'loop') return undefined;
+    // It also begins each new rate on that rate's own grid, which is up to a tick off.
+    if (this.tiedTo === 'origin' && name === 'tickRate') this.slack += 1;
     this.count();
     return EVENTS[name][1](this, value);
   }
@@ -128,9 +138,9 @@ class Game {
   }
 
   async step() {
-    if (this.loop.state !== 'paused' || this.isStepping) return;
+    if (this.loop.state !== 'paused' || this.isStepping || this.tiedTo === 'origin') return;
     this.isStepping = true;
-    this.byHand += Number(this.isFree || !this.isSilent);
+    this.byHand += Number(!this.tiedTo || !this.isSilent);
     await this.loop.step();
     this.isStepping = false;
   }
@@ -161,14 +171,17 @@ test('time that passes is simulated, or dropped beyond the bound, and the thread
     // Lockstep works off what it owes at twice the rate.
     const missing = () => {
       game.count();
-      return game.due + game.byHand - loop.tick - loop.logic.droppedTicks;
+      return game.due + game.byHand - game.ticks.length - loop.logic.droppedTicks;
     };
     await base.runFor(300);
-    if (options.isLockstep) await base.runFor(Math.max(0, missing()) * 35);
+    const isLockstep = options.tiedTo === 'lockstep';
+    if (isLockstep) await base.runFor(Math.max(0, missing()) * 35);
     // What is left is the part of a tick in `alpha`, and the time since the last frame.
-    expect(missing()).toBeGreaterThan(options.isLockstep || options.pacing === 'lead' ? -2 : -0.3);
-    expect(missing()).toBeLessThan(2.6);
-    expect(game.ticks).toEqual(game.ticks.map((_, index) => index + 1));
+    expect(missing()).toBeGreaterThan((isLockstep ? -2 : -0.3) - game.slack);
+    expect(missing()).toBeLessThan(2.6 + game.slack);
+    if (options.tiedTo !== 'origin') {
+      expect(game.ticks).toEqual(game.ticks.map((_, index) => index + 1));
+    }
 
     const { maxCatchUpMs, maxTicksPerFrame } = options.bound;
     const isUnbounded = (maxCatchUpMs ?? maxTicksPerFrame) === Infinity;
@@ -184,6 +197,8 @@ test('with the default bound, only an overload or a long stall drops time', () =
     script.filter(({ name, value }) => !(name in { tickMs: 1, speed: 1 }) && value !== 700),
   );
   const property = fc.asyncProperty(games, mild, async (options, script) => {
+    // At the lowest frame rate, a display's move into phase can take such a frame past the bound.
+    fc.pre(options.pacing !== 'display' || options.tiedTo !== 'origin');
     const game = new Game({ ...options, bound: {} });
     for (const event of script) {
       // Stalls that follow each other would be one long one.

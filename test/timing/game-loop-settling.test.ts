@@ -10,6 +10,11 @@ const CHANGES = {
   cap: [[null, 5, 30], ({ loop }, fps) => loop.limiter.setCap('battery', fps)],
   tickRate: [[20, 60, 120], ({ loop }, tickRate) => Object.assign(loop.logic, { tickRate })],
   halted: [[true, false], ({ loop }, halted) => Object.assign(loop.logic, { halted })],
+  fastForward: [
+    [true, false],
+    ({ loop, origin }, on) =>
+      Object.assign(loop.logic, { fastForward: on && origin === undefined }),
+  ],
   pause: [['loop', 'clock'], (parts, name) => parts[name].pause()],
   resume: [['loop', 'clock'], (parts, name) => parts[name].resume()],
   reset: [[undefined], ({ loop }) => loop.limiter.reset()],
@@ -46,7 +51,7 @@ test('whatever was done to a loop, it soon runs as a new one would', () => {
     };
     const { loop, frames } = setUp({ ...options, clock, render });
     for (const { name, value, inFrame, waitMs } of changes) {
-      const apply = () => CHANGES[name][1]({ base, clock, loop }, value);
+      const apply = () => CHANGES[name][1]({ base, clock, loop, origin: options.origin }, value);
       if (inFrame) pending.push(apply);
       else apply();
       await base.runFor(waitMs);
@@ -54,7 +59,7 @@ test('whatever was done to a loop, it soon runs as a new one would', () => {
     }
     clock.resume();
     loop.resume();
-    loop.logic.halted = false;
+    Object.assign(loop.logic, { halted: false, fastForward: false });
     loop.limiter.setCap('battery', null);
     await base.runFor(500);
 

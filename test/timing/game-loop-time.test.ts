@@ -175,6 +175,18 @@ describe('slow ticks', () => {
 });
 
 describe('a pause', () => {
+  test('while a tick is awaited leaves the rest of the frame owed', async () => {
+    const clock = new VirtualClock();
+    const { loop } = setUp({ tickRate: 50, fps: 10, clock, update: () => sleep(2, { clock }) });
+    await clock.runFor(103);
+    loop.pause();
+    await clock.runFor(1000);
+    expect(loop.tick).toBe(2);
+    loop.resume();
+    await clock.runFor(150);
+    expect([loop.tick, loop.logic.droppedTicks]).toEqual([10, 0]);
+  });
+
   test.each([
     ['keeps the time that was played', () => {}, 20],
     ['and then a reset() forgets it', (loop) => loop.limiter.reset(), 0],
@@ -209,6 +221,7 @@ describe('a change of rate', () => {
     [{ tickRate: 1, maxTicksPerFrame: 5 }, { timeScale: 100 }, 100],
     [{ tickRate: 1, fps: 60 }, { tickRate: 20 }, 20],
     [{ tickRate: 1, origin: 0 }, { tickRate: 20 }, 20],
+    [{ tickRate: 1, origin: 0, fps: 60 }, { tickRate: 20 }, 20],
     [{ tickRate: 1, isTickReady: () => true }, { tickRate: 20 }, 20],
   ])('from %o to %o, 900 ms into a period, brings no burst', async (options, change, ticks) => {
     const update = vi.fn();
