@@ -445,8 +445,7 @@ describe.each(BROWSERS)('in %s', (browser) => {
   test('the page leads with a stuck loop, by its name', async (context) => {
     const page = await open(context, hung);
     const [first] = await textsOf(page, '#lead p:first-child.stuck');
-    expect(first).toContain(MARKUP);
-    expect(first).toMatch(/has been stuck in frame 3 for [\d.]+ s/);
+    expect(first).toContain(`${MARKUP} has been stuck in frame 3 for `);
     expect(await page.$('img')).toBe(null);
   });
 

@@ -32,8 +32,8 @@ const datasets: ChartDataset<'scatter', Point[]>[] = [
   ...Object.values(KINDS).map(({ shape }) => ({
     data: [],
     pointStyle: shape,
-    pointRadius: 4.5,
-    pointHoverRadius: 7,
+    pointRadius: shape === 'star' ? 9 : 4.5,
+    pointHoverRadius: 9,
     pointHitRadius: 12,
     borderWidth: 1.5,
     clip: false as const,

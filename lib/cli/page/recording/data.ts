@@ -46,7 +46,8 @@ export function sentenceOf(miss: Miss): string {
 
 /** The frames of its loop whose counts are within `reach` of its own. */
 export function framesAround({ loop, count }: Frame, reach: number): Frame[] {
-  return framesOf(loop).filter((near) => Math.abs(near.count - count) <= reach);
+  const counts = Array.from({ length: 2 * reach + 1 }, (_, at) => count - reach + at);
+  return counts.flatMap((near) => loops.get(loop)?.get(near) ?? []);
 }
 
 /** Worst first. One stall makes every loop late, and a loop that catches up is late many times. */
@@ -65,7 +66,7 @@ export function stallsOf(misses: Miss[]): Stall[] {
   return stalls.sort((a, b) => b.worst.latenessMs - a.worst.latenessMs);
 }
 
-/** The culprits of these misses alone, each with its index in `data.culprits`, in that order. */
+/** The culprits of these misses alone, each with its index in `data.culprits`. Costly ones lead. */
 export function culpritsOf(misses: Miss[]): [number, PageCulprit][] {
   const totals = new Map<number, PageCulprit>();
   for (const { worst, misses: count } of stallsOf(misses)) {
@@ -77,7 +78,7 @@ export function culpritsOf(misses: Miss[]): [number, PageCulprit][] {
     total.totalMs += worst.latenessMs;
     totals.set(worst.culprit, total as PageCulprit);
   }
-  return [...totals].sort(([a], [b]) => a - b);
+  return [...totals].sort(([, a], [, b]) => +!a.advice - +!b.advice || b.totalMs - a.totalMs);
 }
 
 /** A mark for each frame of this loop that caused some of these misses. It leads to the worst of them. */
