@@ -1,6 +1,7 @@
 // Whether a recording's memory stays flat, while loops and workers come and go.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { setTimeout as delay } from 'node:timers/promises';
 import { FrameLimiter } from 'frame-pacer';
 import { recordFrames } from 'frame-pacer/trace';
 import { COMMAND, collectGarbage, printTable, target } from './support';
@@ -8,8 +9,6 @@ import { COMMAND, collectGarbage, printTable, target } from './support';
 const MOST_MB = { within: 40, command: 250 };
 const MATCH = `const limiter = new (require('frame-pacer').FrameLimiter)({ fps: Infinity });
   while (limiter.waitSync().count < 20_000); limiter.stop();`;
-const PRINT_PEAK = `--import=data:text/javascript,import { isMainThread } from 'node:worker_threads';
-  if (isMainThread) process.on('exit', () => console.log(process.resourceUsage().maxRSS))`;
 
 function withinMb(frames: number): number {
   const recording = recordFrames();
@@ -26,12 +25,19 @@ function withinMb(frames: number): number {
   return (heapUsed + arrayBuffers) / 1e6;
 }
 
-function commandMb(matches: number): number {
+/** The peak of the process that holds the recording. */
+async function commandMb(matches: number): Promise<number> {
   const server = `(function next(left) {
     if (left) new worker_threads.Worker(${JSON.stringify(MATCH)}, { eval: true }).on('exit', () => next(left - 1));
   })(${matches})`;
-  const args = [PRINT_PEAK, ...COMMAND, '-e', server];
-  return Number(execFileSync(process.execPath, args, { stdio: 'pipe' })) / 1000;
+  const command = spawn(process.execPath, [...COMMAND, '-e', server], { stdio: 'ignore' });
+  const reporter = new RegExp(`^ *${command.pid} +(\\d+) .*report\\.js$`, 'm');
+  let peakKb = 0;
+  for (; (command.exitCode ?? command.signalCode) === null; await delay(100)) {
+    const list = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,rss=,args='], { encoding: 'utf8' });
+    peakKb = Math.max(peakKb, Number(reporter.exec(list)?.[1] ?? 0));
+  }
+  return peakKb / 1000 || NaN;
 }
 
 const rows = [['', 'MB']];
@@ -40,5 +46,7 @@ function add(name: string, megabytes: number, most: number): void {
   target(name, megabytes, most);
 }
 add('`recordFrames()`, 10 million frames: heap and buffers', withinMb(1e7), MOST_MB.within);
-add('The command, 150 workers: peak resident', commandMb(150), MOST_MB.command);
-printTable('Memory', 'A loop lasts 1,000 frames, and a worker 20,000.', rows);
+commandMb(150).then((megabytes) => {
+  add('The command, 150 workers: peak resident', megabytes, MOST_MB.command);
+  printTable('Memory', 'A loop lasts 1,000 frames, and a worker 20,000.', rows);
+});

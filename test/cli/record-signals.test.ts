@@ -18,7 +18,9 @@ const PROGRAM = `${REQUIRE}
   });
   ${loop('room', "console.log(['up', process.pid, process.ppid, 'ok'].join(' '))")}`;
 
+/** It closes its terminal, since Node would abort on exit if that had hung up. */
 const ENDS_SLOWLY = `${REQUIRE}
+  process.on('exit', () => [0, 1, 2].forEach((fd) => require('node:fs').closeSync(fd)));
   for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => setTimeout(process.exit, 100, 7));
   ${loop('room', "console.log('up 0 0 ok')")}`;
 

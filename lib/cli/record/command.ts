@@ -7,7 +7,7 @@ import { draftFor } from '../../trace/whole-file';
 import { HELP, readRecordOptions } from './options';
 import { endLike, runProgram } from './program';
 import { cleanUp, type ReportJob, recordingEnvironment } from './settings';
-import { ECHO_MS, ENDING, IS_WINDOWS } from './signals';
+import { ECHO_MS, ENDING, IS_WINDOWS, outliveTerminal } from './signals';
 import { Witness } from './witness';
 
 /** As it would be typed. */
@@ -47,6 +47,7 @@ function giveUpIfAskedTwice(giveUp: () => void): void {
 export async function recordCommand(args: string[]): Promise<void> {
   const options = readRecordOptions(args);
   if (!options) return console.log(HELP);
+  outliveTerminal();
   const { commandLine, out, maxFrames, profile } = options;
   const output = out === undefined ? undefined : { path: out, draft: draftFor(out) };
 

@@ -9,7 +9,7 @@ import { formatOf } from '../../trace/save';
 import { saveWhole } from '../../trace/whole-file';
 import { JournalReader } from './journal-reader';
 import { cleanUp, type ReportJob } from './settings';
-import { PASSED_ON } from './signals';
+import { outliveTerminal, PASSED_ON } from './signals';
 import { formatRecording } from './text';
 
 /** The file comes first, because printing to a terminal or a pipe can fail, or block for good. */
@@ -34,6 +34,7 @@ async function report(job: ReportJob): Promise<void> {
 }
 
 for (const signal of PASSED_ON) process.on(signal, () => {});
+outliveTerminal();
 // The program must win whenever both want a core.
 setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 report(JSON.parse(process.env.REPORT_JOB as string)).catch((error: Error) => {

@@ -1,3 +1,6 @@
+import { closeSync } from 'node:fs';
+import { isatty } from 'node:tty';
+
 export const IS_WINDOWS = process.platform === 'win32';
 
 /** These ask a process to end. */
@@ -9,3 +12,11 @@ export const PASSED_ON: NodeJS.Signals[] = IS_WINDOWS ? ENDING : [...ENDING, 'SI
 
 /** A launcher such as npx passes on a Ctrl+C that its child has had already, within this time. */
 export const ECHO_MS = 250;
+
+/** Node restores a terminal's settings as it exits, and aborts if the terminal has hung up. */
+export function outliveTerminal(): void {
+  const terminals = [0, 1, 2].filter((fd) => isatty(fd));
+  process.on('exit', () => {
+    for (const fd of terminals) if (!isatty(fd)) closeSync(fd);
+  });
+}
