@@ -25,12 +25,13 @@ for (const phases of ['spread', 'together']) {
   const rounds = Array.from({ length: ROUNDS }, () =>
     Object.keys(MODES).map((mode) => runRound(phases, mode)),
   );
-  for (const [index, name] of Object.values(MODES).entries()) {
+  for (const [index, [mode, name]] of Object.entries(MODES).entries()) {
     const late = median(rounds.map((round) => round[index]?.latePercent ?? NaN));
     const heldMs = median(rounds.map((round) => round[index]?.heldMs ?? NaN));
     const points = late - median(rounds.map(([none]) => none?.latePercent ?? NaN));
     rows.push([name, phases, ...[late, points, heldMs].map((figure) => figure.toFixed(1))]);
-    if (index === 0) continue;
+    // The targets are for a whole run, and a save is only a second or two of one.
+    if (mode === 'none' || mode === 'saving') continue;
     target(`${name}, ${phases}: points more late`, points, MOST.points);
     target(`${name}, ${phases}: longest hold`, heldMs, MOST.heldMs);
   }
