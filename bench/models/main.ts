@@ -1,8 +1,8 @@
 // Runs the real wait policy on models of other systems' timers.
 
 import { formatTable } from '../../lib/cli/table';
-import { bestFixed, simulateAsync, simulateBlocking } from './simulate';
-import { TIMER_MODELS } from './timer-models';
+import { bestFixed, simulateAsync, simulateBlocking } from '../../sim/os/simulate';
+import { TIMER_MODELS } from '../../sim/os/timer-models';
 
 const RATES = [30, 60, 144, 240, 500, 1000];
 const OTHER_WORK = 0.1;

@@ -2,9 +2,9 @@
 
 import { FrameLimiter } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
-import { Noise } from './noise';
+import { Noise } from '../../sim/noise';
 import { medianAndWorst, met, overSeeds } from './seeds';
-import { WORKLOADS, type Workload } from './workloads';
+import { WORKLOADS, type Workload } from '../../sim/workloads';
 
 const FRAMES = 14_400;
 const MISS_RATE = 0.01;

@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { installPackages } from '../../scripts/support/install-packages';
-import type { Follower } from './followers';
+import type { Follower } from '../../sim/sync/followers';
 
 /** Its times are in seconds. */
 type Pong = (id: number, sentAt: number, reached: number, answered: number) => void;

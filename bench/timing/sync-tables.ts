@@ -1,12 +1,12 @@
 // How closely SyncedClock and the usual methods follow simulated sources.
 
-import { errorMs, follow, intervalChangeUs, lastWrongMs, recoveryMs } from './follow';
-import { average, delayLockedLoop, type Follower, syncedClock } from './followers';
+import { errorMs, follow, intervalChangeUs, lastWrongMs, recoveryMs } from '../../sim/sync/follow';
+import { average, delayLockedLoop, type Follower, syncedClock } from '../../sim/sync/followers';
 import { ircamSync, TUNED } from './ircam-sync';
-import { PASTS } from './pasts';
+import { PASTS } from '../../sim/sync/pasts';
 import { medianAndWorst, met, overSeeds } from './seeds';
-import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, type Source, TARGETS } from './sources';
-import { SLIPS, UGLY_SOURCES } from './troubles';
+import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, type Source, TARGETS } from '../../sim/sync/sources';
+import { SLIPS, UGLY_SOURCES } from '../../sim/sync/troubles';
 
 type Followers = Record<string, () => Follower>;
 

@@ -17,7 +17,7 @@ const inFolder = (folder: string, ...files: string[]): string[] =>
   files.map((file) => join(root, folder, file));
 
 function onHarness(folder: string, browser: string[] = [], assets: string[] = []): App {
-  const harness = 'test/hosts/electron/harness';
+  const harness = 'scripts/electron/harness';
   return {
     node: [
       ...inFolder(folder, 'main.ts', 'probes.ts'),
@@ -35,7 +35,7 @@ const APPS = {
     assets: inFolder('examples/electron', 'page/index.html', 'page/style.css'),
   },
   test: onHarness('test/hosts/electron/app', ['sandboxed.ts'], ['sandboxed.html']),
-  bench: onHarness('bench/electron'),
+  bench: onHarness('bench/electron/app'),
 } satisfies Record<string, App>;
 
 export function appFolder(name: keyof typeof APPS): string {

@@ -1,10 +1,10 @@
 // The benchmark's simulated sources, with one seed. They run on virtual time, so nothing varies.
 
 import { describe, expect, it } from 'vitest';
-import { errorMs, follow, intervalChangeUs, recoveryMs } from '../../bench/timing/follow';
-import { syncedClock } from '../../bench/timing/followers';
-import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, TARGETS } from '../../bench/timing/sources';
-import { SLIPS, UGLY_SOURCES } from '../../bench/timing/troubles';
+import { errorMs, follow, intervalChangeUs, recoveryMs } from '../../sim/sync/follow';
+import { syncedClock } from '../../sim/sync/followers';
+import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, TARGETS } from '../../sim/sync/sources';
+import { SLIPS, UGLY_SOURCES } from '../../sim/sync/troubles';
 
 const SEED = 1;
 /** Where the readings say too little for the usual limit. */

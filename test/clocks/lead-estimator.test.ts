@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Noise } from '../../bench/timing/noise';
-import { WORKLOADS } from '../../bench/timing/workloads';
+import { Noise } from '../../sim/noise';
+import { WORKLOADS } from '../../sim/workloads';
 import { LeadEstimator } from '../../lib/schedule/lead-estimator';
 
 const steady = (ms) => (noise) => noise.logNormal(ms, 0.1);

@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Noise } from '../../bench/timing/noise';
+import { Noise } from '../../sim/noise';
 import { FrameLimiter, SyncedClock } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 

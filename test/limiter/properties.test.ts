@@ -4,7 +4,7 @@ import { FrameLimiter } from '../../lib';
 import { Grid } from '../../lib/schedule/grid';
 import { parseRate } from '../../lib/schedule/rate';
 import { fakeSystem } from '../support/fake-backend';
-import { seeded } from '../support/random';
+import { seeded } from '../../sim/random';
 import { virtualLimiter } from '../support/virtual';
 
 const ms = (max) => fc.double({ min: 0, max, noNaN: true });

@@ -1,4 +1,4 @@
-import { ScriptedBackend } from '../../bench/models/scripted-backend';
+import { ScriptedBackend } from '../../sim/os/scripted-backend';
 import { SystemClock } from '../../lib/wait/system-clock';
 
 /** The real policy on a scripted OS. The type checker holds that OS to `Backend`. */

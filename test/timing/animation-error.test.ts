@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LOOPS, play, SCENES } from '../../bench/timing/animation-error';
+import { LOOPS, play, SCENES } from '../../sim/scenes';
 import { near, R } from './support';
 
 const wrongFrames = (frames) => frames.filter(({ errorMs }) => errorMs > 0);

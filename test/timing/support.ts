@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { limitAnimationFrames } from '../../lib/timing';
 
-export { seeded } from '../support/random';
+export { seeded } from '../../sim/random';
 
 export const R = 1000 / 60;
 

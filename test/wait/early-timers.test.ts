@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { ScriptedBackend } from '../../bench/models/scripted-backend';
+import { ScriptedBackend } from '../../sim/os/scripted-backend';
 import { FrameLimiter } from '../../lib';
 import { SystemClock } from '../../lib/wait/system-clock';
-import { seeded } from '../support/random';
+import { seeded } from '../../sim/random';
 
 const CALL_MS = 0.01;
 

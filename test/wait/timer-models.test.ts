@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { simulateAsync, simulateBlocking } from '../../bench/models/simulate';
-import { TIMER_MODELS } from '../../bench/models/timer-models';
+import { simulateAsync, simulateBlocking } from '../../sim/os/simulate';
+import { TIMER_MODELS } from '../../sim/os/timer-models';
 import { FrameLimiter } from '../../lib';
 import { fakeSystem } from '../support/fake-backend';
 

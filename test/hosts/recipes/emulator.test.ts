@@ -8,7 +8,7 @@ import {
   SAMPLE_RATE,
 } from '../../../examples/recipes/emulator';
 import { SimulatedSoundCard } from '../../../examples/recipes/simulated-sound-card';
-import { seeded } from '../../support/random';
+import { seeded } from '../../../sim/random';
 import { runRecipe } from './run-recipe';
 
 const SILENCE = new Float32Array(1024);

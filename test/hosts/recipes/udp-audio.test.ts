@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { VirtualClock } from 'frame-pacer/testing';
 import { expect, test } from 'vitest';
-import { LIVE_SENDERS, playLive } from '../../../bench/recipes/live-audio';
+import { LIVE_SENDERS, playLive } from './live-audio';
 import { sendAudio } from '../../../examples/recipes/udp-audio';
 import { runRecipe } from './run-recipe';
 

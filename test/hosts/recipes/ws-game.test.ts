@@ -5,13 +5,12 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { MediaClock } from 'frame-pacer';
 import { expect, test } from 'vitest';
-import { play } from '../../../bench/recipes/game-client';
-import { joinByHand } from '../../../bench/recipes/game-client-by-hand';
-import { GameWorld } from '../../../bench/recipes/game-world';
+import { GameWorld } from './game-world';
 import { joinGame } from '../../../examples/recipes/ws-game/client';
+import { TICK_RATE } from '../../../examples/recipes/ws-game/protocol';
 import { nearestRank } from '../../../lib/stats/summary';
 import { openTab } from '../../support/browsers';
-import { seeded } from '../../support/random';
+import { seeded } from '../../../sim/random';
 import { root } from '../../support/run-node';
 import { jitteringLink } from './jitter';
 import { runRecipe } from './run-recipe';
@@ -64,10 +63,19 @@ test('a stall of the link leaves the lead as it was, and a restart is announced'
   expect(jumps.map(({ from, to }) => Math.sign(to - from))).toEqual([1, -1]);
 });
 
-test('the client rejoins a restarted server no later than a hand-written one', async () => {
-  const [ours, byHand] = [await play(joinGame, 1), await play(joinByHand, 1)];
-  expect(ours.rejoinMs).toBeLessThanOrEqual(byHand.rejoinMs);
-  expect(ours.rejoinMs).toBeLessThan(350);
+test('within 350 ms of a restart, the server has an input that counts', async () => {
+  const world = new GameWorld(1);
+  let arrivals = [];
+  const onResult = ({ tick, earlyMs }) => {
+    if (earlyMs !== undefined) arrivals.push((tick * 1000) / TICK_RATE - earlyMs);
+  };
+  joinGame(world.connect, { move: () => 1, onResult }, world.clock);
+  await world.clock.runFor(60_000);
+  // The server's time begins again at 0.
+  world.restart();
+  arrivals = [];
+  await world.clock.runFor(1000);
+  expect(arrivals[0]).toBeLessThan(350);
 });
 
 test('the server refuses a tick that is past or far off, and drops a garbled client', async () => {

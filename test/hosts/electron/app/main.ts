@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { BrowserWindow } from 'electron';
-import { type HostName, openHost, openWindow } from '../harness/hosts';
-import { play } from '../harness/play';
-import { runProbe } from '../harness/run-probe';
+import { type HostName, openHost, openWindow } from '../../../../scripts/electron/harness/hosts';
+import { play } from '../../../../scripts/electron/harness/play';
+import { runProbe } from '../../../../scripts/electron/harness/run-probe';
 
 /** What a process holds. Only Linux shows it. */
 function holdings(pid: number) {

@@ -3,9 +3,8 @@
 import { Readable } from 'node:stream';
 import type { Clock } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
-import { sendAudio, sendLiveAudio } from '../../examples/recipes/udp-audio';
-import { Noise } from '../timing/noise';
-import type { Comparison } from './comparison';
+import { sendAudio, sendLiveAudio } from '../../../examples/recipes/udp-audio';
+import { Noise } from '../../../sim/noise';
 
 const PACKET_MS = 20 / 1.001;
 const PAYLOAD = Buffer.alloc(320);
@@ -19,7 +18,6 @@ type Sender = (audio: Readable, socket: { send(packet: unknown): void }, clock: 
 export const LIVE_SENDERS = {
   'The recipe': sendLiveAudio,
   'pace() on the local clock': (audio, socket, clock) => sendAudio(audio, socket, { clock }),
-  'Sent as it arrives': (audio, socket) => audio.on('data', (chunk) => socket.send(chunk)),
 } satisfies Record<string, Sender>;
 
 /** Lag counts from the capture of a packet's first sample. Chunks come up to 8 ms late. */
@@ -40,12 +38,3 @@ export async function playLive(send: Sender, ms: number) {
   }
   return { lagMs: Math.max(...lags), unevenMs: Math.max(...lags) - Math.min(...lags) };
 }
-
-export const compare: Comparison = async () => {
-  const table = [['Sender', 'Lag, ms', 'Jitter, ms']];
-  for (const [name, send] of Object.entries(LIVE_SENDERS)) {
-    const { lagMs, unevenMs } = await playLive(send, 6 * 3_600_000);
-    table.push([name, lagMs.toFixed(1), unevenMs.toFixed(1)]);
-  }
-  return [{ title: 'Live audio after six simulated hours', table, verdicts: [] }];
-};

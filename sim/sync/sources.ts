@@ -1,6 +1,6 @@
 // Simulated sources of time, and what a program gets to read of them.
 
-import type { Noise } from './noise';
+import type { Noise } from '../noise';
 
 export const RUN_MS = 120_000;
 /** A source that has trouble has it at this time. */

@@ -1,6 +1,6 @@
 import { FrameLimiter, type SpinMs } from '../../lib';
 import { SystemClock } from '../../lib/wait/system-clock';
-import { seeded } from '../../test/support/random';
+import { seeded } from '../random';
 import { ScriptedBackend } from './scripted-backend';
 import type { TimerModel } from './timer-models';
 

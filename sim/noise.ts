@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { seeded } from '../../test/support/random';
+import { seeded } from './random';
 
 /** Random numbers that are the same for the same seed. */
 export class Noise {

@@ -2,9 +2,9 @@
 
 import { MediaClock } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
-import type { Connection } from '../../examples/recipes/ws-game/protocol';
-import { hostGame } from '../../examples/recipes/ws-game/server';
-import { Noise } from '../timing/noise';
+import type { Connection } from '../../../examples/recipes/ws-game/protocol';
+import { hostGame } from '../../../examples/recipes/ws-game/server';
+import { Noise } from '../../../sim/noise';
 
 /** A message takes 20 ms, and an exponential 5 ms more. As in TCP, nothing overtakes. */
 export class GameWorld {
