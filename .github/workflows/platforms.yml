@@ -35,7 +35,7 @@ jobs:
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v3
       - run: npm ci
-      - run: npm run test:builds
+      - run: npm run test:on -- builds
       # The other tests lean on /proc, POSIX signals and a browser on the PATH.
       - if: runner.os != 'Linux'
         run: npx vitest run test/stats test/wait test/limiter test/loader test/conformance
@@ -91,7 +91,7 @@ jobs:
           name: prebuilds
           path: prebuilds
       - run: npm ci
-      - run: npx tsx scripts/test-prebuild.ts
+      - run: npm run test:on -- prebuild
       - run: node dist/cli/main.js bench --json | tee bench.json
       - uses: actions/upload-artifact@v6
         with:

@@ -22,7 +22,7 @@ import type { Verdict } from './targets';
 const NOTES = [
   ...JITTER_AND_CPU_NOTES,
   '± is two standard errors over paired rounds.',
-  'The timer models are simulated, by `npm run bench:models`.',
+  'The timer models are simulated, by `npm run bench:more -- models`.',
 ];
 
 type Probed = (typeof PROBED)[number];

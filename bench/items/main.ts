@@ -18,7 +18,7 @@ import { bullets, markdownTable } from '../compare/markdown';
 import { verdictLine } from '../compare/outcome';
 import { BUILT_ON_IT, contenders, NOTES, PLAIN } from './contenders';
 
-const HELP = 'Usage: npm run bench:items -- [--fps 60] [--rounds 17]';
+const HELP = 'Usage: npm run bench:more -- items [--fps 60] [--rounds 17]';
 const ROUND_MS = 1000;
 const TARGET_US = 10;
 

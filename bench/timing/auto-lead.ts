@@ -3,8 +3,8 @@
 import { FrameLimiter } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
 import { Noise } from '../../sim/noise';
-import { medianAndWorst, met, overSeeds } from './seeds';
 import { WORKLOADS, type Workload } from '../../sim/workloads';
+import { medianAndWorst, met, overSeeds } from './seeds';
 
 const FRAMES = 14_400;
 const MISS_RATE = 0.01;

@@ -3,7 +3,7 @@
 
 import { parseArgs } from 'node:util';
 import { checkChoice, checkInteger } from '../../lib/checks/check';
-import { animationErrorTable } from '../../sim/scenes';
+import { animationErrorTable } from './animation-error';
 import { autoLeadTable } from './auto-lead';
 import { callCostTable } from './call-cost';
 import { followingTable, recoveryTable, slipTable, uglyTable } from './sync-tables';

@@ -2,11 +2,16 @@
 
 import { errorMs, follow, intervalChangeUs, lastWrongMs, recoveryMs } from '../../sim/sync/follow';
 import { average, delayLockedLoop, type Follower, syncedClock } from '../../sim/sync/followers';
-import { ircamSync, TUNED } from './ircam-sync';
 import { PASTS } from '../../sim/sync/pasts';
-import { medianAndWorst, met, overSeeds } from './seeds';
-import { MAX_INTERVAL_CHANGE_US, MAX_RECOVERY_MS, type Source, TARGETS } from '../../sim/sync/sources';
+import {
+  MAX_INTERVAL_CHANGE_US,
+  MAX_RECOVERY_MS,
+  type Source,
+  TARGETS,
+} from '../../sim/sync/sources';
 import { SLIPS, UGLY_SOURCES } from '../../sim/sync/troubles';
+import { ircamSync, TUNED } from './ircam-sync';
+import { medianAndWorst, met, overSeeds } from './seeds';
 
 type Followers = Record<string, () => Follower>;
 

@@ -1,13 +1,12 @@
 // Measures the recorder and the metrics recipes. Each part runs in a process of its own.
 // The exit code is 1 if a part fails or misses a target.
-// Usage: npm run bench:trace -- [PART...]
+// Usage: npm run bench:more -- trace [PART...]
 
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { installPackages } from '../../scripts/support/install-packages';
-import { RECIPES } from '../../scripts/support/recipes';
 
 const PARTS = ['harm', 'memory', 'culprits', 'cost', 'scrape', 'rooms'];
 
@@ -38,7 +37,7 @@ async function main(asked: string[]): Promise<void> {
   const unknown = asked.find((part) => !PARTS.includes(part));
   if (unknown) throw new Error(`Unknown part "${unknown}"; the parts are ${PARTS.join(', ')}`);
   const parts = asked.length > 0 ? asked : PARTS;
-  if (parts.includes('scrape')) installPackages(RECIPES);
+  if (parts.includes('scrape')) installPackages('examples/recipes');
   for (const part of parts) await runPart(part);
 }
 

@@ -1,4 +1,4 @@
-// Measures a GameLoop beside setInterval in Chromium: npm run bench:web [-- --rounds N --seconds S]
+// Measures a GameLoop beside setInterval in Chromium: npm run bench:more -- web [-- --rounds N --seconds S]
 
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';

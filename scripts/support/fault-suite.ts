@@ -1,4 +1,5 @@
-import { fail, runTool } from './shell';
+import { hostTests } from './host-tests';
+import { fail, run } from './shell';
 
 export interface FaultSuiteOptions {
   /** Arguments for vitest, such as a part of a test file's name. */
@@ -13,11 +14,6 @@ export function runFaultSuite(
   { filters = [], programEnv = [] }: FaultSuiteOptions,
 ): void {
   if (process.platform !== 'linux') fail('The fault suite needs Linux: it reads /proc');
-  runTool(
-    'vitest/vitest.mjs',
-    ['run', '--config=test/hosts/stress/vitest.config.mts', ...filters],
-    {
-      env: { ...process.env, STRESS_SIZE: size, STRESS_ENV: JSON.stringify(programEnv) },
-    },
-  );
+  const env = { ...process.env, STRESS_SIZE: size, STRESS_ENV: JSON.stringify(programEnv) };
+  run(...hostTests('stress', filters), { env });
 }

@@ -1,6 +1,6 @@
 import { summarize } from '../../lib/stats/summary';
-import type { Follower } from './followers';
 import { Noise } from '../noise';
+import type { Follower } from './followers';
 import { type Reading, RUN_MS, type Source, TROUBLE_AT } from './sources';
 
 const FRAME_MS = 1000 / 60;

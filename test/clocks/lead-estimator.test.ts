@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { LeadEstimator } from '../../lib/schedule/lead-estimator';
 import { Noise } from '../../sim/noise';
 import { WORKLOADS } from '../../sim/workloads';
-import { LeadEstimator } from '../../lib/schedule/lead-estimator';
 
 const steady = (ms) => (noise) => noise.logNormal(ms, 0.1);
 

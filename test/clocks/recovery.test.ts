@@ -2,9 +2,9 @@
 
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Noise } from '../../sim/noise';
 import { FrameLimiter, SyncedClock } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
+import { Noise } from '../../sim/noise';
 
 function rig(options = {}) {
   const base = new VirtualClock();

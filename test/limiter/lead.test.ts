@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
-import { fakeSystem } from '../support/fake-backend';
 import { seeded } from '../../sim/random';
+import { fakeSystem } from '../support/fake-backend';
 import { column, startVirtual, virtualLimiter } from '../support/virtual';
 
 test('a frame starts its lead before its deadline, and is punctual by that', async () => {

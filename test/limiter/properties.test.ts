@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
 import { Grid } from '../../lib/schedule/grid';
 import { parseRate } from '../../lib/schedule/rate';
-import { fakeSystem } from '../support/fake-backend';
 import { seeded } from '../../sim/random';
+import { fakeSystem } from '../support/fake-backend';
 import { virtualLimiter } from '../support/virtual';
 
 const ms = (max) => fc.double({ min: 0, max, noNaN: true });

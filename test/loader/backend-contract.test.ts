@@ -2,10 +2,10 @@
 
 import { setTimeout as realDelay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ScriptedBackend } from '../../sim/os/scripted-backend';
 import { loadAddon } from '../../lib/backend/addon';
 import { JsBackend } from '../../lib/backend/js-backend';
 import { NativeBackend } from '../../lib/backend/native-backend';
+import { ScriptedBackend } from '../../sim/os/scripted-backend';
 
 function native(forceThread) {
   const module = { exports: {} };

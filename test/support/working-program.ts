@@ -1,6 +1,6 @@
 import { FrameLimiter } from '../../lib';
-import { fakeSystem } from './fake-backend';
 import { seeded } from '../../sim/random';
+import { fakeSystem } from './fake-backend';
 
 /** A scripted thread with other work: messages that arrive at random, each with a handler. */
 export function workingProgram(script = {}, seed = 1) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { ScriptedBackend } from '../../sim/os/scripted-backend';
 import { FrameLimiter } from '../../lib';
 import { SystemClock } from '../../lib/wait/system-clock';
+import { ScriptedBackend } from '../../sim/os/scripted-backend';
 import { seeded } from '../../sim/random';
 
 const CALL_MS = 0.01;

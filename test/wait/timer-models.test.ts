@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { FrameLimiter } from '../../lib';
 import { simulateAsync, simulateBlocking } from '../../sim/os/simulate';
 import { TIMER_MODELS } from '../../sim/os/timer-models';
-import { FrameLimiter } from '../../lib';
 import { fakeSystem } from '../support/fake-backend';
 
 describe.each(Object.entries(TIMER_MODELS))('on the simulated timer "%s"', (name, model) => {

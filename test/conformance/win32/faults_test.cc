@@ -1,5 +1,5 @@
 // Runs the Windows back end with chosen calls failing, and against the model in model.h.
-// scripts/test-windows.ts runs it. With no argument it lists its cases.
+// scripts/suites/windows.ts runs it. With no argument it lists its cases.
 
 #include <atomic>
 #include <cmath>

@@ -1,4 +1,4 @@
-// A program whose calls scripts/test-windows.ts traces. It marks each phase in the trace.
+// A program whose calls scripts/suites/windows.ts traces. It marks each phase in the trace.
 
 import { once } from 'node:events';
 import { writeSync } from 'node:fs';

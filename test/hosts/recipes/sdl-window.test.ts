@@ -1,4 +1,4 @@
-// Needs an X display and SDL's addon, which scripts/test-sdl.ts provides.
+// Needs an X display and SDL's addon, which scripts/suites/sdl.ts provides.
 
 import { execFileSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';

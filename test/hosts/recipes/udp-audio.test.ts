@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { VirtualClock } from 'frame-pacer/testing';
 import { expect, test } from 'vitest';
-import { LIVE_SENDERS, playLive } from './live-audio';
 import { sendAudio } from '../../../examples/recipes/udp-audio';
+import { LIVE_SENDERS, playLive } from './live-audio';
 import { runRecipe } from './run-recipe';
 
 function send(chunks = [Buffer.alloc(320_000)], signal = undefined) {

@@ -1,4 +1,4 @@
-// A user's project, in which scripts/test-web.ts has installed the tarball.
+// A user's project, in which scripts/suites/web.ts has installed the tarball.
 
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

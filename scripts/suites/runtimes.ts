@@ -4,13 +4,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ADDON_FILE } from '../lib/backend/addon-path';
-import { condaPrefix } from './support/conda';
-import { conform, runIn, stageApp, step } from './support/conformance';
-import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
-import { npmPackage, pack } from './support/npm-package';
-import { PrebuildStore } from './support/prebuild-store';
-import { fail, freshFolder, requireTool, run } from './support/shell';
+import { ADDON_FILE } from '../../lib/backend/addon-path';
+import { condaPrefix } from '../support/conda';
+import { conform, runIn, stageApp, step } from '../support/conformance';
+import { flagsOf, sourcesOf, WARNINGS } from '../support/native-build';
+import { npmPackage, pack } from '../support/npm-package';
+import { PrebuildStore } from '../support/prebuild-store';
+import { fail, freshFolder, requireTool, run } from '../support/shell';
 
 const bun = (): string => join(npmPackage('@oven/bun-linux-x64@1.5.0'), 'bin', 'bun');
 const deno = (): string => join(npmPackage('@deno/linux-x64-glibc@2.9.6'), 'deno');

@@ -2,10 +2,12 @@
 
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { condaPrefix } from './support/conda';
-import { installPackages } from './support/install-packages';
-import { RECIPES, VITEST_ARGS } from './support/recipes';
-import { requireTool, root, run, runTool } from './support/shell';
+import { condaPrefix } from '../support/conda';
+import { hostTests } from '../support/host-tests';
+import { installPackages } from '../support/install-packages';
+import { requireTool, root, run, runTool } from '../support/shell';
+
+const RECIPES = 'examples/recipes';
 
 function buildSdlAddon(): void {
   const folder = join(root, RECIPES, 'node_modules/@kmamal/sdl');
@@ -34,6 +36,6 @@ installPackages(RECIPES);
 buildSdlAddon();
 run('xvfb-run', [
   ...['--auto-servernum', '--server-args=-screen 0 640x360x24'],
-  ...[process.execPath, 'node_modules/vitest/vitest.mjs', ...VITEST_ARGS, 'sdl-window'],
+  ...hostTests('recipes', ['sdl-window']).flat(),
 ]);
 console.error('The screenshot is .cache/sdl-window.png');

@@ -1,9 +1,9 @@
 // Runs the conformance suite on this machine's release addon, and refuses to test any other build.
 
-import { hostTarget } from '../lib/backend/addon-path';
-import { conform, stageApp, step } from './support/conformance';
-import { PrebuildStore } from './support/prebuild-store';
-import { fail } from './support/shell';
+import { hostTarget } from '../../lib/backend/addon-path';
+import { conform, stageApp, step } from '../support/conformance';
+import { PrebuildStore } from '../support/prebuild-store';
+import { fail } from '../support/shell';
 
 const store = new PrebuildStore();
 const target = hostTarget();

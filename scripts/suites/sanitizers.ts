@@ -3,9 +3,9 @@
 
 import { execFileSync } from 'node:child_process';
 import { basename, isAbsolute, join } from 'node:path';
-import { runFaultSuite } from './support/fault-suite';
-import { flagsOf, sourcesOf } from './support/native-build';
-import { fail, filesIn, freshFolder, requireTool, run, runAll } from './support/shell';
+import { runFaultSuite } from '../support/fault-suite';
+import { flagsOf, sourcesOf } from '../support/native-build';
+import { fail, filesIn, freshFolder, requireTool, run, runAll } from '../support/shell';
 
 interface Sanitizer {
   flags: string[];

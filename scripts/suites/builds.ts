@@ -3,15 +3,15 @@
 
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
-import { ADDON_FILE, hostTarget } from '../lib/backend/addon-path';
-import type { BackendInfo } from '../lib/wait/backend';
-import { buildWithGyp } from './support/build-addon';
-import { conform, stageApp, step } from './support/conformance';
-import { checkRoomToSign } from './support/mach-o';
-import { flagsOf, sourcesOf, WARNINGS } from './support/native-build';
-import { PrebuildStore } from './support/prebuild-store';
-import { freshFolder, requireTool, runAll, runTool } from './support/shell';
-import { DARWIN_LINK_FLAGS, TARGETS, type Target, zig } from './support/zig';
+import { ADDON_FILE, hostTarget } from '../../lib/backend/addon-path';
+import type { BackendInfo } from '../../lib/wait/backend';
+import { buildWithGyp } from '../support/build-addon';
+import { conform, stageApp, step } from '../support/conformance';
+import { checkRoomToSign } from '../support/mach-o';
+import { flagsOf, sourcesOf, WARNINGS } from '../support/native-build';
+import { PrebuildStore } from '../support/prebuild-store';
+import { freshFolder, requireTool, runAll, runTool } from '../support/shell';
+import { DARWIN_LINK_FLAGS, TARGETS, type Target, zig } from '../support/zig';
 
 const cmakeFolder = freshFolder('cmake');
 const objectFolder = freshFolder('objects');

@@ -2,13 +2,12 @@
 
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installPackages } from './support/install-packages';
-import { pack } from './support/npm-package';
-import { freshFolder, run, runTool } from './support/shell';
+import { hostTests } from '../support/host-tests';
+import { installPackages } from '../support/install-packages';
+import { pack } from '../support/npm-package';
+import { freshFolder, run } from '../support/shell';
 
-const SUITE = 'test/hosts/web';
-
-installPackages(SUITE);
+installPackages('test/hosts/web');
 
 // A user's project, which has the tarball installed.
 const project = freshFolder('web');
@@ -19,8 +18,4 @@ writeFileSync(join(project, 'package.json'), '{ "private": true }');
 copyFileSync(pack().path, tarball);
 run('tar', ['-xzf', tarball, '--strip-components=1', '-C', installed]);
 
-runTool('vitest/vitest.mjs', [
-  'run',
-  `--config=${SUITE}/vitest.config.mts`,
-  ...process.argv.slice(2),
-]);
+run(...hostTests('web'));

@@ -4,14 +4,14 @@ import assert from 'node:assert/strict';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { ADDON_FILE } from '../lib/backend/addon-path';
-import { condaPrefix } from './support/conda';
-import { conform, runIn, stageApp, step } from './support/conformance';
-import { compileForWindows, MINGW } from './support/mingw';
-import { sourcesOf } from './support/native-build';
-import { PrebuildStore } from './support/prebuild-store';
-import { freshFolder, root, runAll } from './support/shell';
-import { inWine, startWine } from './support/wine';
+import { ADDON_FILE } from '../../lib/backend/addon-path';
+import { condaPrefix } from '../support/conda';
+import { conform, runIn, stageApp, step } from '../support/conformance';
+import { compileForWindows, MINGW } from '../support/mingw';
+import { sourcesOf } from '../support/native-build';
+import { PrebuildStore } from '../support/prebuild-store';
+import { freshFolder, root, runAll } from '../support/shell';
+import { inWine, startWine } from '../support/wine';
 
 const EXPECTED = {
   clock: 'QueryPerformanceCounter',
