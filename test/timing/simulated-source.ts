@@ -1,4 +1,4 @@
-import { seeded } from '../support/random';
+import { seeded } from '../../sim/random';
 
 /**
  * A window's animation frames, on a virtual clock. Each has its refresh's time, rounded to `grainMs`,

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { FrameLimiter, GameLoop, MediaClock, pace, sleepUntil } from '../../lib';
+import { timelineOf } from '../../lib/wait/clock-bridge';
 import { workingProgram } from '../support/working-program';
 
 /** Requests that take 0.3 ms at the median, and now and then several times that. */
@@ -109,6 +110,35 @@ test('work that never meets a wake buys no hold', async () => {
   new FrameLimiter({ fps: 97, clock }).start(() => os.deliver(os.time, () => os.work(3)));
   await run(2000);
   expect((await run(3000)).holdsMs).toEqual([]);
+});
+
+test('one stray handler keeps the watch on for only a few frames', async () => {
+  const { os, run, loop } = workingProgram();
+  loop({ fps: 1000 / 4 });
+  await run(1000);
+  const watched = vi.spyOn(os, 'afterBatch');
+  os.deliver(os.time + 3, () => os.work(2));
+  await run(1000);
+  expect(watched.mock.calls.length).toSatisfy((calls) => calls > 0 && calls < 12);
+});
+
+test.each([
+  ['up to the deadline', {}, {}, (ms) => ms < 0.1],
+  [
+    'up to the hold, in a host with no call after a batch',
+    { seesBatches: false },
+    {},
+    (ms) => ms > 0.4,
+  ],
+  ['up to a fixed spin', {}, { spinMs: 2 }, (ms) => Math.abs(ms - 2) < 1e-6],
+])('beside other work, a job may use the time %s', async (_name, script, options, isRight) => {
+  const { clock, run, loop } = workingProgram(script);
+  const limiter = loop({ fps: 50, ...options });
+  await run(3005, 600, 0.5);
+  const nextDeadline = limiter.history().at(-1).deadline + 20;
+  expect(nextDeadline - timelineOf(clock).gaps.freeUntil()).toSatisfy(
+    (ms) => ms > 0 && isRight(ms),
+  );
 });
 
 test('a hold that the OS ends late is a late wake, and no work of the program', async () => {

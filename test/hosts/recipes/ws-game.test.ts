@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { MediaClock } from 'frame-pacer';
 import { expect, test } from 'vitest';
-import { GameWorld } from './game-world';
 import { joinGame } from '../../../examples/recipes/ws-game/client';
 import { TICK_RATE } from '../../../examples/recipes/ws-game/protocol';
 import { nearestRank } from '../../../lib/stats/summary';
-import { openTab } from '../../support/browsers';
 import { seeded } from '../../../sim/random';
+import { openTab } from '../../support/browsers';
 import { root } from '../../support/run-node';
+import { GameWorld } from './game-world';
 import { jitteringLink } from './jitter';
 import { runRecipe } from './run-recipe';
 
