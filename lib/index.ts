@@ -1,29 +1,34 @@
-export { setAddonPath } from './backend';
-export type { ErrorCode } from './checks/errors';
+export type { ErrorCode } from './base/errors';
 export * from './clocks';
-export * from './items';
 export {
   CatchUpPacer,
   type CatchUpPacerOptions,
   type FlipMode,
   type PacedFrame,
-} from './limiter/catch-up-pacer';
-export type { Present } from './limiter/display-sync';
-export type { FrameMessage } from './limiter/frame-channel';
-export { FrameLimiter, type LimiterState, type ResumeOptions } from './limiter/frame-limiter';
-export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './limiter/game-loop';
-export type { FrameCallback, FrameLimiterOptions } from './limiter/limiter-options';
+} from './loops/catch-up-pacer';
+export type { FrameMessage } from './loops/frame-channel';
+export { FrameLimiter, type LimiterState, type ResumeOptions } from './loops/frame-limiter';
+export type { Present } from './loops/game/display-sync';
+export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './loops/game/game-loop';
+export type { FrameCallback, FrameLimiterOptions } from './loops/limiter-options';
+export * from './loops/pace';
+export { setAddonPath } from './platform/backend';
+export type { BackendInfo, PriorityResult, ThreadPriority } from './platform/backend-types';
 export type { MissCause, RecordedFrame } from './schedule/frame';
 export type { LatePolicy } from './schedule/frame-schedule';
 export type { Counts } from './stats/stats';
-export { type BetweenFramesOptions, betweenFrames } from './thread/between-frames';
+// Named here because the declaration bundler forgets that `export *` passes on only its type.
+export type { AnimationFrameLimiter } from './timing';
+export * from './timing';
+export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './wait/clock';
+export { type BetweenFramesOptions, betweenFrames } from './wait/jobs/between-frames';
 export {
   backendInfo,
   now,
   setSpinBudget,
   setThreadPriority,
   systemClock,
-} from './thread/real-clock';
+} from './wait/real-clock';
 export {
   type SleepOptions,
   type SleepSyncOptions,
@@ -31,9 +36,4 @@ export {
   sleepSync,
   sleepUntil,
   sleepUntilSync,
-} from './thread/sleep';
-// Named here because the declaration bundler forgets that `export *` passes on only its type.
-export type { AnimationFrameLimiter } from './timing';
-export * from './timing';
-export type { BackendInfo, PriorityResult, ThreadPriority } from './wait/backend';
-export type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './wait/clock';
+} from './wait/sleep';

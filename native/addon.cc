@@ -1,4 +1,4 @@
-// The bindings. lib/backend/addon.ts describes them from the other side.
+// The bindings. lib/platform/node/addon.ts describes them from the other side.
 
 #include <napi.h>
 
@@ -21,7 +21,7 @@
 namespace frame_pacer {
 namespace {
 
-// ADDON_VERSION in lib/backend/addon.ts. Both rise whenever a call changes.
+// ADDON_VERSION in lib/platform/node/addon.ts. Both rise whenever a call changes.
 constexpr int kVersion = 2;
 
 constexpr double kNsPerMs = 1e6;

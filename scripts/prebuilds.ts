@@ -1,7 +1,7 @@
 // Builds the release addons into prebuilds/: those named as arguments, or else all seven.
 
 import { join } from 'node:path';
-import { ADDON_FILE } from '../lib/backend/addon-path';
+import { ADDON_FILE } from '../lib/platform/node/addon-path';
 import { checkRoomToSign } from './support/mach-o';
 import { pack } from './support/npm-package';
 import { PrebuildStore } from './support/prebuild-store';

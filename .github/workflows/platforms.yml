@@ -38,7 +38,7 @@ jobs:
       - run: npm run test:on -- builds
       # The other tests lean on /proc, POSIX signals and a browser on the PATH.
       - if: runner.os != 'Linux'
-        run: npx vitest run test/stats test/wait test/limiter test/loader test/conformance
+        run: npx vitest run test/stats test/wait test/loops test/platform test/conformance
       - if: runner.os == 'Linux'
         run: npm test
 

@@ -2,7 +2,7 @@
 
 import { setTimeout as nodeSleep } from 'node:timers/promises';
 import type { Clock } from '../../dist';
-import { processCpuMs } from '../../dist/backend/busy-time';
+import { processCpuMs } from '../../dist/platform/node/busy-time';
 import { loadFrom } from './paths';
 
 type Library = typeof import('../../dist');

@@ -2,7 +2,7 @@
 
 import { type Clock, FrameLimiter, MediaClock, now, pace, SyncedClock } from '../../dist';
 import { asyncLimiter, BUILT_IN, type Contender } from '../../dist/cli/bench/contenders';
-import * as timers from '../../dist/timers';
+import * as timers from '../../dist/loops/timers';
 
 const MEDIA_SPEED = 1.25;
 const SOURCE_SPEED = 1.0002;

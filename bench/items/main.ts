@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { checkInteger, checkNumber } from '../../dist/checks/check';
+import { checkInteger, checkNumber } from '../../dist/base/check';
 import { interruptible } from '../../dist/cli/bench/interrupt';
 import { race } from '../../dist/cli/bench/race';
 import { makeReport, type Report } from '../../dist/cli/bench/report';

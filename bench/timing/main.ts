@@ -2,7 +2,7 @@
 // Names of tables choose among them, and --seeds sets the number of runs of each simulation.
 
 import { parseArgs } from 'node:util';
-import { checkChoice, checkInteger } from '../../lib/checks/check';
+import { checkChoice, checkInteger } from '../../lib/base/check';
 import { animationErrorTable } from './animation-error';
 import { autoLeadTable } from './auto-lead';
 import { callCostTable } from './call-cost';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { FrameLimiter, setThreadPriority } from '..';
-import { findCpuQuota } from '../backend/cgroup';
+import { findCpuQuota } from '../platform/node/cgroup';
 import type { Summary } from '../stats/summary';
-import { systemClock } from '../thread/real-clock';
+import { systemClock } from '../wait/real-clock';
 import { advise, type Findings, formatFindings } from './diagnosis';
 import { readFlags } from './flags';
 import { describeSetting } from './setting';

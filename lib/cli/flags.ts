@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { show } from '../checks/errors';
+import { show } from '../base/errors';
 
 type FlagTypes = Record<string, 'string' | 'boolean'>;
 type Flags<T extends FlagTypes> = { [K in keyof T]?: T[K] extends 'string' ? string : true };

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 
-import { show } from '../checks/errors';
+import { show } from '../base/errors';
 import { benchCommand } from './bench/command';
 import { doctorCommand } from './doctor';
 

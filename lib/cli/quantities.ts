@@ -1,7 +1,7 @@
 // Reads numbers as people type them: with spaces, units or a decimal comma.
 
-import { checkInteger } from '../checks/check';
-import { rangeError, show } from '../checks/errors';
+import { checkInteger } from '../base/check';
+import { rangeError, show } from '../base/errors';
 import { parseFiniteRate } from '../schedule/rate';
 
 const HERTZ = new Map(Object.entries({ '': 1, hz: 1, fps: 1, khz: 1000 }));

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { show } from '../checks/errors';
+import { show } from '../base/errors';
 
 /** Fails now, rather than after the long job whose result goes there. */
 export function checkWritable(flag: string, path: string | undefined): string | undefined {

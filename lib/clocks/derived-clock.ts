@@ -1,7 +1,7 @@
-import { checkNumber } from '../checks/check';
-import { resolveClock } from '../thread/real-clock';
+import { checkNumber } from '../base/check';
 import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from '../wait/clock';
 import { blockOn, registerTimeline, scheduleOn, timelineOf } from '../wait/clock-bridge';
+import { resolveClock } from '../wait/real-clock';
 import { DerivedTimeline } from './derived-timeline';
 import { TimeMap } from './time-map';
 

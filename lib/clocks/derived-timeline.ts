@@ -1,4 +1,4 @@
-import { stateError } from '../checks/errors';
+import { stateError } from '../base/errors';
 import type { SpinMs } from '../wait/clock';
 import { DeadlineHeap } from '../wait/deadline-heap';
 import { asked, type Timeline, Wait } from '../wait/timeline';

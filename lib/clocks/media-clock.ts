@@ -1,5 +1,5 @@
-import { checkBoolean, checkNumber, checkOptions, checkTime } from '../checks/check';
-import { rangeError } from '../checks/errors';
+import { checkBoolean, checkNumber, checkOptions, checkTime } from '../base/check';
+import { rangeError } from '../base/errors';
 import type { Clock } from '../wait/clock';
 import { DerivedClock } from './derived-clock';
 import { TimeMap } from './time-map';

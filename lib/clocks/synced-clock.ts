@@ -1,5 +1,5 @@
-import { checkNumber, checkOptions, checkTime } from '../checks/check';
-import { rangeError, typeError } from '../checks/errors';
+import { checkNumber, checkOptions, checkTime } from '../base/check';
+import { rangeError, typeError } from '../base/errors';
 import type { Clock } from '../wait/clock';
 import { AutoAhead } from './auto-ahead';
 import { DerivedClock } from './derived-clock';

@@ -1,4 +1,4 @@
-import { typeError } from '../checks/errors';
+import { typeError } from '../base/errors';
 import { type ExactRate, parseRate, type Rate } from './rate';
 
 /** A requested rate, the named caps on it, and a floor that wins over both. */

@@ -1,5 +1,5 @@
-import { checkNumber } from '../checks/check';
-import { rangeError, typeError } from '../checks/errors';
+import { checkNumber } from '../base/check';
+import { rangeError, typeError } from '../base/errors';
 
 /** Frames per second: a number, a string (`'59.94'`, `'60000/1001'`) or `Infinity` for uncapped. */
 export type Rate = number | string;

@@ -1,4 +1,4 @@
-import { checkNumber, MAX_TIME_MS } from '../checks/check';
+import { checkNumber, MAX_TIME_MS } from '../base/check';
 
 /**
  * Times closer than this are the same time. A difference of two deadlines is only as exact as the

@@ -1,4 +1,4 @@
-import { checkInteger } from '../checks/check';
+import { checkInteger } from '../base/check';
 import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from '../schedule/frame';
 import { type Counts, type Stats, StatsColumns } from './stats';
 

@@ -1,4 +1,4 @@
-import { checkNumber, checkOptions } from '../checks/check';
+import { checkNumber, checkOptions } from '../base/check';
 import { blankRecord, MISS_MS, MISS_SHARE } from '../schedule/frame';
 import { parsePeriod } from '../schedule/rate';
 import { checkWindow, FrameLog } from './frame-log';

@@ -1,4 +1,4 @@
-export { setDefaultClock } from '../thread/real-clock';
+export { setDefaultClock } from '../wait/real-clock';
 export {
   type ShownFrame,
   SimulatedDisplay,

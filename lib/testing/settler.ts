@@ -1,7 +1,7 @@
-import { watchPromises } from '../callbacks/promise-watch';
-import { stateError } from '../checks/errors';
-import { host } from '../host';
-import type { RealWork } from '../host/types';
+import { stateError } from '../base/errors';
+import { watchPromises } from '../base/promise-watch';
+import { host } from '../platform/host';
+import type { RealWork } from '../platform/host-types';
 
 /** What one fired wait has set going. While it has promises, the waits it asked for continue it. */
 export class Task {

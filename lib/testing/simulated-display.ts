@@ -5,7 +5,7 @@ import {
   checkOrigin,
   checkTime,
   MAX_TIME_MS,
-} from '../checks/check';
+} from '../base/check';
 import { Grid } from '../schedule/grid';
 import { parseFiniteRate, type Rate } from '../schedule/rate';
 import { type Clock, checkClock } from '../wait/clock';

@@ -1,4 +1,4 @@
-import { stateError } from '../checks/errors';
+import { stateError } from '../base/errors';
 
 /** Any number of waits can be due at one instant, and each may ask for this many more in a row. */
 const FREE_ROUNDS = 100;

@@ -1,10 +1,10 @@
 // The one clock that fakes are meant to reach, so it looks the globals up at every use.
 
-import { checkFunction, checkNumber } from '../checks/check';
-import { stateError } from '../checks/errors';
-import { MAX_TIMEOUT_MS } from '../host/types';
-import { systemClock } from '../thread/real-clock';
+import { checkFunction, checkNumber } from '../base/check';
+import { stateError } from '../base/errors';
+import { MAX_TIMEOUT_MS } from '../platform/host-types';
 import type { Clock, WaitHandle } from '../wait/clock';
+import { systemClock } from '../wait/real-clock';
 
 /** Long enough for the coarsest real clock to move. */
 const PROBE_MS = 20;

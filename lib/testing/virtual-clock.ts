@@ -1,7 +1,7 @@
-import { checkBoolean, checkFunction, checkNumber, checkOptions } from '../checks/check';
-import { stateError } from '../checks/errors';
-import { host } from '../host';
-import { MAX_TIMEOUT_MS } from '../host/types';
+import { checkBoolean, checkFunction, checkNumber, checkOptions } from '../base/check';
+import { stateError } from '../base/errors';
+import { host } from '../platform/host';
+import { MAX_TIMEOUT_MS } from '../platform/host-types';
 import type { Clock, WaitHandle, WaitOptions, WaitReport } from '../wait/clock';
 import { DeadlineHeap, type HeapEntry } from '../wait/deadline-heap';
 import { Settler, type Task } from './settler';

@@ -1,15 +1,15 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { unwatchAbort, watchAbort } from '../callbacks/abort';
-import { type ErrorHandler, guardedCall, handleOrStop } from '../callbacks/guarded-call';
+import { unwatchAbort, watchAbort } from '../base/abort';
 import {
   checkChoice,
   checkFunction,
   checkOptionalFunction,
   checkOptions,
   checkSignal,
-} from '../checks/check';
-import { typeError } from '../checks/errors';
+} from '../base/check';
+import { typeError } from '../base/errors';
+import { type ErrorHandler, guardedCall, handleOrStop } from '../base/guarded-call';
 import { blankRecord, copyFrame, type Frame } from '../schedule/frame';
 import { FrameSchedule } from '../schedule/frame-schedule';
 import { type ExactRate, parseRate, type Rate } from '../schedule/rate';

@@ -1,4 +1,4 @@
-import { stateError, typeError } from '../checks/errors';
+import { stateError, typeError } from '../base/errors';
 
 /** What gives out animation frames: a window or a WebXR session, or else a video element. */
 export type AnimationFrameSource<Detail = unknown> =

@@ -1,5 +1,5 @@
-import { checkInteger, checkNumber } from '../checks/check';
-import { rangeError } from '../checks/errors';
+import { checkInteger, checkNumber } from '../base/check';
+import { rangeError } from '../base/errors';
 
 /** Up to here, a double holds every whole number with room for a loop on top. */
 const MAX_POSITION = 1e15;

@@ -1,4 +1,4 @@
-import { checkOptions } from '../checks/check';
+import { checkOptions } from '../base/check';
 import { parseFiniteRate, type Rate } from '../schedule/rate';
 import { checkDelta, ROUNDING_MS, settlingStepMs } from '../schedule/time';
 import { nearestRefreshes, RefreshEstimator, slackMs } from './refresh-estimator';

@@ -1,4 +1,4 @@
-import { checkInteger, checkNumber, checkOptions, checkTime } from '../checks/check';
+import { checkInteger, checkNumber, checkOptions, checkTime } from '../base/check';
 import { blankRecord } from '../schedule/frame';
 import { Grid } from '../schedule/grid';
 import { parseFiniteRate, type Rate } from '../schedule/rate';

@@ -1,5 +1,5 @@
-import { checkBoolean, checkInteger, checkNumber, checkOptions } from '../checks/check';
-import { stateError } from '../checks/errors';
+import { checkBoolean, checkInteger, checkNumber, checkOptions } from '../base/check';
+import { stateError } from '../base/errors';
 import { type ExactRate, parseFiniteRate, parseRate, type Rate } from '../schedule/rate';
 import { checkDelta } from '../schedule/time';
 import { DEFAULT_JITTER_MS, TickAccount } from './tick-account';

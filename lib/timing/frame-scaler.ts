@@ -1,5 +1,5 @@
-import { checkFunction, checkNumber, checkOptions } from '../checks/check';
-import { rangeError } from '../checks/errors';
+import { checkFunction, checkNumber, checkOptions } from '../base/check';
+import { rangeError } from '../base/errors';
 import { parseFiniteRate, type Rate } from '../schedule/rate';
 import { checkDelta, wholePeriods } from '../schedule/time';
 

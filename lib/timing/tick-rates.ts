@@ -1,5 +1,5 @@
-import { checkChoice, checkNumber, checkOptions } from '../checks/check';
-import { typeError } from '../checks/errors';
+import { checkChoice, checkNumber, checkOptions } from '../base/check';
+import { typeError } from '../base/errors';
 import { parseFiniteRate, parseRate, type Rate } from '../schedule/rate';
 
 const GAME_MODES = ['campaign', 'challenge', 'skirmish', 'multiplayer'] as const;

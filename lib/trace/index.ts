@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import { checkBoolean, checkInteger, checkOptions } from '../checks/check';
-import { typeError } from '../checks/errors';
-import { realNow } from '../host/real-now';
-import { realImmediate } from '../host/real-timers';
+import { checkBoolean, checkInteger, checkOptions } from '../base/check';
+import { typeError } from '../base/errors';
+import { realNow } from '../platform/node/real-now';
+import { realImmediate } from '../platform/node/real-timers';
 import { DEFAULT_MAX_FRAMES, type Evidence, MOST_FRAMES } from './evidence';
 import { stuckLead } from './explain/lead';
 import { missesOf } from './explain/misses';

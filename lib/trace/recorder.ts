@@ -1,8 +1,8 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { isMainThread, threadId } from 'node:worker_threads';
-import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../backend/busy-time';
-import { realNow } from '../host/real-now';
-import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../limiter/frame-channel';
+import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../loops/frame-channel';
+import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../platform/node/busy-time';
+import { realNow } from '../platform/node/real-now';
 import {
   END,
   FRAME,

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { rangeError } from '../checks/errors';
+import { rangeError } from '../base/errors';
 import type { Evidence } from './evidence';
 import { csvText } from './formats/csv';
 import { htmlText } from './formats/html';

@@ -1,9 +1,9 @@
 // Runs the recorder's long jobs, which are summing up and saving, on a thread that has loops.
 
-import { realNow } from '../host/real-now';
-import { realTimeout } from '../host/real-timers';
-import { runInGaps } from '../thread/between-frames';
-import { systemClock } from '../thread/real-clock';
+import { realNow } from '../platform/node/real-now';
+import { realTimeout } from '../platform/node/real-timers';
+import { runInGaps } from '../wait/jobs/between-frames';
+import { systemClock } from '../wait/real-clock';
 import { finish, type Steps } from './explain/steps';
 
 /** This fits into the gaps of a thousand loops. */

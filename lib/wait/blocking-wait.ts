@@ -1,6 +1,6 @@
-import type { Backend } from './backend';
-import { DECOY_NAP_MS, type Margin } from './margin';
-import type { SpinBudget } from './spin-budget';
+import type { Backend } from '../platform/backend-types';
+import { DECOY_NAP_MS, type Margin } from './margin/margin';
+import type { SpinBudget } from './margin/spin-budget';
 import type { Wait } from './timeline';
 
 /** A worker can be terminated only while it runs JavaScript, so no native call lasts longer. */

@@ -1,6 +1,6 @@
 // Between the public `Clock` and the internal `Timeline`, both ways.
 
-import { checkFunction, checkNumber, checkOptions } from '../checks/check';
+import { checkFunction, checkNumber, checkOptions } from '../base/check';
 import {
   type Clock,
   checkSpinMs,

@@ -1,5 +1,5 @@
-import { checkMethods, checkNumber } from '../checks/check';
-import { typeError } from '../checks/errors';
+import { checkMethods, checkNumber } from '../base/check';
+import { typeError } from '../base/errors';
 
 /** How long before a deadline to stop sleeping and spin. `'auto'` learns it. */
 export type SpinMs = number | 'auto';

@@ -13,15 +13,15 @@
 // - A *decoy* is an extra wake, just after a frame, that calls nothing. On a busy machine it takes
 //   the wait for a core that would otherwise have fallen on the next frame.
 
-import { host } from '../host';
-import type { Backend } from './backend';
+import type { Backend } from '../platform/backend-types';
+import { host } from '../platform/host';
 import { BlockingWaits } from './blocking-wait';
-import { CoreWatch } from './core-watch';
 import { Crowd, SHORT_WAIT_MS, SPARSE_MS } from './crowd';
 import { Hold } from './hold';
 import { LONGEST_HOLD_MS } from './hold-estimate';
-import { Margin } from './margin';
-import type { SpinBudget } from './spin-budget';
+import { CoreWatch } from './margin/core-watch';
+import { Margin } from './margin/margin';
+import type { SpinBudget } from './margin/spin-budget';
 import { asked, type Gaps, type Timeline, type Wait } from './timeline';
 import { WaitQueue } from './wait-queue';
 import { WakeTimer } from './wake-timer';

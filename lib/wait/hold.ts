@@ -2,10 +2,10 @@
 // prevents that: we take the thread a little before the deadline, and sleep on it, so that no other
 // handler can start.
 
-import type { Backend } from './backend';
+import type { Backend } from '../platform/backend-types';
 import { estimateHold, LONGEST_HOLD_MS } from './hold-estimate';
-import type { Margin } from './margin';
-import type { SpinBudget } from './spin-budget';
+import type { Margin } from './margin/margin';
+import type { SpinBudget } from './margin/spin-budget';
 import type { Wait } from './timeline';
 
 /** A delay is remembered for this long, so the hold is gone this long after the other work is. */

@@ -1,10 +1,15 @@
-import { rangeError } from '../checks/errors';
-import { type Backend, PRIORITIES, type PriorityResult, type ThreadPriority } from './backend';
+import { rangeError } from '../base/errors';
+import type { CpuQuota } from '../platform/backend-types';
+import {
+  type Backend,
+  PRIORITIES,
+  type PriorityResult,
+  type ThreadPriority,
+} from '../platform/backend-types';
 import type { Clock, SpinMs, WaitHandle, WaitOptions, WaitReport } from './clock';
 import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
 import { Dispatcher } from './dispatcher';
-import type { CpuQuota } from './quota-guard';
-import { SpinBudget } from './spin-budget';
+import { SpinBudget } from './margin/spin-budget';
 
 /** Real time on one thread: joins a back end to the policy. */
 export class SystemClock implements Clock {

@@ -1,8 +1,8 @@
-import type { Backend } from './backend';
+import type { Backend } from '../platform/backend-types';
 import type { Crowd } from './crowd';
 import type { Hold } from './hold';
-import { DECOY_NAP_MS, type Margin } from './margin';
-import type { SpinBudget } from './spin-budget';
+import { DECOY_NAP_MS, type Margin } from './margin/margin';
+import type { SpinBudget } from './margin/spin-budget';
 import type { WaitQueue } from './wait-queue';
 import { WorkWatch } from './work-watch';
 

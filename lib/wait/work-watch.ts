@@ -1,4 +1,4 @@
-import type { Backend } from './backend';
+import type { Backend } from '../platform/backend-types';
 import { LONGEST_HOLD_MS } from './hold-estimate';
 
 /** One idle pass of the event loop takes less than this, even with cold caches. */

@@ -3,8 +3,8 @@
 
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
-import { ADDON_FILE, hostTarget } from '../../lib/backend/addon-path';
-import type { BackendInfo } from '../../lib/wait/backend';
+import type { BackendInfo } from '../../lib/platform/backend-types';
+import { ADDON_FILE, hostTarget } from '../../lib/platform/node/addon-path';
 import { buildWithGyp } from '../support/build-addon';
 import { conform, stageApp, step } from '../support/conformance';
 import { checkRoomToSign } from '../support/mach-o';

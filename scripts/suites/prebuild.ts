@@ -1,6 +1,6 @@
 // Runs the conformance suite on this machine's release addon, and refuses to test any other build.
 
-import { hostTarget } from '../../lib/backend/addon-path';
+import { hostTarget } from '../../lib/platform/node/addon-path';
 import { conform, stageApp, step } from '../support/conformance';
 import { PrebuildStore } from '../support/prebuild-store';
 import { fail } from '../support/shell';

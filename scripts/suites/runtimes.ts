@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ADDON_FILE } from '../../lib/backend/addon-path';
+import { ADDON_FILE } from '../../lib/platform/node/addon-path';
 import { condaPrefix } from '../support/conda';
 import { conform, runIn, stageApp, step } from '../support/conformance';
 import { flagsOf, sourcesOf, WARNINGS } from '../support/native-build';

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { ADDON_FILE } from '../../lib/backend/addon-path';
+import { ADDON_FILE } from '../../lib/platform/node/addon-path';
 import { condaPrefix } from '../support/conda';
 import { conform, runIn, stageApp, step } from '../support/conformance';
 import { compileForWindows, MINGW } from '../support/mingw';

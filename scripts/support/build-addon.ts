@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ADDON_FILE, hostTarget } from '../../lib/backend/addon-path';
+import { ADDON_FILE, hostTarget } from '../../lib/platform/node/addon-path';
 import { PrebuildStore } from './prebuild-store';
 import { root, runTool } from './shell';
 

@@ -25,7 +25,7 @@ const COMMAND = filesIn('lib/cli', /^(?!lib\/cli\/page\/).*\.ts$/).map((file) =>
   nameOfSource(join(root, file)),
 );
 /** What tests and benchmarks load from inside the chunks. Each gets a file that re-exports it. */
-const INTERNAL = ['backend/busy-time', 'checks/check'];
+const INTERNAL = ['platform/node/busy-time', 'base/check'];
 
 const ENTRIES = [...PUBLIC, ...FOR_NODE, ...FOR_WEB, ...COMMAND];
 
@@ -43,11 +43,11 @@ function planChunks(importsOf: (source: string) => string[]): Map<string, string
   // A chunk imports only from those above it, so none of them form a cycle.
   const chunks = {
     'timing/chunk': reach(['timing/index']),
-    'host/chunk': [...node, ...web].filter(inSeveral),
+    'platform/chunk': [...node, ...web].filter(inSeveral),
     // addon-path.ts and sites.ts find the package from their folders, so their chunks stay there.
-    'backend/chunk': node,
-    'web/chunk': web,
-    'limiter/chunk': reach(['index']),
+    'platform/node/chunk': node,
+    'platform/web/chunk': web,
+    'loops/chunk': reach(['index']),
     'trace/watch/chunk': reach(['trace/index']),
   };
   const plan = new Map<string, string>();

@@ -5,8 +5,8 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, cpSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { ADDON_FILE } from '../../lib/backend/addon-path';
-import type { BackendInfo } from '../../lib/wait/backend';
+import type { BackendInfo } from '../../lib/platform/backend-types';
+import { ADDON_FILE } from '../../lib/platform/node/addon-path';
 import { freshFolder, root } from './shell';
 
 export interface Runtime {

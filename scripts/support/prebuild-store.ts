@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { ADDON_FILE } from '../../lib/backend/addon-path';
+import { ADDON_FILE } from '../../lib/platform/node/addon-path';
 import { filesIn, root } from './shell';
 
 const STAMP_FILE = 'stamp.txt';

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Backend, BackendInfo, ThreadPriority } from '../../lib/wait/backend';
+import type { Backend, BackendInfo, ThreadPriority } from '../../lib/platform/backend-types';
 
 export interface Script {
   /** When a sleep that begins at `now` and asks for `time` really ends. */

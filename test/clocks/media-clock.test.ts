@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { FrameLimiter, MediaClock, sleep, sleepSync, sleepUntil } from '../../lib';
+import * as timers from '../../lib/loops/timers';
 import { setDefaultClock, VirtualClock } from '../../lib/testing';
-import * as timers from '../../lib/timers';
 import { column } from '../support/virtual';
 
 function song(options) {

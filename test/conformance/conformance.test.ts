@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostTarget } from '../../lib/backend/addon-path';
+import { hostTarget } from '../../lib/platform/node/addon-path';
 import { conform, stageApp } from '../../scripts/support/conformance';
 import { PrebuildStore } from '../../scripts/support/prebuild-store';
 

@@ -54,7 +54,7 @@ test('no source is built into two files', () => {
   const sources = scripts.flatMap((file) => [
     ...new Set(read(file).match(/(?<=^\/\/ ?(#region )?)lib\/\S+\.ts$/gm)),
   ]);
-  expect(sources).toContain('lib/thread/real-clock.ts');
+  expect(sources).toContain('lib/wait/real-clock.ts');
   expect(sources.filter((source, index) => sources.indexOf(source) !== index)).toEqual([]);
 });
 

@@ -6,8 +6,8 @@ import { setTimeout as realDelay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { FrameLimiter, GameLoop, MediaClock, pace, sleep } from '../../lib';
+import * as timers from '../../lib/loops/timers';
 import { setDefaultClock, VirtualClock } from '../../lib/testing';
-import * as timers from '../../lib/timers';
 
 const settle = true;
 

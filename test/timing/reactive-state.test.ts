@@ -5,8 +5,8 @@ import { inspect } from 'node:util';
 import { reactive, readonly, ref } from '@vue/reactivity';
 import { expect, test, vi } from 'vitest';
 import * as pacer from '../../lib';
+import * as timers from '../../lib/loops/timers';
 import { SimulatedDisplay, timerClock, VirtualClock } from '../../lib/testing';
-import * as timers from '../../lib/timers';
 import { limitFrames } from './support';
 
 const update = () => {};

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
-import { coreWaitMs } from '../../lib/backend/core-wait';
+import { coreWaitMs } from '../../lib/platform/node/core-wait';
 import { fakeSystem } from '../support/fake-backend';
 
 const TICK_MS = 3;

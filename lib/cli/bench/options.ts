@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { checkChoice } from '../../checks/check';
-import { rangeError, show } from '../../checks/errors';
-import { PRIORITIES } from '../../wait/backend';
+import { checkChoice } from '../../base/check';
+import { rangeError, show } from '../../base/errors';
+import { PRIORITIES } from '../../platform/backend-types';
 import { readFlags } from '../flags';
 import { readCount, readFps, readMilliseconds } from '../quantities';
 import { checkWritable } from '../writable';

@@ -1,6 +1,6 @@
 // The other work of a working program: a TCP server, and the messages that it is sent.
 
-import { runsOnLibuv } from '../../backend/busy-time';
+import { runsOnLibuv } from '../../platform/node/busy-time';
 
 export interface Program {
   name: string;

@@ -3,7 +3,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 import type { PriorityResult } from '../..';
-import { processCpuMs } from '../../backend/busy-time';
+import { processCpuMs } from '../../platform/node/busy-time';
 import type { Contender } from './contenders';
 import { type Program, sharedNow } from './program';
 import { type Served, serve } from './server';

@@ -1,8 +1,8 @@
 import { closeSync, openSync, unlink, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
-import { realNow } from '../../host/real-now';
-import { realTimeout } from '../../host/real-timers';
+import { realNow } from '../../platform/node/real-now';
+import { realTimeout } from '../../platform/node/real-timers';
 import { makeTables, type TableName } from '../../trace/evidence';
 import { Recorder } from '../../trace/recorder';
 import type { Ring, Rows } from '../../trace/ring';

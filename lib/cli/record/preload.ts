@@ -2,7 +2,7 @@
 // as npm itself, have no loop, so it loads the recorder only when one is made.
 
 import { subscribe } from 'node:diagnostics_channel';
-import { LOOP_CHANNEL } from '../../limiter/frame-channel';
+import { LOOP_CHANNEL } from '../../loops/frame-channel';
 import { SETTINGS_VARIABLE } from './settings';
 
 const settings = process.env[SETTINGS_VARIABLE];

@@ -3,7 +3,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
 import spawn from 'cross-spawn';
-import { show } from '../../checks/errors';
+import { show } from '../../base/errors';
 import { IS_WINDOWS, PASSED_ON } from './signals';
 import type { Witness } from './witness';
 

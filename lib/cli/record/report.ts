@@ -3,7 +3,7 @@
 
 import { once } from 'node:events';
 import { constants, getPriority, setPriority } from 'node:os';
-import { show } from '../../checks/errors';
+import { show } from '../../base/errors';
 import { hrtimeMs } from '../../trace/evidence';
 import { formatOf } from '../../trace/save';
 import { saveWhole } from '../../trace/whole-file';

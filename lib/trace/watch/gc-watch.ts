@@ -5,8 +5,8 @@ import {
   performance,
 } from 'node:perf_hooks';
 import { GCProfiler } from 'node:v8';
-import { runsOnLibuv } from '../../backend/busy-time';
-import { realNow } from '../../host/real-now';
+import { runsOnLibuv } from '../../platform/node/busy-time';
+import { realNow } from '../../platform/node/real-now';
 import type { Tables } from '../evidence';
 import type { Collection } from '../types';
 

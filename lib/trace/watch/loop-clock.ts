@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
-import { waitsInLibuv } from '../../backend/busy-time';
-import { realNow } from '../../host/real-now';
-import type { LoopIdentity } from '../../limiter/frame-channel';
+import type { LoopIdentity } from '../../loops/frame-channel';
+import { waitsInLibuv } from '../../platform/node/busy-time';
+import { realNow } from '../../platform/node/real-now';
 import type { Timeline } from '../../wait/timeline';
 
 /** A `DerivedTimeline`, known by its shape, because it may be of another copy of the package. */

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { findCpuQuota } from '../../backend/cgroup';
-import { coreWaitMs, SCHEDULER_TOTALS } from '../../backend/core-wait';
-import { realNow } from '../../host/real-now';
+import { findCpuQuota } from '../../platform/node/cgroup';
+import { coreWaitMs, SCHEDULER_TOTALS } from '../../platform/node/core-wait';
+import { realNow } from '../../platform/node/real-now';
 import type { Tables } from '../evidence';
 
 /** A reading takes a few microseconds, so punctual frames take one only this often. */

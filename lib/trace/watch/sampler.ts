@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type * as Inspector from 'node:inspector';
-import { realNow } from '../../host/real-now';
-import { realTimeout } from '../../host/real-timers';
+import { realNow } from '../../platform/node/real-now';
+import { realTimeout } from '../../platform/node/real-timers';
 import type { Tables } from '../evidence';
 import type { Site } from '../types';
 import { siteFinder } from './sites';

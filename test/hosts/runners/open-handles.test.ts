@@ -8,7 +8,7 @@ import { runJest } from './run-jest';
 // All is kept, as a module's variable would keep it, so the garbage collector can hide nothing.
 const TEST_FILE = `
   const { FrameLimiter, GameLoop, sleep } = require(${JSON.stringify(root)});
-  const timers = require(${JSON.stringify(join(root, 'dist/timers'))});
+  const timers = require(${JSON.stringify(join(root, 'dist/loops/timers'))});
   const kept = (process.stdout.kept = []);
   const keep = (thing) => (kept.push(thing), thing);
   const idle = () => {};

@@ -13,7 +13,7 @@ import {
   sleep,
   sleepSync,
 } from 'frame-pacer';
-import { idleCounter } from '../../../../lib/backend/busy-time';
+import { idleCounter } from '../../../../lib/platform/node/busy-time';
 
 const HOUR_MS = 3_600_000;
 

@@ -1,0 +1,173 @@
+// The three ways in which a `GameLoop` decides how many ticks a frame has: by the time that has
+// passed, by the time on its clock, or by what the network has delivered.
+
+import type { Frame } from '../../schedule/frame';
+import { wholePeriods } from '../../schedule/time';
+import { TickGrid } from '../../timing/tick-grid';
+import type { FrameLimiter } from '../frame-limiter';
+import type { FrameLoop } from '../frame-loop';
+import type { GameAccount } from './game-account';
+
+export interface TickPlan {
+  /** The number of the frame's last tick, where ticks are not simply counted. */
+  readonly lastTick?: number;
+  /**
+   * Returns the ticks of `frame`, which brings `stepMs` of new time. It is `resumed` if a pause or a
+   * jump came before it. `roundingMs` is how exact its times are.
+   */
+  advance(frame: Frame, stepMs: number, resumed: boolean, roundingMs: number): number;
+  /** Takes back ticks that the frame did not get to, for later frames to run. */
+  takeBack(ticks: number): void;
+}
+
+export class ElapsedTicks implements TickPlan {
+  private readonly frames: FrameLoop;
+
+  constructor(
+    private readonly account: GameAccount,
+    limiter: FrameLimiter,
+  ) {
+    this.frames = limiter.loop;
+  }
+
+  advance({ skipped }: Frame, stepMs: number, _resumed: boolean, roundingMs: number): number {
+    const { account } = this;
+    const { fps } = this.frames.schedule.rate;
+    // A step between two large times is rounded enough to double a tick or to leave one out.
+    const wholeMs = ((skipped + 1) * 1000) / fps;
+    const isWhole = wholeMs > 0 && Math.abs(stepMs - wholeMs) <= roundingMs;
+    const deltaMs = isWhole ? wholeMs : stepMs;
+    const ticks =
+      account.earlier > 0 ? account.advanceAfterChange(deltaMs) : account.advance(deltaMs);
+    // With frames and ticks in step, the debt of a stall would make a punctual frame tick twice.
+    const inStep = fps === account.rate.fps * account.timeScale;
+    if (skipped > 0 && inStep && !account.halted && !account.fastForward) account.dropDebt();
+    return ticks;
+  }
+
+  takeBack(ticks: number): void {
+    this.account.takeBack(ticks);
+  }
+}
+
+export class OriginTicks implements TickPlan {
+  lastTick = 0;
+  private readonly grid: TickGrid;
+  private readonly frames: FrameLoop;
+  /** Ticks up to `lastTick` that have not run. */
+  private behind = 0;
+  /** How far the last frame moved the frames back, in steps. `earlier` takes that for time. */
+  private shifted = 0;
+
+  /** `keepsPhase` is false where something else sets the frames' phase. */
+  constructor(
+    private readonly account: GameAccount,
+    private readonly limiter: FrameLimiter,
+    origin: number,
+    private readonly keepsPhase: boolean,
+  ) {
+    this.grid = new TickGrid(account.rate, origin);
+    this.frames = limiter.loop;
+  }
+
+  advance({ deadline, count }: Frame, stepMs: number, resumed: boolean): number {
+    const { account, grid } = this;
+    let due = grid.advance(account.rate, deadline, stepMs, resumed || count === 1);
+    if (this.behind > 0 || account.earlier > 0) due = this.#addOlderTicks(due, resumed);
+    this.lastTick = grid.latest;
+    const ticks = account.advanceBy(stepMs, due, grid.sinceTickMs);
+    // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
+    // a long one could have more ticks than it may run.
+    const lagMs = this.keepsPhase ? grid.lagMs(this.frames.schedule.rate, deadline) : 0;
+    this.shifted = lagMs / account.rate.periodMs;
+    if (lagMs > 0) this.limiter.shift(-lagMs);
+    return ticks;
+  }
+
+  takeBack(ticks: number): void {
+    this.behind = ticks;
+    this.account.takeBack(ticks);
+  }
+
+  /** Adds the ticks that were taken back, and those that fell due before a change of rate. */
+  #addOlderTicks(due: number, resumed: boolean): number {
+    const { account, behind, lastTick } = this;
+    const { latest } = this.grid;
+    this.behind = 0;
+    // After a gap in the numbers, they would run under numbers that are not theirs.
+    if (resumed || account.halted) {
+      account.drop(behind);
+      return due;
+    }
+    const older = Math.max(
+      behind,
+      wholePeriods(account.owed + account.earlier - this.shifted, account.rate.periodMs),
+    );
+    const unusedNumbers = latest >= lastTick ? latest - lastTick + behind : latest;
+    return Math.min(due + older, unusedNumbers);
+  }
+}
+
+/** A client that is behind runs its ticks at up to this many times their rate. */
+const CATCH_UP_SPEED = 2;
+/** How much faster a host's clock may run than the client's, without leaving the client behind. */
+const HOST_DRIFT = 0.001;
+
+/**
+ * A tick runs once it is ready and its time has come, or as it arrives if the loop has been waiting
+ * for it. Time that passes without a tick stays owed.
+ */
+export class LockstepTicks implements TickPlan {
+  /** Steps that have passed and have not been run. */
+  #owed = 0;
+  /** The ticks that `CATCH_UP_SPEED` permits now. */
+  #allowance = 0;
+  #lastSteps = 0;
+  #wasWaiting = false;
+  /** A loop that has never had to wait follows no host. */
+  #drift = 0;
+
+  /** `isReady` asks about the next tick. */
+  constructor(
+    private readonly account: GameAccount,
+    private readonly isReady: (frame: Frame) => boolean,
+  ) {}
+
+  advance(frame: Frame, stepMs: number): number {
+    const { account } = this;
+    const { periodMs } = account.rate;
+    this.#addSteps(stepMs / periodMs + account.takeEarlier());
+    const isReady = this.isReady(frame);
+    const due = Math.max(wholePeriods(this.#owed, periodMs), Number(this.#wasWaiting));
+    const allowed = Math.min(due, wholePeriods(this.#allowance, periodMs), account.mostTicks);
+    const ticks = !isReady ? 0 : account.fastForward ? 1 : allowed;
+    if (!isReady) this.#drift = HOST_DRIFT;
+    if (!isReady || ticks > 0) this.#wasWaiting = !isReady;
+    this.#owed = Math.max(0, this.#owed - ticks);
+    this.#allowance = Math.max(0, this.#allowance - ticks);
+    account.advanceLockstep(stepMs, ticks > 0);
+    return ticks;
+  }
+
+  takeBack(ticks: number): void {
+    this.#owed += ticks;
+    this.#allowance += ticks;
+  }
+
+  #addSteps(steps: number): void {
+    const { account } = this;
+    // Slow frames need several ticks each, but one long frame must bring no burst.
+    const usualSteps = Math.max(1, Math.min(steps, this.#lastSteps));
+    this.#allowance = Math.min(
+      this.#allowance + CATCH_UP_SPEED * steps,
+      CATCH_UP_SPEED * usualSteps,
+    );
+    this.#lastSteps = steps;
+    // The host never drops a tick, so by default there is no limit to what is made up for.
+    const mostOwed = 1 + (account.maxCatchUpMs ?? Infinity) / account.rate.periodMs;
+    this.#owed += steps * (1 + this.#drift);
+    if (wholePeriods(this.#owed - mostOwed, account.rate.periodMs) === 0) return;
+    account.drop(this.#owed - mostOwed);
+    this.#owed = mostOwed;
+  }
+}

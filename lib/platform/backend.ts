@@ -1,0 +1,5 @@
+// All that the portable code takes from this folder. A browser gets lib/platform/web/backend.ts instead.
+
+export { setAddonPath } from './node/addon';
+export { findCpuQuota } from './node/cgroup';
+export { selectBackend } from './node/select';

@@ -1,0 +1,128 @@
+import { host } from '../../platform/host';
+import { DeadlineHeap, type HeapEntry } from '../deadline-heap';
+import type { Gaps } from '../timeline';
+import type { Job } from './job';
+
+/** The event loop gets a turn after this much of steps. */
+const SLICE_MS = 1;
+/** A step that fits no gap is run after a frame, if it would otherwise wait for longer than this. */
+const PATIENCE_MS = 80;
+/** A job that has had less time than the others goes first, but makes up for no more than this. */
+const MOST_OWED_MS = 100;
+/** Once this many jobs have not fitted into a gap, the rest are not tried. */
+const MOST_MISFITS = 8;
+/** While the jobs wait for a frame, they look again this often, in case its loop has stopped. */
+const LOOK_AGAIN_MS = 50;
+
+interface Place extends HeapEntry {
+  readonly job: Job;
+  /** The time that the job has had, counted from the same start as the others'. */
+  usedMs: number;
+  /** From when its next step may be forced on the frames. Infinity while its steps fit. */
+  forceAt: number;
+}
+
+/** Shares the gaps between one thread's waits among its jobs. */
+export class JobRunner {
+  readonly #gaps: Gaps;
+  readonly #places = new Map<Job, Place>();
+  /** Ranked by the time that each has had. */
+  readonly #line = new DeadlineHeap<Place>();
+  #mostUsedMs = 0;
+  #hasSliceComing = false;
+  #cancelLook: (() => void) | undefined;
+
+  constructor(gaps: Gaps) {
+    this.#gaps = gaps;
+  }
+
+  add(job: Job): void {
+    // Its cost is unknown, so its first step is safest straight after a frame.
+    const place = { job, ticket: 0, usedMs: this.#mostUsedMs, forceAt: -Infinity };
+    this.#places.set(job, place);
+    this.#line.add(place, place.usedMs);
+    this.#askForSlice(false);
+  }
+
+  remove(job: Job): void {
+    const place = this.#places.get(job) as Place;
+    this.#places.delete(job);
+    if (place.ticket !== 0) this.#line.remove(place);
+    if (this.#places.size === 0) this.#stopWaiting();
+  }
+
+  #askForSlice(isAfterFrame: boolean): void {
+    this.#stopWaiting();
+    if (this.#hasSliceComing) return;
+    this.#hasSliceComing = true;
+    void host.nextTurn().then(() => this.#runSlice(isAfterFrame));
+  }
+
+  #runSlice(isAfterFrame: boolean): void {
+    const gaps = this.#gaps;
+    const line = this.#line;
+    const began = gaps.now();
+    const misfits: Place[] = [];
+    let now = began;
+    let runs = 0;
+    // Each job runs once at most, since on a virtual clock a slice may take no time.
+    for (let left = line.size; left > 0 && line.first; left--) {
+      if (now - began >= SLICE_MS || misfits.length === MOST_MISFITS) break;
+      const place = line.first;
+      line.remove(place);
+      if (this.#mayStep(place, now, isAfterFrame)) {
+        now = this.#run(place, now, began + SLICE_MS);
+        runs += 1;
+      } else {
+        misfits.push(place);
+      }
+    }
+    for (const place of misfits) if (!place.job.isOver) line.add(place, place.usedMs);
+
+    this.#hasSliceComing = false;
+    const goesOn = line.size > 0 && runs > 0;
+    gaps.afterSteps(now, goesOn && now > began);
+    if (goesOn) this.#askForSlice(false);
+    else if (line.size > 0) this.#waitForFrame(now);
+  }
+
+  #mayStep(place: Place, now: number, isAfterFrame: boolean): boolean {
+    const { cost } = place.job;
+    const freeUntil = this.#gaps.freeUntil();
+    // No moment has more room than the start of a gap, so there a step need only usually fit.
+    if (now + (isAfterFrame ? cost.usualMs : cost.safeMs) <= freeUntil) {
+      place.forceAt = Infinity;
+      return true;
+    }
+    if (!isAfterFrame) return false;
+    place.forceAt = Math.min(place.forceAt, now + PATIENCE_MS);
+    if (Math.max(now, freeUntil) < place.forceAt) return false;
+    place.forceAt = now + PATIENCE_MS;
+    return true;
+  }
+
+  #run(place: Place, now: number, sliceEnds: number): number {
+    const ended = place.job.run(this.#gaps, sliceEnds);
+    place.usedMs = Math.max(place.usedMs, this.#mostUsedMs - MOST_OWED_MS) + (ended - now);
+    this.#mostUsedMs = Math.max(this.#mostUsedMs, place.usedMs);
+    if (!place.job.isOver) this.#line.add(place, place.usedMs);
+    return ended;
+  }
+
+  /** The timer also keeps the process alive, which the loops need not do. */
+  #waitForFrame(since: number): void {
+    this.#gaps.onNextGap(() => this.#askForSlice(true));
+    this.#cancelLook = host.setTimeout(() => {
+      // On a virtual clock that nobody is running, the frame would never come.
+      const standsStill = this.#gaps.now() === since;
+      if (standsStill && this.#line.first) this.#line.first.forceAt = -Infinity;
+      this.#askForSlice(standsStill);
+    }, LOOK_AGAIN_MS);
+  }
+
+  #stopWaiting(): void {
+    this.#gaps.onNextGap(undefined);
+    this.#cancelLook?.();
+    this.#cancelLook = undefined;
+  }
+}
