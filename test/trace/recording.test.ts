@@ -154,7 +154,7 @@ test('the main entry point does not load the recorder', async () => {
   const loaded = await evaluate(`
     await new pacer.FrameLimiter({ fps: 1000 }).wait();
     return Object.keys(require.cache);`);
-  expect(loaded.some((file) => /dist.limiter/.test(file))).toBe(true);
+  expect(loaded.some((file) => /dist.loops/.test(file))).toBe(true);
   expect(loaded.filter((file) => /dist.trace/.test(file))).toEqual([]);
 });
 

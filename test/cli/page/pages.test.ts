@@ -188,7 +188,7 @@ const benchmark = fixture('benchmark', async (path) => {
   });
   writeFileSync(
     path,
-    load('../../../dist/cli/bench/html').htmlPage([{ entries, scenario: report.scenario }], report),
+    load('../../dist/cli/bench/html').htmlPage([{ entries, scenario: report.scenario }], report),
   );
 });
 
