@@ -41,7 +41,7 @@ export class ClockGaps implements Gaps {
   }
 
   /** A virtual clock jumps to its next wait, so an empty one keeps it from jumping over the gap. */
-  afterSteps(now: number, goesOn: boolean): void {
+  afterSteps(_began: number, now: number, goesOn: boolean): void {
     this.#bookmark?.cancel();
     this.#bookmark = goesOn ? this.#clock.schedule(now, () => {}, { spinMs: 0 }) : undefined;
   }

@@ -132,8 +132,9 @@ export class Dispatcher implements Timeline, Gaps {
     this.onGap = callback;
   }
 
-  afterSteps(now: number): void {
-    this.timer.excuseWork(now);
+  afterSteps(began: number, now: number): void {
+    this.hold.addJobTime(now - began);
+    this.timer.afterOwnWork(began, now);
   }
 
   /**
@@ -242,8 +243,9 @@ export class Dispatcher implements Timeline, Gaps {
     this.sharers = this.autoSpunMs = this.fixedSpunMs = 0;
     this.lastTurnEnded = now;
     this.inTurn = false;
-    // A job asks for its slice first, so that the timer's look at the clock follows each slice.
-    this.onGap?.();
+    // A job asks for its slice before the timer is set, so that the work watch looks at the clock
+    // after each slice. A turn that ends in the middle of a long spin is not the start of a gap.
+    if (this.onGap && this.spunMs === 0) this.onGap();
     timer.set(now, true);
   }
 }

@@ -45,6 +45,7 @@ export class Hold {
   private savedMs = SAVINGS_MS;
   private savedAt = -Infinity;
   private overshootMs = NaN;
+  private totalJobMs = 0;
 
   /** The two margins are those of the timer that wakes the event loop, and of the blocking one. */
   constructor(
@@ -98,9 +99,14 @@ export class Hold {
     this.overshootMs = NaN;
   }
 
+  /** A job of `betweenFrames` takes only time that is left over, so that time counts as spare. */
+  addJobTime(ms: number): void {
+    this.totalJobMs += ms;
+  }
+
   /** A running total of the time in which the program had no use for the thread. */
   private spareMs(): number {
-    return this.backend.idle.idleTime + this.totalHeldMs;
+    return this.backend.idle.idleTime + this.totalHeldMs + this.totalJobMs;
   }
 
   private review(now: number, wakes: number): void {

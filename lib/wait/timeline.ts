@@ -52,8 +52,11 @@ export interface Gaps {
   freeUntil(): number;
   /** Sets the one function that is called whenever waits have been served. */
   onNextGap(callback: (() => void) | undefined): void;
-  /** A job has run some steps. `goesOn` says that they took time, and that more follow at once. */
-  afterSteps(now: number, goesOn: boolean): void;
+  /**
+   * Jobs have had the thread from `began` until `now`. `goesOn` says that their steps took time, and
+   * that more follow at once.
+   */
+  afterSteps(began: number, now: number, goesOn: boolean): void;
 }
 
 /** The pauses of a timeline, for whoever feeds something that goes on in real time meanwhile. */

@@ -1,6 +1,7 @@
 import type { Backend } from '../platform/backend-types';
 import type { Crowd } from './crowd';
 import type { Hold } from './hold';
+import { LONGEST_HOLD_MS } from './hold-estimate';
 import { DECOY_NAP_MS, type Margin } from './margin/margin';
 import type { SpinBudget } from './margin/spin-budget';
 import type { WaitQueue } from './wait-queue';
@@ -97,14 +98,17 @@ export class WakeTimer {
     const { backend, hold, crowd, queue } = this.parts;
     if ((hold.ms > 0 && !backend.afterBatch) || crowd.gapMs > 0) return this.setFor;
     const due = queue.first?.due ?? Infinity;
-    return Math.max(this.setFor, Math.min(due - HANDOVER_MS, queue.fronts.fixedSpins.firstTime));
+    // A fixed spin keeps no more time clear than a hold could, or an endless one would leave none.
+    const spinBegins = Math.max(queue.fronts.fixedSpins.firstTime, due - LONGEST_HOLD_MS);
+    return Math.max(this.setFor, Math.min(due - HANDOVER_MS, spinBegins));
   }
 
-  /** Work that we ran ourselves has just ended. If it has made the wake late, no hold would help. */
-  excuseWork(now: number): void {
-    if (now < this.setFor) return;
-    this.busyWhenSet = NaN;
+  /** A job's steps ran from `began` until `now`, and so may have made the wake late. */
+  afterOwnWork(began: number, now: number): void {
+    const delayMs = now - Math.max(began, this.setFor);
+    if (delayMs <= 0) return;
     this.oversleptUntil = -Infinity;
+    this.work.addOwnDelay(delayMs);
   }
 
   /** Takes a wake from the timer, or from the end of a batch, and judges the sleep that it ends. */
@@ -129,7 +133,7 @@ export class WakeTimer {
           margin.model.tickMs,
         );
         this.overshootMs = work.overshootMs;
-        if (work.delayMs > 0) this.oversleptUntil = -Infinity;
+        if (work.delayMs > 0 || Number.isNaN(work.overshootMs)) this.oversleptUntil = -Infinity;
         // Only an `'auto'` wait can have a hold, so no other should teach one.
         if (queue.first?.spinMs === 'auto') this.delayMs = work.delayMs;
       }

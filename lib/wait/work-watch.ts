@@ -42,6 +42,8 @@ export class WorkWatch {
   private readonly serveIfDue: (now: number) => boolean;
   private lastWorkAt = -Infinity;
   private sleepsLeft = 0;
+  /** How much of the coming wake's lateness is due to a job's steps. */
+  private ownDelayMs = 0;
   /** Set while a call after the next batch is pending. */
   private cancel: (() => void) | undefined;
   /** The time and the thread's idle total, as the last batch ended or the sleep began. */
@@ -59,8 +61,18 @@ export class WorkWatch {
     // Asking anew puts the call behind the immediates that the last frame has queued.
     this.cancel?.();
     this.cancel = undefined;
+    this.ownDelayMs = 0;
     this.isOn = isNeeded || (this.sleepsLeft > 0 && now - this.lastWorkAt < QUIET_MS);
     if (this.isOn && time > now && time - now < LONGEST_WATCHED_SLEEP_MS) this.mark(now);
+  }
+
+  /**
+   * A job's steps have kept the thread for `ms` after the wake was due. That says nothing about the
+   * timer, and no hold would prevent it. But the program's handlers may still add a delay of their own.
+   */
+  addOwnDelay(ms: number): void {
+    this.ownDelayMs += ms;
+    this.isOn = true;
   }
 
   /**
@@ -70,7 +82,10 @@ export class WorkWatch {
   judge(now: number, lateMs: number, busyWhenSet: number, byTimer: boolean, tickMs: number): void {
     const idleMs = this.backend.idle.idleTime;
     const workMs = now - idleMs - busyWhenSet;
-    if (this.cancel) {
+    if (this.ownDelayMs > 0) {
+      this.delayMs = Math.max(0, lateMs - this.ownDelayMs);
+      this.overshootMs = NaN;
+    } else if (this.cancel) {
       const idledMs = idleMs - this.markIdleMs;
       const batchMs = now - this.markTime - idledMs;
       // If the loop has waited since the last batch, it was our timer that ended the wait.

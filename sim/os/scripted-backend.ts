@@ -36,6 +36,7 @@ export class ScriptedBackend implements Backend {
   readonly #script: Required<Omit<Script, 'seesBatches'>>;
   /** The program's other work, in order of arrival. */
   readonly #handlers: Handler[] = [];
+  readonly #immediates: (() => void)[] = [];
   #onBatchEnd: (() => void) | undefined;
   #blockedMs = 0;
 
@@ -64,6 +65,11 @@ export class ScriptedBackend implements Backend {
   deliver(arrives: number, run: () => void): void {
     const place = this.#handlers.findLastIndex((handler) => handler.arrives <= arrives) + 1;
     this.#handlers.splice(place, 0, { arrives, run });
+  }
+
+  /** Has the event loop call `run` after its next batch of handlers, and not idle before that. */
+  setImmediate(run: () => void): void {
+    this.#immediates.push(run);
   }
 
   sleepUntil(time: number): void {
@@ -128,7 +134,8 @@ export class ScriptedBackend implements Backend {
     const handlers = this.#handlers;
     await nextTurn();
     for (;;) {
-      const next = Math.min(this.wakeTime ?? Infinity, handlers[0]?.arrives ?? Infinity);
+      const event = Math.min(this.wakeTime ?? Infinity, handlers[0]?.arrives ?? Infinity);
+      const next = this.#immediates.length > 0 ? Math.min(this.time, event) : event;
       if (next > end) break;
       const began = Math.max(this.time, next);
       const waiting = handlers.findIndex(({ arrives }) => arrives > began);
@@ -138,6 +145,10 @@ export class ScriptedBackend implements Backend {
         this.wakeTime = undefined;
         this.wakes += 1;
         this.listener();
+        await nextTurn();
+      }
+      for (const run of this.#immediates.splice(0)) {
+        run();
         await nextTurn();
       }
       if (this.#onBatchEnd) await this.#endBatch();

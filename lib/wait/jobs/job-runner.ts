@@ -30,6 +30,8 @@ export class JobRunner {
   readonly #line = new DeadlineHeap<Place>();
   #mostUsedMs = 0;
   #hasSliceComing = false;
+  /** Whether a frame has run since the last slice, so that the next slice begins a gap. */
+  #isAfterFrame = false;
   #cancelLook: (() => void) | undefined;
 
   constructor(gaps: Gaps) {
@@ -41,24 +43,34 @@ export class JobRunner {
     const place = { job, ticket: 0, usedMs: this.#mostUsedMs, forceAt: -Infinity };
     this.#places.set(job, place);
     this.#line.add(place, place.usedMs);
-    this.#askForSlice(false);
+    this.#gaps.onNextGap(this.#onGap);
+    this.#askForSlice();
   }
 
   remove(job: Job): void {
     const place = this.#places.get(job) as Place;
     this.#places.delete(job);
     if (place.ticket !== 0) this.#line.remove(place);
-    if (this.#places.size === 0) this.#stopWaiting();
+    if (this.#places.size > 0) return;
+    this.#gaps.onNextGap(undefined);
+    this.#stopLooking();
   }
 
-  #askForSlice(isAfterFrame: boolean): void {
-    this.#stopWaiting();
+  readonly #onGap = (): void => {
+    this.#isAfterFrame = true;
+    this.#askForSlice();
+  };
+
+  #askForSlice(): void {
+    this.#stopLooking();
     if (this.#hasSliceComing) return;
     this.#hasSliceComing = true;
-    void host.nextTurn().then(() => this.#runSlice(isAfterFrame));
+    void host.nextTurn().then(() => this.#runSlice());
   }
 
-  #runSlice(isAfterFrame: boolean): void {
+  #runSlice(): void {
+    const isAfterFrame = this.#isAfterFrame;
+    this.#isAfterFrame = false;
     const gaps = this.#gaps;
     const line = this.#line;
     const began = gaps.now();
@@ -70,8 +82,11 @@ export class JobRunner {
       if (now - began >= SLICE_MS || misfits.length === MOST_MISFITS) break;
       const place = line.first;
       line.remove(place);
+      // One step at a time would take hours over a job of short steps. Where the next frame is late
+      // already, a job that has waited its turn gets the whole slice.
+      const ignoresGap = Number.isFinite(place.forceAt) && gaps.freeUntil() <= now;
       if (this.#mayStep(place, now, isAfterFrame)) {
-        now = this.#run(place, now, began + SLICE_MS);
+        now = this.#run(place, now, began + SLICE_MS, ignoresGap);
         runs += 1;
       } else {
         misfits.push(place);
@@ -81,8 +96,8 @@ export class JobRunner {
 
     this.#hasSliceComing = false;
     const goesOn = line.size > 0 && runs > 0;
-    gaps.afterSteps(now, goesOn && now > began);
-    if (goesOn) this.#askForSlice(false);
+    gaps.afterSteps(began, now, goesOn && now > began);
+    if (goesOn) this.#askForSlice();
     else if (line.size > 0) this.#waitForFrame(now);
   }
 
@@ -101,8 +116,8 @@ export class JobRunner {
     return true;
   }
 
-  #run(place: Place, now: number, sliceEnds: number): number {
-    const ended = place.job.run(this.#gaps, sliceEnds);
+  #run(place: Place, now: number, sliceEnds: number, ignoresGap: boolean): number {
+    const ended = place.job.run(this.#gaps, sliceEnds, ignoresGap);
     place.usedMs = Math.max(place.usedMs, this.#mostUsedMs - MOST_OWED_MS) + (ended - now);
     this.#mostUsedMs = Math.max(this.#mostUsedMs, place.usedMs);
     if (!place.job.isOver) this.#line.add(place, place.usedMs);
@@ -111,17 +126,16 @@ export class JobRunner {
 
   /** The timer also keeps the process alive, which the loops need not do. */
   #waitForFrame(since: number): void {
-    this.#gaps.onNextGap(() => this.#askForSlice(true));
     this.#cancelLook = host.setTimeout(() => {
       // On a virtual clock that nobody is running, the frame would never come.
       const standsStill = this.#gaps.now() === since;
       if (standsStill && this.#line.first) this.#line.first.forceAt = -Infinity;
-      this.#askForSlice(standsStill);
+      if (standsStill) this.#onGap();
+      else this.#askForSlice();
     }, LOOK_AGAIN_MS);
   }
 
-  #stopWaiting(): void {
-    this.#gaps.onNextGap(undefined);
+  #stopLooking(): void {
     this.#cancelLook?.();
     this.#cancelLook = undefined;
   }

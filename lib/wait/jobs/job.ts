@@ -35,12 +35,16 @@ export class Job {
     watchAbort(this.#signal, this.#abort);
   }
 
-  /** Runs one step, and more until `runEnds` while they fit into the gap. Returns the time. */
-  run(gaps: Gaps, runEnds: number): number {
-    return this.#scope.runInAsyncScope(() => this.#run(gaps, runEnds), undefined, undefined);
+  /**
+   * Runs one step, and then more while each should end within the gap, but begins none after
+   * `runEnds`. With `ignoresGap`, a step need only end by `runEnds`. Returns the time.
+   */
+  run(gaps: Gaps, runEnds: number, ignoresGap: boolean): number {
+    const run = (): number => this.#run(gaps, runEnds, ignoresGap);
+    return this.#scope.runInAsyncScope(run, undefined, undefined);
   }
 
-  #run(gaps: Gaps, runEnds: number): number {
+  #run(gaps: Gaps, runEnds: number, ignoresGap: boolean): number {
     const { cost } = this;
     let now = gaps.now();
     let longestMs = 0;
@@ -49,7 +53,8 @@ export class Job {
       this.#step();
       now = gaps.now();
       longestMs = Math.max(longestMs, now - began);
-      const fits = now + Math.max(cost.safeMs, longestMs) <= gaps.freeUntil();
+      const freeUntil = ignoresGap ? runEnds : gaps.freeUntil();
+      const fits = now + Math.max(cost.safeMs, longestMs) <= freeUntil;
       if (this.isOver || !fits || now >= runEnds || steps === MOST_STEPS) break;
     }
     cost.record(longestMs);

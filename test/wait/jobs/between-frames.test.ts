@@ -2,9 +2,9 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test } from 'vitest';
-import { betweenFrames, FrameLimiter, MediaClock } from '../../lib';
-import { setDefaultClock, VirtualClock } from '../../lib/testing';
-import { evaluate } from '../support/run-node';
+import { betweenFrames, FrameLimiter, MediaClock } from '../../../lib';
+import { setDefaultClock, VirtualClock } from '../../../lib/testing';
+import { evaluate } from '../../support/run-node';
 
 afterEach(() => setDefaultClock(null));
 
