@@ -1,6 +1,7 @@
 import { checkNumber, checkOptions } from '../base/check';
 import { blankRecord, MISS_MS, MISS_SHARE } from '../schedule/frame';
 import { parsePeriod } from '../schedule/rate';
+import { MAX_STEP_BACK_MS } from '../schedule/time';
 import { checkWindow, FrameLog } from './frame-log';
 import type { Stats } from './stats';
 
@@ -16,6 +17,8 @@ export class FrameStats {
   readonly #periodMs: number;
   #log: FrameLog;
   #frame = blankRecord();
+  /** The last time as it was given, which can lie before that of `#frame`. */
+  #lastTime = 0;
 
   constructor(options: FrameStatsOptions = {}) {
     const { periodMs, window } = checkOptions(options, ['periodMs', 'window']);
@@ -29,7 +32,8 @@ export class FrameStats {
 
   /**
    * Records a frame that began at `time`. With a `deadline`, lateness and misses count too. A time
-   * before the last counts as the last.
+   * before the last counts as the last. If two in a row are over 100 ms before it, the clock is taken
+   * to have been set back, and the intervals go on from there.
    */
   record(time: number, deadline?: number): void {
     const frame = this.#frame;
@@ -37,6 +41,8 @@ export class FrameStats {
     checkNumber('time', time);
     const latenessMs = deadline === undefined ? NaN : time - checkNumber('deadline', deadline);
 
+    if (Math.max(time, this.#lastTime) < frame.time - MAX_STEP_BACK_MS) frame.time = this.#lastTime;
+    this.#lastTime = time;
     const deltaMs = first ? 0 : Math.max(0, time - frame.time);
     frame.miss = null;
     if (latenessMs > Math.min(MISS_MS, this.#periodMs * MISS_SHARE)) {

@@ -21,7 +21,7 @@ test('percentiles are by nearest rank, and the lows follow from them', () => {
   });
 });
 
-test('deadlines give lateness and misses, and time cannot go back', () => {
+test('deadlines give lateness and misses', () => {
   const stats = new FrameStats();
   for (const [time, deadline] of [
     [10, 10],
@@ -29,7 +29,6 @@ test('deadlines give lateness and misses, and time cannot go back', () => {
     [46, 30],
   ])
     stats.record(time, deadline);
-  expect(() => stats.record(-60)).toThrow(RangeError);
   expect(stats.stats()).toMatchObject({
     frames: 3,
     misses: { wake: 1, overrun: 1 },
@@ -38,6 +37,12 @@ test('deadlines give lateness and misses, and time cannot go back', () => {
   });
   stats.reset();
   expect(stats.stats().frames).toBe(0);
+});
+
+test('intervals go on after the clock has been set back', () => {
+  const stats = new FrameStats();
+  for (const time of [5000, 5010, 0, 10, 20]) stats.record(time);
+  expect(stats.stats().frameTimeMs).toMatchObject({ mean: 7.5, max: 10 });
 });
 
 test('what has no meaning is null', () => {
