@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { JournalReader } from '../../lib/cli/record/journal-reader';
 import { root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
@@ -61,7 +61,7 @@ test.for([
   expect(stderr).toMatch(/\n\nroom +frame 3 +[\d.]+ ms late +its own work took \d{3,} ms/);
 });
 
-test('the command reads a long journal as it grows, deletes it, and keeps its first stall', async () => {
+test('the command reads a long journal as it grows, deletes it, and keeps its first stall', async (context) => {
   const folder = scratchFolder();
   const out = join(scratchFolder(), 'ticks.json');
   const script = `const clock = new (require('frame-pacer/testing').VirtualClock)();
@@ -75,7 +75,7 @@ test('the command reads a long journal as it grows, deletes it, and keeps its fi
     cwd: root,
     env: { ...process.env, TMPDIR: folder },
   });
-  onTestFinished(() => void child.kill());
+  context.onTestFinished(() => void child.kill());
   await once(child.stdout, 'data');
   const journals = join(folder, readdirSync(folder)[0]);
   await expect.poll(() => readdirSync(journals).length, { timeout: 20_000 }).toBeLessThan(2);
