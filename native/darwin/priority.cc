@@ -63,6 +63,11 @@ struct Darwin {
     // App Nap and background jobs hold every thread down, which hides the priority that it asked
     // for.
     bool IsHeldDown() const { return ceiling < kHighPriority; }
+
+    std::string WhyHeldDown() const {
+      return "macOS holds this process to priority " + std::to_string(ceiling) +
+             ", as it does in App Nap, for background jobs and for a hidden renderer";
+    }
   };
 
   static std::optional<Scheduling> Read() {
@@ -92,10 +97,7 @@ struct Darwin {
   static PriorityResult SetHigh(const Scheduling& original) {
     // A thread that came with a real-time policy is above "high" already.
     if (original.constraint) return Restore(original);
-    if (const auto now = Read(); now && now->IsHeldDown()) {
-      return {false, "macOS holds this process to priority " + std::to_string(now->ceiling) +
-                         ", as it does in App Nap and for background jobs"};
-    }
+    if (const auto now = Read(); now && now->IsHeldDown()) return {false, now->WhyHeldDown()};
     if (pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0) == 0) {
       const auto now = Read();
       if (now && now->priority >= kHighPriority) return {true, ""};
@@ -110,9 +112,12 @@ struct Darwin {
     policy.computation = static_cast<uint32_t>(Timebase().ToTicks(kComputation));
     policy.constraint = static_cast<uint32_t>(Timebase().ToTicks(kConstraint));
     policy.preemptible = 1;
-    if (SetPolicy(THREAD_TIME_CONSTRAINT_POLICY, original.constraint.value_or(policy)))
-      return {true, ""};
-    return {false, "macOS refused the time-constraint policy"};
+    if (!SetPolicy(THREAD_TIME_CONSTRAINT_POLICY, original.constraint.value_or(policy))) {
+      return {false, "macOS refused the time-constraint policy"};
+    }
+    // A process that is held down is given the policy, which has no effect until the hold ends.
+    const auto now = Read();
+    return {true, now && now->priority < kHighPriority ? now->WhyHeldDown() : ""};
   }
 
   static PriorityResult Restore(const Scheduling& original) {

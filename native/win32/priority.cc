@@ -49,6 +49,22 @@ void WriteSpeed(Speed speed) {
   Access("SetThreadInformation", throttling);
 }
 
+// THREAD_PRIORITY_HIGHEST is two steps above the process's class. That comes to 6 in the idle class
+// and 8 in the below-normal one, and an ordinary thread has 8. A time-critical thread has 15 in
+// both.
+std::string WhatTheClassTakesAway() {
+  switch (GetPriorityClass(GetCurrentProcess())) {
+    case IDLE_PRIORITY_CLASS:
+      return "this process is in the idle priority class, as a hidden renderer is, so the thread "
+             "is still below the ordinary threads of other programs";
+    case BELOW_NORMAL_PRIORITY_CLASS:
+      return "this process is in the below-normal priority class, so the thread is only level "
+             "with the ordinary threads of other programs";
+    default:
+      return "";
+  }
+}
+
 struct Windows {
   struct Scheduling {
     int priority;
@@ -66,7 +82,12 @@ struct Windows {
   }
 
   static PriorityResult SetHigh(Scheduling original) {
-    return Write({std::max<int>(original.priority, THREAD_PRIORITY_HIGHEST), Speed::kFull});
+    const int priority = std::max<int>(original.priority, THREAD_PRIORITY_HIGHEST);
+    PriorityResult result = Write({priority, Speed::kFull});
+    if (result.applied && priority == THREAD_PRIORITY_HIGHEST) {
+      result.reason = WhatTheClassTakesAway();
+    }
+    return result;
   }
 
   static PriorityResult SetRealtime(Scheduling /*original*/) {

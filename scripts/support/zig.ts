@@ -15,6 +15,7 @@ export const TARGETS: Target[] = [
   { name: 'linux-x64', triple: 'x86_64-linux-gnu.2.17', backEnd: 'linux' },
   { name: 'linux-arm64', triple: 'aarch64-linux-gnu.2.17', backEnd: 'linux' },
   { name: 'linux-x64-musl', triple: 'x86_64-linux-musl', backEnd: 'linux' },
+  { name: 'linux-arm64-musl', triple: 'aarch64-linux-musl', backEnd: 'linux' },
   { name: 'win32-x64', triple: 'x86_64-windows-gnu', backEnd: 'win32' },
   { name: 'win32-arm64', triple: 'aarch64-windows-gnu', backEnd: 'win32' },
   { name: 'darwin-x64', triple: 'x86_64-macos.10.15', backEnd: 'darwin' },

@@ -165,6 +165,15 @@ void HighIsRefusedInAppNap() {
   CHECK(model.has_class && model.name == QOS_CLASS_DEFAULT);
 }
 
+void RealtimeSaysWhenItIsHeldDown() {
+  model = kFrontApp;
+  CHECK(MakeThreadPriority()->Set(Priority::kRealtime).reason.empty());
+  model = kFrontApp;
+  model.ceiling = kAppNapCeiling;
+  const auto result = MakeThreadPriority()->Set(Priority::kRealtime);
+  CHECK(result.applied && result.reason.find("to priority 4") != std::string::npos);
+}
+
 void AppNapLeavesNoTrace() {
   for (const int at_raise : {kUsualCeiling, kAppNapCeiling}) {
     for (const int at_restore : {kUsualCeiling, kAppNapCeiling}) {
@@ -225,6 +234,7 @@ int main() {
   RUN(NormalAfterRealtimeRestoresWhatWasMeasured);
   RUN(AnAppOnScreenKeepsItsClass);
   RUN(HighIsRefusedInAppNap);
+  RUN(RealtimeSaysWhenItIsHeldDown);
   RUN(AppNapLeavesNoTrace);
   RUN(ARefusalChangesNothing);
   RUN(TheHostsRealtimePolicySurvives);

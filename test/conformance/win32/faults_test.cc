@@ -263,6 +263,19 @@ const std::map<std::string, void (*)()> kCases = {
        Replace(SetThreadPriorityImport, [](auto...) -> BOOL { return FALSE; });
        ExpectPriority(*priority, Priority::kHigh, false, THREAD_PRIORITY_LOWEST);
      }},
+    {"a low priority class is named, unless the thread is time-critical",
+     [] {
+       const std::map<DWORD, std::string> classes = {{IDLE_PRIORITY_CLASS, "idle"},
+                                                     {BELOW_NORMAL_PRIORITY_CLASS, "below-normal"}};
+       for (const auto& [priority_class, name] : classes) {
+         CHECK(SetPriorityClass(GetCurrentProcess(), priority_class));
+         const auto priority = MakeThreadPriority();
+         const PriorityResult high = priority->Set(Priority::kHigh);
+         CHECK(high.applied && high.reason.find(name) != std::string::npos);
+         ExpectPriority(*priority, Priority::kRealtime, true, THREAD_PRIORITY_TIME_CRITICAL);
+         ExpectPriority(*priority, Priority::kNormal, true, THREAD_PRIORITY_NORMAL);
+       }
+     }},
     {"a raised thread runs at full speed, until it is restored",
      [] {
        for (const bool readable : {true, false}) {
