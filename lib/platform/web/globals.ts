@@ -6,10 +6,15 @@ interface Port {
   postMessage(message: unknown): void;
 }
 
+export interface Battery {
+  /** True on mains power, and on a machine with no battery. The browser keeps it up to date. */
+  readonly charging: boolean;
+}
+
 interface WebScope {
   /** A worker has none. */
   document?: { readonly hidden: boolean };
-  navigator?: { readonly userAgent: string };
+  navigator?: { readonly userAgent: string; getBattery?(): Promise<Battery> };
   performance: { now(): number };
   setTimeout(callback: () => void, ms: number): number;
   clearTimeout(id: number | undefined): void;

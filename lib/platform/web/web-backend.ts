@@ -2,9 +2,7 @@ import { unsupportedError } from '../../base/errors';
 import type { Backend, BackendInfo, ThreadPriority } from '../backend-types';
 import { type Alarm, AtomicsAlarm, MessageAlarm, openSharedCell, TimeoutAlarm } from './alarms';
 import { isHidden, now, scope } from './globals';
-
-/** Rounding up to a millisecond, a 1 ms tick of the OS and a 1 ms clock explain no more than this. */
-const LATEST_TIMER_MS = 3;
+import { TimerError } from './timer-error';
 
 /** The primitives of a page or a worker. */
 export class WebBackend implements Backend {
@@ -16,6 +14,7 @@ export class WebBackend implements Backend {
   readonly #cell = openSharedCell();
   readonly #whyNoBlocking = whyNoBlocking(this.#cell);
   readonly #isWorkerd = scope.navigator?.userAgent === 'Cloudflare-Workers';
+  readonly #timerError = new TimerError();
   readonly #timeout: Alarm;
   readonly #message: Alarm;
   readonly #finest: Alarm;
@@ -106,7 +105,7 @@ export class WebBackend implements Backend {
 
   #ring(): void {
     const lateMs = now() - this.#wakeTime;
-    if (lateMs > (isHidden() ? 0 : LATEST_TIMER_MS)) this.#heldUpMs += lateMs;
+    if (lateMs > (isHidden() ? 0 : this.#timerError.mostMs)) this.#heldUpMs += lateMs;
     this.#pending = undefined;
     this.#listener();
   }
