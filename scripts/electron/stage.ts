@@ -1,8 +1,9 @@
 // Turns a folder of TypeScript into an app that Electron can run.
 
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, buildSync } from 'esbuild';
+import { copy } from '../support/copy';
 import { root } from '../support/shell';
 
 interface App {
@@ -48,9 +49,9 @@ export function stageApp(name: keyof typeof APPS): string {
   const outdir = appFolder(name);
   rmSync(outdir, { recursive: true, force: true });
 
-  for (const asset of assets) cpSync(asset, join(outdir, basename(asset)));
+  for (const asset of assets) copy(asset, join(outdir, basename(asset)));
   for (const part of ['package.json', 'dist', 'prebuilds']) {
-    cpSync(join(root, part), join(outdir, 'node_modules/frame-pacer', part), { recursive: true });
+    copy(join(root, part), join(outdir, 'node_modules/frame-pacer', part));
   }
 
   // The `paths` of tsconfig.json point at declarations, so they must not steer the bundler.

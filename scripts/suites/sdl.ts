@@ -1,8 +1,9 @@
 // Builds @kmamal/sdl's addon against conda-forge's SDL, and runs the SDL recipe under Xvfb.
 
-import { cpSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { condaPrefix } from '../support/conda';
+import { copy } from '../support/copy';
 import { hostTests } from '../support/host-tests';
 import { installPackages } from '../support/install-packages';
 import { requireTool, root, run, runTool } from '../support/shell';
@@ -26,7 +27,7 @@ function buildSdlAddon(): void {
       LDFLAGS: `-Wl,-rpath,${join(sdl, 'lib')}`,
     },
   });
-  cpSync(join(folder, 'build/Release/sdl.node'), addon);
+  copy(join(folder, 'build/Release/sdl.node'), addon);
 }
 
 requireTool('xvfb-run', 'apt-get install xvfb xauth');

@@ -2,11 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { closeSync, cpSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import type { BackendInfo } from '../../lib/platform/backend-types';
 import { ADDON_FILE } from '../../lib/platform/node/addon-path';
+import { copy } from './copy';
 import { freshFolder, root } from './shell';
 
 export interface Runtime {
@@ -20,10 +21,10 @@ export function stageApp(name: string, addons: Record<string, string>): string {
   const app = freshFolder('conformance', name);
   const installed = join(app, 'node_modules', 'frame-pacer');
   for (const file of ['package.json', 'dist']) {
-    cpSync(join(root, file), join(installed, file), { recursive: true });
+    copy(join(root, file), join(installed, file));
   }
   for (const [target, addon] of Object.entries(addons)) {
-    cpSync(addon, join(installed, 'prebuilds', target, ADDON_FILE));
+    copy(addon, join(installed, 'prebuilds', target, ADDON_FILE));
   }
   writeFileSync(join(app, 'package.json'), '{ "dependencies": { "frame-pacer": "*" } }');
   buildSync({

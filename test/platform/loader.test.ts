@@ -1,5 +1,4 @@
 import {
-  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -15,6 +14,7 @@ import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { hostTarget } from '../../lib/platform/node/addon-path';
+import { copy } from '../../scripts/support/copy';
 import { evaluate, root, runCommand } from '../support/run-node';
 import { elf } from './elf';
 
@@ -44,8 +44,7 @@ const filesIn = (path) => readdirSync(path, { recursive: true }).map((name) => j
 /** Installs the package, with no addon, beside a script that uses it. Returns the script. */
 function install(app = '.') {
   for (const file of ['package.json', 'dist']) {
-    const copy = join(folder, app, 'node_modules/frame-pacer', file);
-    cpSync(join(root, file), copy, { recursive: true });
+    copy(join(root, file), join(folder, app, 'node_modules/frame-pacer', file));
   }
   return write(join(app, 'main.js'), `const pacer = require('frame-pacer'); ${REPORT}`);
 }

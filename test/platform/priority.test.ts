@@ -1,6 +1,6 @@
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { copy } from '../../scripts/support/copy';
 import { evaluate, root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 import { findOnPath, need } from '../support/tools';
@@ -86,7 +86,7 @@ describe.runIf(process.platform === 'linux')('setThreadPriority on Linux', () =>
       needPrivilege(context, 'high');
       const second = kind === 'two files' ? scratchFolder() : root;
       for (const name of second === root ? [] : ['package.json', 'dist', 'prebuilds']) {
-        cpSync(join(root, name), join(second, name), { recursive: true });
+        copy(join(root, name), join(second, name));
       }
       const { before, raised, ends } = await evaluate(
         `${probes}

@@ -1,6 +1,6 @@
 // Bundles app.ts into the folder given. Run the result with `node FOLDER/app.js`.
 
-import { cpSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 
@@ -16,4 +16,4 @@ buildSync({
 
 // A bundler cannot inline machine code. With every platform's addon, the app runs on all of them.
 const installed = dirname(require.resolve('frame-pacer/package.json'));
-cpSync(join(installed, 'prebuilds'), join(outdir, 'native'), { recursive: true });
+void cp(join(installed, 'prebuilds'), join(outdir, 'native'), { recursive: true });

@@ -1,9 +1,10 @@
 // Runs the snippets of docs/electron.md as they are printed, each in the process that it is for.
 
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appFolder } from '../../../scripts/electron/stage';
+import { copy } from '../../../scripts/support/copy';
 import { freshFolder } from '../../../scripts/support/shell';
 import { root } from '../../support/run-node';
 import { play } from './scenario';
@@ -89,7 +90,7 @@ const FILES = {
 test("the manual's snippets lock to the page, follow the battery and share times", async () => {
   expect(snippets, 'a new snippet needs a place in this test').toHaveLength(4);
   const app = freshFolder('electron', 'manual');
-  cpSync(join(appFolder('test'), 'node_modules'), join(app, 'node_modules'), { recursive: true });
+  copy(join(appFolder('test'), 'node_modules'), join(app, 'node_modules'));
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(app, name), text);
 
   const report = await play('manual', null, { app, timeout: 80_000 });
