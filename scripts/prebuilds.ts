@@ -1,23 +1,34 @@
-// Builds the release addons into prebuilds/: those named as arguments, or else all seven.
+// Builds the release addons into prebuilds/: those named as arguments, or else all eight, which it
+// then packs into the release's tarball.
 
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADDON_FILE } from '../lib/platform/node/addon-path';
-import { checkRoomToSign } from './support/mach-o';
-import { pack } from './support/npm-package';
+import { checkRoomToSign, joinArchitectures } from './support/mach-o';
 import { PrebuildStore } from './support/prebuild-store';
+import { packRelease } from './support/release';
 import { fail, freshFolder, runAll } from './support/shell';
-import { releaseCommand, TARGETS } from './support/zig';
+import { releaseCommand, TARGETS, type Target } from './support/zig';
 
-const MOST_BYTES = 2_000_000;
+async function compile(target: Target): Promise<string> {
+  console.error(`Building ${target.name}`);
+  const output = join(freshFolder('prebuilds', target.name), ADDON_FILE);
+  await runAll([releaseCommand(target, output)]);
+  return output;
+}
 
-function checkTarball(): void {
-  const { size, files } = pack();
-  for (const { name } of TARGETS) {
-    const packed = files.some(({ path }) => path === `prebuilds/${name}/${ADDON_FILE}`);
-    if (!packed) fail(`The tarball lacks ${name}`);
-  }
-  if (size >= MOST_BYTES) fail(`The tarball has ${size} bytes, and must stay under ${MOST_BYTES}`);
-  console.log(`The tarball has all ${TARGETS.length} addons, in ${Math.round(size / 1000)} kB`);
+/**
+ * Both macOS targets get the same file, which holds both architectures. `@electron/universal` refuses
+ * to merge two builds of an app that share a file for only one.
+ */
+async function buildForMacs(store: PrebuildStore): Promise<void> {
+  const targets = TARGETS.filter(({ backEnd }) => backEnd === 'darwin');
+  const parts: string[] = [];
+  for (const target of targets) parts.push(await compile(target));
+  for (const part of parts) checkRoomToSign(part);
+  const universal = join(freshFolder('prebuilds', 'darwin'), ADDON_FILE);
+  writeFileSync(universal, joinArchitectures(parts));
+  for (const { name } of targets) store.add(name, 'release', universal);
 }
 
 async function main(names: string[]): Promise<void> {
@@ -29,15 +40,11 @@ async function main(names: string[]): Promise<void> {
   store.removeStale();
   for (const target of TARGETS) {
     if (names.length > 0 && !names.includes(target.name)) continue;
-    if (store.kindOf(target.name) !== 'release') {
-      console.error(`Building ${target.name}`);
-      const output = join(freshFolder('prebuilds', target.name), ADDON_FILE);
-      await runAll([releaseCommand(target, output)]);
-      if (target.backEnd === 'darwin') checkRoomToSign(output);
-      store.add(target.name, 'release', output);
-    }
+    if (store.kindOf(target.name) === 'release') continue;
+    if (target.backEnd === 'darwin') await buildForMacs(store);
+    else store.add(target.name, 'release', await compile(target));
   }
-  if (names.length === 0) checkTarball();
+  if (names.length === 0) console.log(`Packed all ${TARGETS.length} addons in ${packRelease()}`);
 }
 
-main(process.argv.slice(2));
+main(process.argv.slice(2)).catch((error) => fail(error.message));

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 
 // Sizes and offsets in bytes, from Apple's mach-o/loader.h, for 64-bit files.
-const HEADER = { size: 32, commandCount: 16 };
+const HEADER = { size: 32, cpuType: 4, cpuSubtype: 8, commandCount: 16 };
 const COMMAND = { length: 4 };
 const SEGMENT = { kind: 0x19, size: 72, sectionCount: 64 };
 const SECTION = { size: 80, fileOffset: 48 };
 const SIGNATURE_COMMAND_SIZE = 16;
+/** From mach-o/fat.h. Each architecture starts on a page, and arm64's pages have 2^14 bytes. */
+const FAT = { magic: 0xcafebabe, alignment: 14 };
 
 /** The free bytes between the end of the load commands and the first section's contents. */
 function roomAfterCommands(bytes: Buffer): number {
@@ -31,4 +33,23 @@ export function checkRoomToSign(path: string): void {
   throw new Error(
     `${path} has ${room} bytes free after its load commands, so signing would overwrite code`,
   );
+}
+
+/** Makes one universal file of several files that each hold one architecture, as `lipo` does. */
+export function joinArchitectures(paths: string[]): Buffer {
+  const words = [FAT.magic, paths.length];
+  const pages: Buffer[] = [];
+  const pageSize = 2 ** FAT.alignment;
+  let offset = pageSize;
+  for (const path of paths) {
+    const bytes = readFileSync(path);
+    const cpu = [bytes.readUInt32LE(HEADER.cpuType), bytes.readUInt32LE(HEADER.cpuSubtype)];
+    words.push(...cpu, offset, bytes.length, FAT.alignment);
+    const padding = path === paths.at(-1) ? 0 : -bytes.length & (pageSize - 1);
+    pages.push(bytes, Buffer.alloc(padding));
+    offset += bytes.length + padding;
+  }
+  const header = Buffer.alloc(pageSize);
+  for (const [index, word] of words.entries()) header.writeUInt32BE(word, 4 * index);
+  return Buffer.concat([header, ...pages]);
 }

@@ -18,12 +18,15 @@ export function npmPackage(spec: string): string {
   return folder;
 }
 
-/** Packs this project, as it is now built, into .cache/pack/. */
-export function pack(): { path: string; size: number; files: { path: string }[] } {
-  const folder = freshFolder('pack');
+/** Packs a package, as it is now built, into a folder of .cache/. */
+export function pack(
+  cwd = root,
+  into = 'pack',
+): { path: string; size: number; files: { path: string }[] } {
+  const folder = freshFolder(into);
   const args = ['pack', '--json', '--ignore-scripts', '--pack-destination', folder];
   const [report] = Object.values<ReturnType<typeof pack> & { filename: string }>(
-    JSON.parse(execFileSync('npm', args, { cwd: root, encoding: 'utf8' })),
+    JSON.parse(execFileSync('npm', args, { cwd, encoding: 'utf8' })),
   );
   if (!report) fail('npm packed nothing');
   return { ...report, path: join(folder, report.filename) };

@@ -64,7 +64,10 @@ export class PrebuildStore {
 
 function hashSources(): string {
   const hash = createHash('sha256');
-  const recipes = ['binding.gyp', 'scripts/support/native-build.ts', 'scripts/support/zig.ts'];
+  const recipes = [
+    'binding.gyp',
+    ...filesIn('scripts/support', /\/(mach-o|native-build|zig)\.ts$/),
+  ];
   for (const file of [...recipes, ...filesIn('native', /\.(cc|h|json)$/)]) {
     hash.update(`${file}\0`).update(readFileSync(join(root, file)));
   }
