@@ -6,6 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { loop, MAIN, OUT, project, REQUIRE } from '../support/record-project';
 import { runCommand } from '../support/run-node';
 
+const isWindows = process.platform === 'win32';
 const counted = (name, last, first = 1) =>
   Array.from({ length: last - first + 1 }, (_, index) => `${name} ${first + index}`);
 
@@ -47,14 +48,19 @@ test('it covers workers, whether they end or are terminated', async () => {
 test.each([
   ['an error', "throw new Error('boom')", { code: 1 }, 99],
   ['process.exit()', 'process.exit(3)', { code: 3 }, 99],
-  ['SIGKILL', "process.kill(process.pid, 'SIGKILL')", { signal: 'SIGKILL' }, 70],
+  [
+    'SIGKILL',
+    "process.kill(process.pid, 'SIGKILL')",
+    isWindows ? { code: 1 } : { signal: 'SIGKILL' },
+    70,
+  ],
 ])('a program that dies of %s leaves its recording', async (_name, last, ending, kept) => {
   const { record, saved } = project({ 'a.js': REQUIRE + loop('room', last, 100) });
   expect(await record(...OUT, 'node', 'a.js')).toMatchObject(ending);
   expect(saved().slice(0, kept)).toEqual(counted('room', kept));
 });
 
-test.each([
+test.skipIf(isWindows).each([
   ['SIGINT', '', [null, 'SIGINT']],
   ['SIGTERM', "process.on('SIGTERM', () => process.exit(5));", [5, null]],
 ])('%s reaches the program, and the summary is still printed', async (signal, handler, ending) => {
@@ -90,7 +96,8 @@ test("it says why a frame was late, and a loop's name cannot steer the terminal"
 test.each([
   [[], 1, 'needs a command'],
   [['--', 'no-such-program'], 1, 'no such command'],
-  [['--', 'a.js'], 1, 'put node before it'],
+  // Windows has a program of its own for running a .js file.
+  ...(isWindows ? [] : [[['--', 'a.js'], 1, 'put node before it']]),
   [['--out', 'ticks.txt', '--', 'node', 'a.js'], 1, '.html, .json or .csv'],
   [['--out', 'no/ticks.csv', '--', 'node', 'a.js'], 1, 'its folder does not exist'],
   [['--out', '', '--', 'node', 'a.js'], 1, '--out'],
@@ -146,11 +153,13 @@ test('a save that fails is one line and exit code 1, after the summary', async (
     'a.js': `${REQUIRE} require('node:fs').mkdirSync('ticks.csv'); ${loop('room')}`,
   });
   const { code, stderr } = await record(...OUT, 'node', 'a.js');
-  expect(stderr).toMatch(/room.*\nframe-pacer: cannot write to "ticks.csv": EISDIR[^\n]*\n$/s);
+  expect(stderr).toMatch(
+    /room.*\nframe-pacer: cannot write to "ticks.csv": (EISDIR|EPERM)[^\n]*\n$/s,
+  );
   expect([code, litter()]).toEqual([1, []]);
 });
 
-test.runIf(process.platform === 'win32')('killing the command ends what npm started', async () => {
+test.runIf(isWindows)('killing the command ends what npm started', async () => {
   const { cwd } = project({
     'a.js': 'console.log(process.pid); setTimeout(() => {}, 40_000);',
     'package.json': '{ "scripts": { "start": "node a.js" } }',
