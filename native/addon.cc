@@ -1,4 +1,7 @@
 // The bindings. lib/platform/node/addon.ts describes them from the other side.
+//
+// All state belongs to one environment, whose cleanup closes its timer or joins its thread, so
+// workers and reloaded renderers are safe. No call here lasts over a second.
 
 #include <napi.h>
 

@@ -5,7 +5,7 @@ import type { Setting } from './setting';
 import { microseconds } from './table';
 import type { TimerTick } from './timer-tick';
 
-/** Users save this, so a change of meaning needs a new `version`. docs/doctor.md describes it. */
+/** Users save this, so a change of meaning needs a new `version`. docs/cli.md describes it. */
 export interface Findings extends Setting {
   version: 1;
   /** The hardware behind the clock, on Linux. */

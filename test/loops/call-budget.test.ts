@@ -1,5 +1,20 @@
 // After a sleep the caches are cold, and a frame costs about a microsecond for each function that it
 // calls. These are counts and not times, so noise cannot move them.
+//
+// This is the path of a punctual start() frame:
+//
+//   WakeTimer.onWake                    how late was the wake?
+//   └ Dispatcher.serve                  take, hold, spin, fire
+//     ├ WaitQueue.take
+//     ├ FrameLoop.prepare → draft       make the frame, and then spin until its deadline
+//     ├ FrameLoop.fire → release        stamp it; only a late frame meets its policy
+//     │ └ run                           the user's callback
+//     │   └ next                        log the frame, and queue the next wait
+//     └ endTurn                         charge the spin to its budget, and set the timer
+//
+// Cold code is also uneven, so all that can be is done before the spin or after the callback. A
+// feature that is not in use costs one test of a flag. The classes on this path use `private`,
+// because V8's interpreter takes longer over `#` members.
 
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../support/run-node';
