@@ -21,7 +21,7 @@ const GAME_IN_A_PAGE = {
 const STALL = 'const stall = () => calls.length === 2 && virtual.advance(110);';
 
 export const SETUPS = {
-  'README.md#frame-pacer/2': {
+  'README.md#frame-pacer/3': {
     given: 'console.log = note;',
     forMs: 5000,
     check: 'assert.equal(calls.length, 1); near(calls[0].p99, 0);',

@@ -25,9 +25,9 @@ const programOf = (code, { given = '', forMs = 1000, check }) => `
   const note = (value) => { calls.push(value); times.push(virtual.now()); };
   const near = (value, expected) => assert.ok(Math.abs(value - expected) < 1e-3, value + ' is not ' + expected);
   ${given}
-  const running = virtual.runFor(${forMs});
+  const virtualRun = virtual.runFor(${forMs});
   ${code}
-  await running;
+  await virtualRun;
   ${check}
   process.stdout.write('checked', () => process.exit());`;
 
