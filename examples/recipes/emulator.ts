@@ -6,9 +6,12 @@ import { SimulatedSoundCard } from './simulated-sound-card';
 /** A Game Boy runs 4,194,304 cycles a second and 70,224 a frame: about 59.73 fps. */
 export const CONSOLE_FPS = 4_194_304 / 70_224;
 export const SAMPLE_RATE = 48_000;
-/** The audio that should be left on the card at each frame's deadline. */
+/** The audio that should be left on the card at each deadline. A shorter stall is not heard. */
 export const BUFFER_MS = 40;
-/** A card that holds this much has stopped playing, and more audio would only add delay. */
+/**
+ * A card that holds this much has stopped playing, and more audio would only add delay. Keep it
+ * below the clock's `jumpMs`: our readings move with the clock, so a jump could not correct them.
+ */
 const FULL_MS = 3 * BUFFER_MS;
 
 export interface Machine {
@@ -27,6 +30,7 @@ export function runEmulator(machine: Machine, card: SoundCard, clock?: Clock) {
   const limiter = new FrameLimiter({
     fps: CONSOLE_FPS,
     whenLate: 'catch-up',
+    // Each frame starts as late as it can, so that it reads fresh input.
     leadMs: 'auto',
     clock: cardClock,
   });

@@ -8,6 +8,7 @@ const CUTOFF_MS = 1000 / 120;
 
 /** Calls `scene` for each frame's work, until the loop that it returns is stopped. */
 export function animate(window: PresentWindow, scene: () => void, clock: Clock) {
+  // Xvfb's vblank is a timer, which a busy machine delays, so one late frame proves nothing.
   const display = new DisplayPacer({ refreshRate: 60, slowAfter: 3 });
   const readyTimes = new Map<number, number>();
   let last: Shown | undefined;

@@ -33,6 +33,7 @@ export async function openWindow(name?: string): Promise<PresentWindow & Disposa
   Present.SelectInput(X.AllocID(), xid, Present.EventMask.CompleteNotify);
 
   // The server's times are on hrtime's clock. The highest sample was interrupted least.
+  // A single one could include the loading of the addon, and every frame would start that late.
   const samples = Array.from({ length: 16 }, () => Number(process.hrtime.bigint()) / 1e6 - now());
   const offsetMs = Math.max(...samples);
   X.on('event', ({ name, serial, ust, msc }) => {
