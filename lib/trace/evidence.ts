@@ -40,16 +40,16 @@ export const FRAME = {
   /** For how long the thread had nothing to do during the frame, which must then have awaited. */
   idleMs: 14,
   droppedTicks: 15,
-  /** The last two columns of `holds` too. See `ticksAt`. */
+  /** The last two columns of `stints` too. See `ticksAt`. */
   lastTick: 16,
   ticks: 17,
 } as const;
 export const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
 
 /** `wokeLate` is 1 if the thread was idle until the OS woke it, late, for this frame. */
-export const HOLD = { wokeLate: 2, count: 3 } as const;
+export const STINT = { wokeLate: 2, count: 3 } as const;
 
-/** The ticks of a row of `frames` or `holds`, if it ran any. */
+/** The ticks of a row of `frames` or `stints`, if it ran any. */
 export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
   const ticks = rows.get(row, rows.width - 1);
   return ticks > 0 ? { tick: rows.get(row, rows.width - 2) - ticks + 1, ticks } : undefined;
@@ -66,7 +66,7 @@ interface Tags {
   /** Every frame, in the order of their ends. */
   frames: Loop;
   /** The part of each frame that is known to have held the thread. */
-  holds: Loop;
+  stints: Loop;
   /** Garbage collections, and the recorder's own collections of samples. */
   pauses: Pause;
   /** Runs of the profiler's samples in one function, around the misses only. */
@@ -93,6 +93,8 @@ export interface Stuck {
   forMs: number;
   /** Without one, only the next wait ends a frame, and the program may simply want no more. */
   hasCallback: boolean;
+  /** Node exited for lack of work while the frame's callback was still awaiting. */
+  isAbandoned?: boolean;
 }
 
 export interface ThreadInfo {
@@ -128,7 +130,7 @@ export function makeTables(maxFrames: number): Tables {
   const rows = Math.max(maxFrames, LEAST_ROWS);
   return {
     frames: new Ring(18, maxFrames),
-    holds: new Ring(6, rows),
+    stints: new Ring(6, rows),
     pauses: new Ring(2, rows),
     samples: new Ring(2, rows),
     // On a busy machine, a frame can have one at each end.
@@ -145,7 +147,7 @@ export function evidenceOf(thread: ThreadInfo, tables: Tables, latest?: number):
     stored: frames,
     dropped: tables.frames.added - frames.length,
     endMs: NaN,
-    holds: tables.holds.rows(latest),
+    stints: tables.stints.rows(latest),
     pauses: tables.pauses.rows(),
     samples: tables.samples.rows(),
     readings: tables.readings.rows(),

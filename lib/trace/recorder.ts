@@ -6,21 +6,19 @@ import { realNow } from '../platform/node/real-now';
 import {
   END,
   FRAME,
-  HOLD,
   hrtimeMs,
-  type Loop,
   MISSES,
-  REAL_TIME,
   START,
+  STINT,
   STUCK_MS,
   type Stuck,
   type Tables,
   type ThreadInfo,
 } from './evidence';
 import { canWatchGc, GcWatch } from './watch/gc-watch';
-import { LoopClock } from './watch/loop-clock';
 import { OsWatch } from './watch/os-watch';
 import { Sampler } from './watch/sampler';
+import { WatchedLoop } from './watch/watched-loop';
 
 const NOTES = {
   gc: 'This runtime does not report garbage collections, so each counts as the code that it interrupted.',
@@ -39,63 +37,32 @@ const NOTES = {
 const MOST_AWAITING = 10_000;
 const MOST_STUCK = 20;
 
-type Begin = Extract<LoopEvent, { stage: 'begin' }>;
+type At<Stage> = Extract<LoopEvent, { stage: Stage }>;
 /** `leavesGap` is false for a loop that blocks the thread, or that never waits in real time. */
 type AfterFrame = (leavesGap: boolean) => void;
 
-interface Watched {
-  readonly identity: LoopIdentity;
-  readonly loop: Loop;
-  readonly clock: LoopClock;
-  /** Of its latest frame. To keep the event itself would lengthen each garbage collection. */
-  frame: Begin['frame'];
-  blocking: boolean;
-  hasCallback: boolean;
-  /** Read only for a clock on another. Any other's frame has the time already. */
-  began: number | undefined;
-  idleBefore: number;
-  /** When its last frame began, in the base's time. */
-  lastStart: number;
-  /** A `GameLoop`'s `ticksRun` when its latest frame began. */
-  ticksBefore: number;
-  /** Its `droppedTicks` when its last frame ended. */
-  droppedBefore: number;
-}
-
-const beganAt = ({ began, frame }: Watched): number => began ?? frame.time;
-
-/** Fills the last two columns of the row that ends at `rowEnd`. */
-function writeTicks(
-  { identity: { game }, ticksBefore }: Watched,
-  values: Float64Array,
-  rowEnd: number,
-): void {
-  values[rowEnd - 2] = game ? game.tick : 0;
-  values[rowEnd - 1] = game ? game.ticksRun - ticksBefore || 0 : 0;
-}
-
 /** Listens to every loop on this thread, and fills the tables of evidence. */
 export class Recorder {
-  readonly tables: Tables;
   readonly #originMs = hrtimeMs() - realNow();
   readonly #notes = new Set<string>();
-  readonly #watched = new WeakMap<LoopIdentity, Watched>();
+  readonly #watched = new WeakMap<LoopIdentity, WatchedLoop>();
   readonly #bases = new WeakMap<object, number>();
-  readonly #afterFrame: AfterFrame;
   readonly #gc: GcWatch | undefined;
   readonly #os: OsWatch;
   #sampler: Sampler | undefined;
   #loopCount = 0;
 
   /** The loop whose frame began last, until that frame or the next one ends its hold. */
-  #holder: Watched | undefined;
+  #running: WatchedLoop | undefined;
   /** The loops whose frame was still under way when another began, oldest first. */
-  readonly #awaiting = new Set<Watched>();
+  readonly #awaiting = new Set<WatchedLoop>();
   #stuckAtStop: Stuck[] | undefined;
 
-  constructor(tables: Tables, profile: boolean, afterFrame: AfterFrame) {
-    this.tables = tables;
-    this.#afterFrame = afterFrame;
+  constructor(
+    readonly tables: Tables,
+    profile: boolean,
+    private readonly afterFrame: AfterFrame,
+  ) {
     try {
       if (profile) this.#sampler = new Sampler(this.tables);
     } catch (error) {
@@ -130,14 +97,19 @@ export class Recorder {
     this.#awaiting.clear();
   }
 
-  /** For a thread that is ending. Records the frame that it ends in, if that has run long. */
-  endLastFrame(): void {
-    const [holder, frame] = [this.#holder, this.#holder?.frame];
-    if (!holder || !frame || holder.clock.idleMs() !== holder.idleBefore) return;
-    const spanMs = holder.identity.timeline.now() - frame.time;
-    const periodMs = frame.stepMs / (frame.skipped + 1);
-    if (!(periodMs > 0 && spanMs > periodMs)) return;
-    this.#end({ stage: 'end', loop: holder.identity, frame, workMs: spanMs, spanMs, periodMs });
+  /** For a thread that is exiting. `ranOutOfWork` says that no `await` could have ended any more. */
+  endThread(ranOutOfWork: boolean): void {
+    const running = this.#running;
+    if (ranOutOfWork) this.#stuckAtStop ??= this.#stuck(true);
+    // A crash or `process.exit()` cuts a frame short. It is recorded if it had already run long.
+    const wasAwaiting = ranOutOfWork && running?.hasCallback;
+    if (running && !wasAwaiting && running.idleMs() === running.idleBefore) {
+      const { identity: loop, frame, periodMs } = running;
+      const spanMs = loop.timeline.now() - frame.time;
+      const ranLong = periodMs > 0 && spanMs > periodMs;
+      if (ranLong) this.#end({ stage: 'end', loop, frame, workMs: spanMs, spanMs, periodMs });
+    }
+    this.close();
   }
 
   close(): void {
@@ -154,93 +126,67 @@ export class Recorder {
     else if (event.stage === 'end') this.#end(event);
   };
 
-  #watch({ loop: identity, frame }: Pick<Begin, 'loop' | 'frame'>): Watched {
+  #watch({ loop: identity, frame }: At<'begin' | 'end'>): WatchedLoop {
     let watched = this.#watched.get(identity);
     if (watched) return watched;
-    const clock = new LoopClock(identity);
-    const id = ++this.#loopCount;
-    const base = clock.isReal ? REAL_TIME : (this.#bases.get(clock.baseKey) ?? id);
-    this.#bases.set(clock.baseKey, base);
-    if (!clock.isReal) this.#notes.add(NOTES.clock);
-    // It loads the addon, so it waits until the program has had its chance to say where that is.
-    else if (this.#sampler) keepIdleTimeWhileProfiling();
-    const loop = { id, name: identity.name, base, isGame: identity.game !== undefined };
-    watched = {
-      identity,
-      loop,
-      clock,
-      frame,
-      blocking: false,
-      hasCallback: false,
-      began: undefined,
-      idleBefore: clock.idleMs(),
-      lastStart: Infinity,
-      ticksBefore: NaN,
-      droppedBefore: identity.game?.logic.droppedTicks ?? 0,
-    };
+    watched = new WatchedLoop(identity, frame, ++this.#loopCount, this.#bases);
     this.#watched.set(identity, watched);
+    if (!watched.isReal) this.#notes.add(NOTES.clock);
+    // This loads the addon, so it is put off until the program has had time to say where that is.
+    else if (this.#sampler) keepIdleTimeWhileProfiling();
     return watched;
   }
 
-  #begin(begin: Begin): void {
-    const watched = this.#watch(begin);
-    const { clock, identity } = watched;
-    const holder = this.#holder;
-    if (holder) {
-      this.#endHold(holder, beganAt(holder), holder.clock.baseNow(), holder.clock.idleMs());
-      if (this.#awaiting.size < MOST_AWAITING) this.#awaiting.add(holder);
+  #begin(event: At<'begin'>): void {
+    const watched = this.#watch(event);
+    const running = this.#running;
+    if (running) {
+      this.#endStint(running, running.began, running.base.now(), running.idleMs());
+      if (this.#awaiting.size < MOST_AWAITING) this.#awaiting.add(running);
     }
-    if (clock.isReal) this.#os.beforeFrame();
-    if (identity.game) watched.ticksBefore = identity.game.ticksRun;
-    watched.frame = begin.frame;
-    watched.blocking = begin.blocking;
-    watched.hasCallback = begin.hasCallback === true;
-    watched.began = clock.isDerived ? clock.baseNow() : undefined;
-    watched.idleBefore = clock.idleMs();
-    this.#holder = watched;
+    if (watched.isReal) this.#os.beforeFrame();
+    watched.begin(event);
+    this.#running = watched;
   }
 
-  /** Once the thread has been idle, there is no telling which parts of the time were the frame's. */
-  #endHold(watched: Watched, start: number, end: number, idleMs: number): void {
-    const { holds } = this.tables;
+  /** If the thread went idle meanwhile, we cannot tell when the frame ran, so its stint is empty. */
+  #endStint(watched: WatchedLoop, start: number, end: number, idleMs: number): void {
+    const { stints } = this.tables;
     const { miss, count } = watched.frame;
-    const at = holds.open(watched.loop);
-    const { values } = holds;
+    const at = stints.open(watched.loop);
+    const { values } = stints;
     values[at + START] = start;
     values[at + END] = idleMs === watched.idleBefore ? end : start;
-    values[at + HOLD.wokeLate] = Number(miss === 'wake');
-    values[at + HOLD.count] = count;
-    writeTicks(watched, values, at + holds.width);
-    this.#holder = undefined;
+    values[at + STINT.wokeLate] = Number(miss === 'wake');
+    values[at + STINT.count] = count;
+    watched.writeTicks(values, at + stints.width);
+    this.#running = undefined;
   }
 
-  #stuck(): Stuck[] {
-    const stuck: Stuck[] = [];
-    for (const some of [this.#awaiting, this.#holder ? [this.#holder] : []]) {
+  #stuck(ranOutOfWork = false): Stuck[] {
+    const found: Stuck[] = [];
+    for (const some of [this.#awaiting, this.#running ? [this.#running] : []]) {
       for (const watched of some) {
-        const { loop, clock, identity, ticksBefore, frame, hasCallback } = watched;
-        const forMs = clock.baseNow() - beganAt(watched);
-        if (stuck.length === MOST_STUCK || (forMs < STUCK_MS && clock.isReal)) break;
-        if (!(forMs > STUCK_MS + (clock.scale * frame.stepMs) / (frame.skipped + 1))) continue;
-        const { game } = identity;
-        const tick = game && game.ticksRun > ticksBefore ? game.tick : undefined;
-        stuck.push({ loop, count: frame.count, tick, forMs, hasCallback });
+        const stuck = watched.asStuck();
+        // The oldest frame comes first, so once one is too recent, the rest are too.
+        const isRecent = !ranOutOfWork && watched.isReal && stuck.forMs < STUCK_MS;
+        if (isRecent || found.length === MOST_STUCK) break;
+        if (ranOutOfWork && stuck.hasCallback) found.push({ ...stuck, isAbandoned: true });
+        else if (stuck.forMs > STUCK_MS + watched.scale * watched.periodMs) found.push(stuck);
       }
     }
-    return stuck;
+    return found;
   }
 
-  #end(event: Extract<LoopEvent, { stage: 'end' }>): void {
+  #end(event: At<'end'>): void {
     const { frame, workMs, spanMs, periodMs } = event;
-    const holder = this.#holder;
-    const watched = holder?.identity === event.loop ? holder : this.#watch(event);
-    const { loop, clock } = watched;
-    const { scale } = clock;
-    const end = clock.baseNowAt(frame.time + spanMs);
+    const running = this.#running;
+    const watched = running?.identity === event.loop ? running : this.#watch(event);
+    const { loop, scale, isReal, lastStart } = watched;
+    const end = watched.isDerived ? watched.base.now() : frame.time + spanMs;
     const start = end - spanMs * scale;
-    const idleMs = clock.idleMs();
-    const dropped = event.loop.game?.logic.droppedTicks ?? 0;
-    if (holder === watched) this.#endHold(watched, start, end, idleMs);
+    const idleMs = watched.idleMs();
+    if (running === watched) this.#endStint(watched, start, end, idleMs);
     else this.#awaiting.delete(watched);
     const { frames } = this.tables;
     const at = frames.open(loop);
@@ -259,12 +205,11 @@ export class Recorder {
     values[at + FRAME.leadMs] = frame.leadMs;
     values[at + FRAME.workMs] = workMs;
     values[at + FRAME.periodMs] = periodMs;
-    values[at + FRAME.idleMs] = clock.isReal ? idleMs - watched.idleBefore : 0;
-    values[at + FRAME.droppedTicks] = dropped - watched.droppedBefore;
-    watched.droppedBefore = dropped;
-    writeTicks(watched, values, at + frames.width);
+    values[at + FRAME.idleMs] = isReal ? idleMs - watched.idleBefore : 0;
+    values[at + FRAME.droppedTicks] = watched.end(start);
+    watched.writeTicks(values, at + frames.width);
 
-    if (clock.isReal) {
+    if (isReal) {
       const ranLong = periodMs > 0 && spanMs > (frame.leadMs || periodMs);
       const needsCulprit = ranLong || frame.miss !== null;
       this.#os.afterFrame(end, needsCulprit);
@@ -274,15 +219,10 @@ export class Recorder {
       } else {
         this.#gc?.afterAsyncFrame();
       }
-      if (needsCulprit) {
-        this.#sampler?.keep(
-          Math.min(watched.lastStart, start - (frame.latenessMs || 0) * scale),
-          end,
-        );
-      }
+      const dueAt = start - (frame.latenessMs || 0) * scale;
+      if (needsCulprit) this.#sampler?.keep(Math.min(lastStart, dueAt), end);
       this.#sampler?.afterFrame(end);
     }
-    watched.lastStart = start;
-    this.#afterFrame(clock.isReal && periodMs > 0 && !watched.blocking);
+    this.afterFrame(isReal && periodMs > 0 && !watched.blocking);
   }
 }

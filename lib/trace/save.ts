@@ -2,15 +2,11 @@ import { extname } from 'node:path';
 import { rangeError } from '../base/errors';
 import type { Evidence } from './evidence';
 import { csvText } from './formats/csv';
-import { htmlText } from './formats/html';
-import type { Provenance } from './formats/page-data';
+import { htmlText, type Provenance } from './formats/html';
 import { traceEventText } from './formats/trace-events';
 
 /** Yields a file's text in small pieces, and `undefined` for a small step that makes none. */
-export type Format = (
-  threads: Evidence[],
-  provenance?: Provenance,
-) => Generator<string | undefined>;
+type Format = (threads: Evidence[], provenance?: Provenance) => Iterable<string | undefined>;
 
 const FORMATS = new Map<string, Format>([
   ['.html', htmlText],

@@ -55,12 +55,12 @@ export class Store {
 
   /** If it holds far more than `count` frames need, sums up at once and frees the rest. */
   cutDownTo(count: number): void {
-    const { frames, holds, ...others } = this.tables;
+    const { frames, stints, ...others } = this.tables;
     const rings = Object.values(others);
     const longest = Math.max(frames.length, ...rings.map(({ length }) => length / ROWS_PER_FRAME));
     if (longest < 1.5 * count + 128) return;
     finish(this.#sumUp(count));
-    for (const ring of [frames, holds]) ring.keepLatest(count);
+    for (const ring of [frames, stints]) ring.keepLatest(count);
     for (const ring of rings) ring.keepLatest(ROWS_PER_FRAME * count);
   }
 
@@ -69,7 +69,7 @@ export class Store {
     const evidence = evidenceOf(thread, this.tables);
     const frames = this.tables.frames.rows(share ?? this.#maxFrames);
     const unexplained =
-      this.#unexplained + Math.max(0, evidence.dropped - (this.past?.frames ?? 0));
+      this.#unexplained + Math.max(0, evidence.dropped - (this.past?.counts.frames ?? 0));
     const notes = [...this.#leftOut(frames, unexplained, share), ...thread.notes];
     return { ...evidence, frames, notes, hasGaps: unexplained > 0, past: this.past, endMs };
   }
@@ -77,7 +77,7 @@ export class Store {
   #isDue(): boolean {
     const { frames, pauses, samples } = this.tables;
     const newRows = Math.max(
-      frames.added - (this.past?.frames ?? 0),
+      frames.added - (this.past?.counts.frames ?? 0),
       pauses.added - this.#pausesSeen,
       samples.added - this.#samplesSeen,
     );
@@ -94,7 +94,7 @@ export class Store {
   *#sumUp(room: number): Steps<void> {
     const { frames, pauses, samples } = this.tables;
     [this.#pausesSeen, this.#samplesSeen] = [pauses.added, samples.added];
-    const counted = this.past?.frames ?? 0;
+    const counted = this.past?.counts.frames ?? 0;
     const margin = Math.floor(room / 8);
     const evidence = evidenceOf(NO_THREAD, this.tables, frames.added - counted + margin);
     const { stored, dropped } = evidence;
@@ -104,7 +104,7 @@ export class Store {
     this.past = yield* pastLedger({ past: this.past, ...evidence }, upTo);
     this.#unexplained += Math.max(0, dropped - counted);
     stored.release();
-    evidence.holds.release();
+    evidence.stints.release();
     this.#job = undefined;
   }
 

@@ -77,7 +77,7 @@ test('of more ended threads than it can keep, the mildest go, and a note says so
 
 test('misses that queued behind one pause are all counted, under its culprit', () => {
   const store = new Store(1000);
-  const { frames, holds, pauses } = store.tables;
+  const { frames, stints, pauses } = store.tables;
   pauses.add('minor', [100, 104]);
   for (let id = 1; id <= 300; id++) {
     const row = Array(frames.width).fill(0);
@@ -86,7 +86,7 @@ test('misses that queued behind one pause are all counted, under its culprit', (
     [row[FRAME.scale], row[FRAME.miss], row[FRAME.periodMs]] = [1, 2, 16];
     const loop = { id, name: undefined, base: 0 };
     frames.add(loop, row);
-    holds.add(loop, [row[START], row[END], 0, 1, 0, 0]);
+    stints.add(loop, [row[START], row[END], 0, 1, 0, 0]);
   }
   const { totals, culprits } = finish(summarize(finish(survey([store.evidence(THREAD, NaN)]))));
   expect(totals.misses).toBe(300);
@@ -102,7 +102,7 @@ test('a frame that leaves a gap does no summing up, and what is lost for that is
   const notes = () => store.evidence(THREAD, NaN).notes.join();
   expect(store.past).toBeUndefined();
   expect(notes()).toContain('too busy to sum up 67232 early frames');
-  await expect.poll(() => store.past?.frames, { timeout: 20_000 }).toBeGreaterThan(99_000);
+  await expect.poll(() => store.past?.counts.frames, { timeout: 20_000 }).toBeGreaterThan(99_000);
   expect(notes()).toContain('too busy to sum up 67232 early frames');
 });
 

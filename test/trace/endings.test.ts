@@ -16,24 +16,39 @@ const recordArgs = (script, flags = []) => [
   ...['--', process.execPath, '-e', REQUIRE + script],
 ];
 
-test.concurrent.skipIf(process.platform === 'win32')(
-  'a program that froze is called stuck',
-  async ({ onTestFinished }) => {
-    const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
-      if (count < 10) return;
+test.concurrent.skipIf(process.platform === 'win32').for([
+  [10, /The last frame on record is frame \d of loop 1/],
+  [1, /No frame had finished/],
+])('a program that froze in frame %i is called stuck', async ([frame, clue], context) => {
+  const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
+      if (count < ${frame}) return;
       require('node:fs').writeSync(1, 'stuck');
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20_000);
     });`;
-    const child = spawn(process.execPath, recordArgs(script), { cwd: root });
-    onTestFinished(() => void child.kill());
-    const stderr = child.stderr.setEncoding('utf8').toArray();
-    await once(child.stdout, 'data');
-    await delay(1200);
-    child.kill('SIGINT');
-    const [, seconds] = /^\s*The program was stuck for the last ([\d.]+) s/.exec(
-      (await stderr).join(''),
-    );
-    expect(Number(seconds)).toBeGreaterThanOrEqual(1.2);
+  const child = spawn(process.execPath, recordArgs(script), { cwd: root });
+  context.onTestFinished(() => void child.kill());
+  const stderr = child.stderr.setEncoding('utf8').toArray();
+  await once(child.stdout, 'data');
+  await delay(1500);
+  child.kill('SIGINT');
+  const [first] = (await stderr).join('').trim().split('\n');
+  const [, seconds] = /^The program was stuck for the last ([\d.]+) s/.exec(first);
+  expect(Number(seconds)).toBeGreaterThanOrEqual(1);
+  expect(first).toMatch(clue);
+});
+
+test.concurrent.for([
+  ['has nothing left to wait for', 'new Promise(() => {})', true],
+  ['calls process.exit()', 'Promise.resolve(0).then(process.exit)', false],
+  ['stops its loop', 'limiter.stop()', false],
+])(
+  'only a frame that Node abandons never finished: a program that %s',
+  async ([, promise, isTold]) => {
+    const script = `const limiter = new FrameLimiter({ fps: 20, name: 'world' });
+    limiter.start(async ({ count }) => count === 3 && (await ${promise}));`;
+    const { stderr } = await runCommand(process.execPath, recordArgs(script));
+    expect(stderr).toContain('recorded 1 loop');
+    expect(stderr.trim().startsWith('world never finished frame 3'), stderr).toBe(isTold);
   },
 );
 

@@ -1,4 +1,4 @@
-import { evidenceOf, FRAME, HOLD, MISSES, makeTables, REAL_TIME } from '../../lib/trace/evidence';
+import { evidenceOf, FRAME, MISSES, makeTables, REAL_TIME, STINT } from '../../lib/trace/evidence';
 
 /** Makes up evidence about real time. Frames must be added in the order of their ends. */
 export function madeUp(tables = makeTables(100_000)) {
@@ -20,13 +20,13 @@ export function madeUp(tables = makeTables(100_000)) {
       const row = Object.assign(Array(tables.frames.width).fill(0), [start, start + workMs]);
       for (const [column, value] of Object.entries(all)) row[FRAME[column]] = value;
       tables.frames.add(loop, row);
-      const hold = Object.assign(Array(tables.holds.width).fill(0), {
+      const stint = Object.assign(Array(tables.stints.width).fill(0), {
         0: start,
         1: columns.idleMs ? start : start + workMs,
-        [HOLD.wokeLate]: Number(cause === 'wake'),
-        [HOLD.count]: count,
+        [STINT.wokeLate]: Number(cause === 'wake'),
+        [STINT.count]: count,
       });
-      tables.holds.add(loop, hold);
+      tables.stints.add(loop, stint);
     }
     return { loop, frame };
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { P99 } from '../../lib/trace/explain/p99';
+import { Largest } from '../../lib/trace/explain/largest';
 import { Spans } from '../../lib/trace/explain/spans';
 import { finish, sorted } from '../../lib/trace/explain/steps';
 import { Ring } from '../../lib/trace/ring';
@@ -52,9 +52,9 @@ test('spans answer as a walk over all of them would', () => {
 test('the running P99 is that of the sorted values', () => {
   fc.assert(
     fc.property(fc.array(fc.nat(300), { minLength: 1, maxLength: 900, size: 'max' }), (values) => {
-      const p99 = new P99(values.length);
+      const p99 = Largest.forP99(values.length);
       for (const value of values) p99.add(value);
-      expect(p99.value).toBe(
+      expect(p99.least).toBe(
         values.toSorted((a, b) => a - b)[Math.ceil((99 * values.length) / 100) - 1],
       );
     }),

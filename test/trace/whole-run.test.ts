@@ -168,7 +168,8 @@ test('a GameLoop is told in the ticks that update was given, and in ticks a seco
   ]);
   const text = formatRecording([evidence()]);
   expect(text).toContain('world  tick 6031  43.3 ms late  its own work took 60 ms in tick 6030');
-  expect(text).toMatch(/world +298 +60.00 ticks\/s/);
+  expect(text).toMatch(/^Because of the work of world, loops ran 3 ticks late, but dropped none/);
+  expect(text).toMatch(/world +298 +60.00 ticks\/s.* 1 +- +43 ms/);
 });
 
 test("another loop's frame of several ticks is named by all of them, across a reset", async () => {
@@ -221,7 +222,9 @@ test('dropped ticks are told by loop, with the stall that dropped them', async (
   const { lead } = summaryOf(evidence());
   expect(few).toBeGreaterThan(5);
   expect(lead.map(({ text }) => text)).toEqual([
-    expect.stringMatching(`^Because of code outside the loops, .* and ${few + many} ticks`),
+    expect.stringMatching(
+      `^Because of code outside the loops, loops lost ${few + many} ticks, and ran 10 ticks late`,
+    ),
     `Dropped ticks: ${many} in at-200, ${few} in at-100.`,
   ]);
 });

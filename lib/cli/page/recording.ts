@@ -126,7 +126,7 @@ const date = new Date(recordedAt).toLocaleString([], { dateStyle: 'medium', time
 Object.assign(byId('date'), { dateTime: recordedAt, textContent: date });
 Object.assign(byId('command'), { textContent: command, hidden: !command });
 for (const { kind, text } of data.lead) append(byId('lead'), 'p', text, `lead ${kind}`);
-for (const line of [data.heading, ...data.notes]) append(byId('notes'), 'p', line);
+for (const line of data.notes) append(byId('notes'), 'p', line);
 if (!data.culprits.some(({ advice }) => advice))
   byId('culprits-heading').textContent = 'Small delays, which cost nothing';
 byId('timeline').hidden = allFrames.length === 0;

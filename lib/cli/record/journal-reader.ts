@@ -68,13 +68,14 @@ class Journal {
     }
   }
 
-  /** Undefined if it ran no frame. */
+  /** Returns undefined for a thread that made a loop, but exited without starting a frame. */
   thread(endedAt: number, share: number | undefined): Thread | undefined {
     const { added } = this.store.tables.frames;
-    if (!this.progress || !(added > 0 || this.progress.thread.stuck?.length)) return undefined;
+    if (!this.progress) return undefined;
     // A process that was killed early has been silent since, but was not stuck.
     const goneAt = Math.min(endedAt, this.aliveAt + READ_EVERY_MS);
     const { thread, frames, endMs = goneAt - thread.originMs } = this.progress;
+    if (added === 0 && 'endMs' in this.progress && !thread.stuck?.length) return undefined;
     const evidence = this.store.evidence(thread, Math.max(endMs, thread.seenMs ?? 0), share);
     if (frames === added) return evidence;
     const unread = `${frames - added} frames came faster than they could be read, and are in no figure.`;

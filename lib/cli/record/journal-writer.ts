@@ -36,16 +36,22 @@ export class JournalWriter {
   #partBytes = 0;
   #lastWrite = -Infinity;
   #failed = false;
+  #ranOutOfWork = false;
 
   constructor({ folder, profile }: Settings) {
     this.#folder = folder;
     this.#recorder = new Recorder(makeTables(FRAMES_PER_BATCH), profile, this.#afterFrame);
+    // Node emits this only if its event loop has emptied, and never for `process.exit()`.
+    process.on('beforeExit', () => {
+      this.#ranOutOfWork = true;
+    });
     process.on('exit', () => {
-      this.#recorder.endLastFrame();
-      this.#recorder.close();
+      this.#recorder.endThread(this.#ranOutOfWork);
       this.#write(realNow());
     });
     realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
+    // An empty batch lets the command notice a thread that hangs in its very first frame.
+    this.#write();
   }
 
   get #unwritten(): number {
@@ -53,7 +59,8 @@ export class JournalWriter {
   }
 
   readonly #afterFrame = (): void => {
-    const isDue = realNow() - this.#lastWrite >= WRITE_EVERY_MS;
+    this.#ranOutOfWork = false;
+    const isDue = realNow() - this.#lastWrite >= WRITE_EVERY_MS || !this.#written.get('frames');
     if (isDue || this.#unwritten >= FRAMES_PER_BATCH) this.#write();
   };
 

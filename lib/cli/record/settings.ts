@@ -1,7 +1,7 @@
 // How `frame-pacer record` tells the processes under it about the recording.
 
 import { rmSync } from 'node:fs';
-import type { Provenance } from '../../trace/formats/page-data';
+import type { Provenance } from '../../trace/formats/html';
 
 export interface Settings {
   /** Where each thread keeps its journal. */

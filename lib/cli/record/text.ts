@@ -34,8 +34,7 @@ function andMore(count: number, noun: string): string {
 
 /** The leading lines, then the culprits, the worst frames, and the loops that caused most delay. */
 export function formatRecording(threads: Evidence[]): string {
-  const surveyed = finish(survey(threads));
-  const summary = finish(summarize(surveyed));
+  const summary = finish(summarize(finish(survey(threads))));
   const { totals, lead, notes } = summary;
   const culprits = summary.culprits.slice(0, MOST_CULPRITS).map((group) => {
     const times = [group.totalMs, group.worstMs].map(milliseconds);
@@ -50,7 +49,7 @@ export function formatRecording(threads: Evidence[]): string {
   const aligned = formatTable(worst.map((cells) => cells.slice(0, -1))).split('\n');
   return [
     lead.map(({ text }) => printable(text)).join('\n'),
-    `frame-pacer recorded ${headline(summary, surveyed)}`,
+    `frame-pacer recorded ${headline(summary)}`,
     culprits.length > 0 &&
       formatTable([CULPRIT_HEADINGS, ...culprits]) +
         andMore(summary.culprits.length - culprits.length, 'culprit'),

@@ -1,6 +1,15 @@
 // Finds the one thing that took most of a delay.
 
-import { END, type Evidence, GARBAGE, HOLD, type Loop, READING, START, ticksAt } from '../evidence';
+import {
+  END,
+  type Evidence,
+  GARBAGE,
+  type Loop,
+  READING,
+  START,
+  STINT,
+  ticksAt,
+} from '../evidence';
 import type { Collection, Culprit, Site } from '../types';
 import type { Stretch } from './spans';
 import type { ThreadTime } from './thread-time';
@@ -77,16 +86,16 @@ export function blame(delay: Delay, time: ThreadTime): Verdict {
 
 function largestShare(delay: Delay, time: ThreadTime): Suspect {
   const { start, end, work } = delay;
-  const { collections, profiler, holds, lateSleeps, evidence } = time;
+  const { collections, profiler, stints, lateSleeps, evidence } = time;
   // The loop's own frame holds the thread at first. Other loops may run once it awaits.
-  const ownEnd = work ? ownHoldEnd(work, delay.loop, time) : -Infinity;
+  const ownEnd = work ? ownStintEnd(work, delay.loop, time) : -Infinity;
   const othersBegin = Math.max(start, ownEnd);
   const workEnd = Math.max(start, Math.min(end, work?.end ?? start));
 
   const gcMs = collections.total(start, end);
   const profilerMs = profiler.total(start, end);
-  const workMs = time.unpaused(start, workEnd) - holds.total(othersBegin, workEnd);
-  const loopsMs = holds.total(othersBegin, end);
+  const workMs = time.unpaused(start, workEnd) - stints.total(othersBegin, workEnd);
+  const loopsMs = stints.total(othersBegin, end);
   const osMs = lateSleeps.total(workEnd, end);
   const codeMs = end - start - gcMs - profilerMs - workMs - loopsMs - osMs;
   const most = Math.max(gcMs, profilerMs, workMs, loopsMs, osMs, codeMs);
@@ -115,9 +124,9 @@ function largestShare(delay: Delay, time: ThreadTime): Suspect {
   return code;
 }
 
-function ownHoldEnd({ start, end }: Work, loop: Loop, { holds, evidence }: ThreadTime): number {
-  const found = [holds.heaviest(start, start + AN_INSTANT_MS), holds.heaviest(start, end)];
-  return found.find((hold) => hold && evidence.holds.tag(hold.tag) === loop)?.end ?? -Infinity;
+function ownStintEnd({ start, end }: Work, loop: Loop, { stints, evidence }: ThreadTime): number {
+  const found = [stints.heaviest(start, start + AN_INSTANT_MS), stints.heaviest(start, end)];
+  return found.find((stint) => stint && evidence.stints.tag(stint.tag) === loop)?.end ?? -Infinity;
 }
 
 function ownWork(work: Work, ownEnd: number, delay: Delay, time: ThreadTime): Suspect {
@@ -126,7 +135,7 @@ function ownWork(work: Work, ownEnd: number, delay: Delay, time: ThreadTime): Su
   const culprit: Culprit = { kind: 'work', ...(count && { count }), ...(tick && { tick, ticks }) };
   const suspect: Suspect = { culprit, culpritMs, start, end };
   // Only while a frame awaits can the thread be idle, or run the frames of other loops.
-  const awaitedMs = Math.min(culpritMs, idleMs + time.holds.total(Math.max(start, ownEnd), end));
+  const awaitedMs = Math.min(culpritMs, idleMs + time.stints.total(Math.max(start, ownEnd), end));
   if (isNotable(awaitedMs, culpritMs)) suspect.awaitedMs = awaitedMs;
   if (awaitedMs > culpritMs / 2) culprit.waiting = true;
   else lookInside(suspect, delay, time);
@@ -134,13 +143,13 @@ function ownWork(work: Work, ownEnd: number, delay: Delay, time: ThreadTime): Su
 }
 
 function otherLoops(from: number, delay: Delay, time: ThreadTime): Suspect {
-  const { holds } = time.evidence;
-  const { tag, start, end } = time.holds.heaviest(from, delay.end) as Stretch & { tag: number };
-  const began = time.holds.startAround(from);
-  const culpritMs = time.holds.total(began, delay.end);
-  const [other, count] = [holds.tag(tag), holds.get(tag, HOLD.count)];
+  const { stints } = time.evidence;
+  const { tag, start, end } = time.stints.heaviest(from, delay.end) as Stretch & { tag: number };
+  const began = time.stints.startAround(from);
+  const culpritMs = time.stints.total(began, delay.end);
+  const [other, count] = [stints.tag(tag), stints.get(tag, STINT.count)];
   const culprit: Culprit = { kind: 'loop', name: other.name, loop: other.id, count };
-  Object.assign(culprit, ticksAt(holds, tag));
+  Object.assign(culprit, ticksAt(stints, tag));
   const suspect: Suspect = { culprit, culpritMs, other, start, end };
   const partly = end - start < culpritMs / 2;
   if (partly) Object.assign(suspect, { start: began, end: delay.end });
@@ -187,16 +196,16 @@ function sampledMs({ start, end, culprit }: Suspect, time: ThreadTime): Map<Site
     const row = samples.countUpTo(END, from + ms / 2);
     if (row === samples.length || samples.get(row, START) > from + ms / 2) continue;
     const site = samples.tag(row).file === GARBAGE.file ? GARBAGE : samples.tag(row);
-    const heldMs = culprit.kind === 'code' ? time.holds.total(from, from + ms) : 0;
+    const heldMs = culprit.kind === 'code' ? time.stints.total(from, from + ms) : 0;
     totals.set(site, (totals.get(site) ?? 0) + time.unpaused(from, from + ms) - heldMs);
   }
   return totals;
 }
 
-function isSlowedByMarking({ start, end }: Stretch, { markings, holds }: ThreadTime): boolean {
+function isSlowedByMarking({ start, end }: Stretch, { markings, stints }: ThreadTime): boolean {
   const began = markings.startAround(start);
-  const shareBefore = holds.total(began - MARKING.beforeMs, began) / MARKING.beforeMs;
-  return began < start && holds.total(began, end) / (end - began) > MARKING.slowdown * shareBefore;
+  const shareBefore = stints.total(began - MARKING.beforeMs, began) / MARKING.beforeMs;
+  return began < start && stints.total(began, end) / (end - began) > MARKING.slowdown * shareBefore;
 }
 
 /** When a function that was running at `time` began to, or else `time`. */

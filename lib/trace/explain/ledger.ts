@@ -33,12 +33,8 @@ const NO_FRAMES = {
 export type LoopTotals = typeof NO_FRAMES;
 
 export class Ledger {
-  // These five count the forgotten loops too.
-  frames = 0;
-  misses = 0;
-  skipped = 0;
-  droppedTicks = 0;
-  loopCount = 0;
+  /** These totals include the loops that `trim` has forgotten. */
+  counts = { loops: 0, frames: 0, misses: 0, skipped: 0, droppedTicks: 0 };
   loops = new Map<Loop, LoopTotals>();
   stalls = new Stalls();
   forgotLoops = false;
@@ -52,7 +48,7 @@ export class Ledger {
     const ledger = past ? yield* past.#copy() : new Ledger();
     const explainer = new Explainer(thread, yield* ThreadTime.byBase(thread));
     const to = frames - dropped;
-    for (let row = Math.max(0, ledger.frames - dropped), sharedTo = 0; row < to; row++) {
+    for (let row = Math.max(0, ledger.counts.frames - dropped), sharedTo = 0; row < to; row++) {
       const frame = ledger.#addRow(thread, row >= sharedTo ? explainer : undefined, row);
       if (frame?.miss) {
         sharedTo = endOfQueue(thread, row, to);
@@ -61,7 +57,7 @@ export class Ledger {
       // A miss takes far longer than a punctual frame.
       if (frame || row % ROWS_PER_STEP === 0) yield;
     }
-    ledger.frames = frames;
+    ledger.counts.frames = frames;
     for (const totals of ledger.loops.values()) {
       totals.last = lastOf(totals, thread);
       yield;
@@ -80,7 +76,7 @@ export class Ledger {
     if (totals) return totals;
     totals = Object.assign({}, NO_FRAMES);
     this.loops.set(loop, totals);
-    this.loopCount = Math.max(this.loopCount, loop.id);
+    this.counts.loops = Math.max(this.counts.loops, loop.id);
     return totals;
   }
 
@@ -131,22 +127,18 @@ export class Ledger {
     totals.ticks += stored.get(row, FRAME.ticks);
     const droppedTicks = stored.get(row, FRAME.droppedTicks);
     if (!isMiss && !droppedTicks) return undefined;
-    const skipped = stored.get(row, FRAME.skipped);
-    totals.misses += Number(isMiss);
-    totals.skipped += skipped;
-    totals.droppedTicks += droppedTicks;
-    this.misses += Number(isMiss);
-    this.skipped += skipped;
-    this.droppedTicks += droppedTicks;
+    for (const counts of [totals, this.counts]) {
+      counts.misses += Number(isMiss);
+      counts.skipped += stored.get(row, FRAME.skipped);
+      counts.droppedTicks += droppedTicks;
+    }
     return frame;
   }
 
   /** A spread would give each copy a shape of its own, and have V8 compile the readers again. */
   *#copy(): Steps<Ledger> {
-    const copy: Ledger = Object.assign(new Ledger(), this, {
-      loops: new Map(),
-      stalls: new Stalls(),
-    });
+    const copy = Object.assign(new Ledger(), this, { loops: new Map(), stalls: new Stalls() });
+    copy.counts = Object.assign({}, this.counts);
     copy.stalls.worst = [...this.stalls.worst];
     for (const [key, group] of this.stalls.groups) {
       copy.stalls.groups.set(key, Object.assign({}, group));
@@ -188,7 +180,7 @@ function lastOf({ last, lastIndex }: LoopTotals, { stored, dropped }: Evidence) 
 export function* pastLedger(thread: Thread, frames: number): Steps<Ledger> {
   const [ledger] = yield* Ledger.upTo(thread, frames);
   yield* ledger.stalls.keepSurroundings(thread.stored, thread.dropped);
-  yield* ledger.trim(thread.past?.frames ?? 0);
+  yield* ledger.trim(thread.past?.counts.frames ?? 0);
   return ledger;
 }
 

@@ -31,8 +31,11 @@ export const NO_HARM = {
   /** For how long it kept some frame waiting, and how much of that was in costly delays. */
   totalMs: 0,
   costlyMs: 0,
-  /** The slots and ticks that the late frames lost. */
+  /** The slots that the late frames skipped, and how many of those were not a `GameLoop`'s. */
   skipped: 0,
+  lostSlots: 0,
+  /** A `GameLoop` that skips slots either runs their ticks late, or drops them. */
+  lateTicks: 0,
   droppedTicks: 0,
 };
 export type Harm = typeof NO_HARM;
@@ -117,6 +120,8 @@ export class Stalls {
     group.totalMs += addedMs;
     group.costlyMs += costlyLengthOf(stall) - costlyLengthOf(before);
     group.skipped += frame.skipped;
+    if (!frame.loop.isGame) group.lostSlots += frame.skipped;
+    else if (frame.skipped > 0) group.lateTicks += frame.ticks;
     group.droppedTicks += frame.droppedTicks;
     if (worstFirst(late, group.worst) < 0) group.worst = late;
 

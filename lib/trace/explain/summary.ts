@@ -1,46 +1,19 @@
 // Sums up a whole run for the terminal and the page: its culprits, its worst stalls and its loops.
 
-import { FRAME, type Loop, START } from '../evidence';
-import type { CulpritGroup, Findings, Incident, LoopSummary } from './findings';
-import { type ExplainedFrame, explainFrames } from './frames';
+import { START } from '../evidence';
+import { addLoops, culpritOf, type Findings, incidentOf, type LoopSummary } from './findings';
 import { type Lead, leadOf } from './lead';
-import { type Ledger, type Thread, wholeLedger } from './ledger';
-import { P99 } from './p99';
+import { Ledger, wholeLedger } from './ledger';
 import * as stalls from './stalls';
-import { ROWS_PER_STEP, type Steps, sorted } from './steps';
-import type { Survey, SurveyedLoop } from './survey';
-import { counted, culpritName, describe, frameName, losses, milliseconds, seconds } from './words';
+import { type Steps, sorted } from './steps';
+import { placeOf, type Survey } from './survey';
+import { counted, losses, milliseconds, seconds } from './words';
 
-export type * from './findings';
 export type Summary = Findings & { lead: Lead[] };
 
-const P99_COLUMNS = [FRAME.deltaMs, FRAME.latenessMs, FRAME.workMs];
 const HARMS = Object.keys(stalls.NO_HARM) as (keyof stalls.Harm)[];
 
-const placeOf = ({ loops }: Survey, loop: Loop): SurveyedLoop => loops.get(loop) as SurveyedLoop;
-
-function* addLoops(into: LoopSummary[], ledger: Ledger, { frames }: Thread, survey: Survey) {
-  const p99s = new Map<Loop, P99[]>();
-  for (let row = 0; row < frames.length; row++) {
-    const loop = frames.tag(row);
-    const own = p99s.get(loop) ?? P99_COLUMNS.map(() => new P99(placeOf(survey, loop).frames));
-    p99s.set(loop, own);
-    P99_COLUMNS.forEach((column, index) => void own[index]?.add(frames.get(row, column)));
-    if (row % (ROWS_PER_STEP / 2) === 0) yield;
-  }
-  for (const [loop, { first, last, lastIndex, ticks, elapsedMs, ...counts }] of ledger.loops) {
-    // With an `origin`, a `GameLoop`'s first frame comes after only a part of a step.
-    const perMs =
-      loop.isGame && first
-        ? (ticks - first.ticks) / (elapsedMs - first.deltaMs)
-        : counts.frames / elapsedMs;
-    const p99sMs = P99_COLUMNS.map((_, index) => p99s.get(loop)?.[index]?.value ?? NaN);
-    into.push({ ...counts, loop, label: placeOf(survey, loop).label, rate: 1000 * perMs, p99sMs });
-    yield;
-  }
-}
-
-/** Threads that run one function share its group. */
+/** A function that stalls several threads is one culprit, so their groups are added together. */
 function addGroup(into: Map<unknown, stalls.Group>, group: stalls.Group): void {
   const shared = into.get(group.key);
   if (!shared) return void into.set(group.key, group);
@@ -48,53 +21,9 @@ function addGroup(into: Map<unknown, stalls.Group>, group: stalls.Group): void {
   if (stalls.worstFirst(group.worst, shared.worst) < 0) shared.worst = group.worst;
 }
 
-function culpritOf({ worst, latest, ...harm }: stalls.Group, survey: Survey): CulpritGroup {
-  const { frame, miss } = worst;
-  const { label, offsetMs } = placeOf(survey, frame.loop);
-  return {
-    ...harm,
-    kind: miss.culprit.kind,
-    words: culpritName(worst, survey),
-    site: stalls.guiltySite(miss),
-    costly: stalls.isCostly(worst),
-    worstMs: miss.latenessMs,
-    worstAtMs: frame.start + offsetMs,
-    worstWords: `${frameName(frame)} of ${label} was ${milliseconds(miss.latenessMs)} late: ${describe(miss, survey)}`,
-  };
-}
-
-function incidentOf({ worst, misses }: stalls.Stall, kept: boolean, survey: Survey): Incident {
-  const { frame, miss, around = [] } = worst;
-  const { label, offsetMs } = placeOf(survey, frame.loop);
-  return {
-    loop: frame.loop,
-    label,
-    count: frame.count,
-    tick: frame.tick,
-    atMs: frame.start + offsetMs,
-    latenessMs: miss.latenessMs,
-    costly: stalls.isCostly(worst),
-    kind: miss.culprit.kind,
-    culprit: miss.culprit,
-    guilty: stalls.guiltyLoop(worst),
-    group: stalls.groupKey(worst),
-    culpritMs: miss.culpritMs,
-    words: describe(miss, survey),
-    frames: misses,
-    kept,
-    around: around.map(({ start, count, tick, deltaMs, latenessMs, workMs, late }) => {
-      return { atMs: start + offsetMs, count, tick, deltaMs, latenessMs, workMs, late };
-    }),
-  };
-}
-
-/** `onFrame` gets each of the kept frames. */
-export function* summarize(
-  survey: Survey,
-  onFrame?: (frame: ExplainedFrame) => void,
-): Steps<Summary> {
+export function* summarize(survey: Survey): Steps<Summary> {
   const { threads, durationMs } = survey;
-  const counts = { loops: 0, frames: 0, misses: 0, skipped: 0, droppedTicks: 0 };
+  const { counts } = new Ledger();
   const totals = { ...counts, durationMs, keptFrames: 0, keptFromMs: durationMs };
   const notes = [...new Set(threads.flatMap((thread) => thread.notes))];
   const found: Findings = { totals, stuck: [], culprits: [], incidents: [], loops: [], notes };
@@ -103,9 +32,8 @@ export function* summarize(
   for (const thread of threads) {
     const { frames, stuck = [] } = thread;
     const ledger = yield* wholeLedger(thread);
-    for (const name of Object.keys(counts) as (keyof typeof counts)[]) {
-      totals[name] += ledger[name === 'loops' ? 'loopCount' : name];
-    }
+    for (const name of Object.keys(counts) as (keyof typeof counts)[])
+      totals[name] += ledger.counts[name];
     totals.keptFrames += frames.length;
     if (frames.length > 0) {
       const fromMs = frames.get(0, START) + placeOf(survey, frames.tag(0)).offsetMs;
@@ -114,17 +42,13 @@ export function* summarize(
     for (const each of stuck)
       found.stuck.push({ ...each, label: placeOf(survey, each.loop).label });
     for (const stall of ledger.stalls.worst) {
-      worst.push([stall, stall.worst.index >= ledger.frames - frames.length]);
+      worst.push([stall, stall.worst.index >= ledger.counts.frames - frames.length]);
     }
     for (const group of ledger.stalls.groups.values()) {
       addGroup(groups, group);
       yield;
     }
     yield* addLoops(found.loops, ledger, thread, survey);
-    for (const frame of onFrame ? explainFrames(thread) : []) {
-      if (frame) onFrame?.(frame);
-      yield;
-    }
   }
 
   for (const group of yield* sorted([...groups.values()], stalls.mostHarmFirst)) {
@@ -137,21 +61,18 @@ export function* summarize(
     yield;
   }
   yield* sorted(found.loops, (a, b) => b.causedMs - a.causedMs || b.misses - a.misses);
-  const droppers: LoopSummary[] = [];
-  for (const loop of found.loops) {
-    if (loop.droppedTicks >= 0.5) droppers.push(loop);
-    yield;
-  }
+  const droppers = found.loops.filter((loop) => loop.droppedTicks >= 0.5);
   yield* sorted(droppers, (a, b) => b.droppedTicks - a.droppedTicks);
   return { ...found, lead: leadOf(found, droppers, survey) };
 }
 
-const P99_HEADINGS = ['Frame P99', 'Late P99', 'Work P99'];
 export const LOOP_HEADINGS = [
   'Loop',
   'Frames',
   'Rate',
-  ...P99_HEADINGS,
+  'Frame P99',
+  'Late P99',
+  'Work P99',
   'Misses',
   'Lost',
   'Delay caused',
@@ -167,14 +88,14 @@ export function loopCells(loop: LoopSummary): string[] {
     figure(loop.rate, loop.loop.isGame ? 'ticks/s' : 'fps'),
     ...loop.p99sMs.map((ms) => figure(ms, 'ms')),
     String(loop.misses),
-    losses(loop) || '-',
+    losses(loop.loop.isGame ? 0 : loop.skipped, loop.droppedTicks) || '-',
     milliseconds(loop.causedMs),
   ];
 }
 
 /** As in "2 loops, 1200 frames in 10.0 s, 3 of them late". */
-export function headline({ totals, incidents }: Summary, { durationMs }: Survey): string {
-  const { loops, frames, misses } = totals;
+export function headline({ totals, incidents }: Summary): string {
+  const { loops, frames, misses, durationMs } = totals;
   const onlyLast = misses === 0 && incidents.length > 0;
   const late = onlyLast ? 'but the last ran long' : `${misses || 'none'} of them late`;
   return `${counted(loops, 'loop')}, ${counted(frames, 'frame')} in ${seconds(durationMs)}, ${late}`;

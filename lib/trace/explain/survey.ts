@@ -5,11 +5,12 @@ import type { Site } from '../types';
 import type { Thread } from './ledger';
 import { ROWS_PER_STEP, type Steps } from './steps';
 
-export interface SurveyedLoop {
+interface SurveyedLoop {
   /** Its name, with as much added as tells it from the others. */
   label: string;
-  /** Those that are kept. */
+  /** How many of its frames are kept, and when the first of those began, on its base clock. */
   frames: number;
+  keptFrom: number;
   /** Add this to a time of its base, for the time since the recording's first frame. */
   offsetMs: number;
 }
@@ -22,6 +23,8 @@ export interface Survey {
   /** Of the whole run. */
   durationMs: number;
 }
+
+export const placeOf = ({ loops }: Survey, loop: Loop) => loops.get(loop) as SurveyedLoop;
 
 export function threadLabel({ pid, threadId }: Evidence, threads: Evidence[]): string {
   const worker = threadId > 0 && threads.length > 1 ? [`worker ${threadId}`] : [];
@@ -37,7 +40,7 @@ export function* survey(threads: Thread[]): Steps<Survey> {
   const placed: [loop: SurveyedLoop, line: typeof real, originMs: number][] = [];
 
   for (const thread of threads) {
-    const { frames, stored, holds, samples, past, stuck = [] } = thread;
+    const { frames, stored, stints, samples, past, stuck = [] } = thread;
     const lines = new Map([[REAL_TIME, real]]);
     const own = new Map<Loop, (typeof placed)[number]>();
     const nameCounts = new Map<string | undefined, number>();
@@ -46,7 +49,8 @@ export function* survey(threads: Thread[]): Steps<Survey> {
       if (!entry) {
         const line = lines.get(loop.base) ?? { first: Infinity, last: -Infinity };
         lines.set(loop.base, line);
-        entry = [{ label: '', frames: 0, offsetMs: 0 }, line, line === real ? thread.originMs : 0];
+        const surveyed = { label: '', frames: 0, keptFrom: NaN, offsetMs: 0 };
+        entry = [surveyed, line, line === real ? thread.originMs : 0];
         own.set(loop, entry);
         nameCounts.set(loop.name, (nameCounts.get(loop.name) ?? 0) + 1);
       }
@@ -61,13 +65,15 @@ export function* survey(threads: Thread[]): Steps<Survey> {
       files.add((frame?.miss?.culprit as Site | undefined)?.file);
       yield;
     }
-    for (let row = 0; row < Math.max(stored.length, holds.length, samples.length); row++) {
+    for (let row = 0; row < Math.max(stored.length, stints.length, samples.length); row++) {
       if (row < stored.length) {
-        const surveyed = meet(stored.tag(row), stored.get(row, START), stored.get(row, END));
-        if (row >= stored.length - frames.length) surveyed.frames += 1;
+        const start = stored.get(row, START);
+        const surveyed = meet(stored.tag(row), start, stored.get(row, END));
+        if (row >= stored.length - frames.length && surveyed.frames++ === 0)
+          surveyed.keptFrom = start;
       }
-      // A loop whose only frame has not ended is in `holds` alone, and may be a culprit.
-      if (row < holds.length) meet(holds.tag(row));
+      // A loop whose only frame has not ended is in `stints` alone, and may be a culprit.
+      if (row < stints.length) meet(stints.tag(row));
       if (row < samples.length) files.add(samples.tag(row).file);
       if (row % ROWS_PER_STEP === 0) yield;
     }

@@ -1,4 +1,4 @@
-import { END, type Evidence, HOLD, REAL_TIME, START } from '../evidence';
+import { END, type Evidence, REAL_TIME, START, STINT } from '../evidence';
 import { Spans } from './spans';
 import { ROWS_PER_STEP, type Steps } from './steps';
 
@@ -14,7 +14,7 @@ export class ThreadTime {
   readonly markings: Spans;
   readonly profiler: Spans;
   /** Frames, less the pauses inside them. */
-  readonly holds: Spans;
+  readonly stints: Spans;
   /** The gaps before frames for which the OS woke the thread late. */
   readonly lateSleeps: Spans;
   #lastEnd: number | undefined;
@@ -23,25 +23,25 @@ export class ThreadTime {
   constructor(
     readonly evidence: Evidence,
     readonly isReal: boolean,
-    { holds, wakes } = { holds: 0, wakes: 0 },
+    { stints, wakes } = { stints: 0, wakes: 0 },
   ) {
     const pauses = isReal ? evidence.pauses.length : 0;
     this.collections = new Spans(pauses);
     this.markings = new Spans(pauses);
     this.profiler = new Spans(pauses);
-    this.holds = new Spans(holds, this.unpaused);
+    this.stints = new Spans(stints, this.unpaused);
     this.lateSleeps = new Spans(wakes, this.unpaused);
   }
 
-  /** Gives one for each base that has a row of `holds`. */
+  /** Gives one for each base that has a row of `stints`. */
   static *byBase(evidence: Evidence): Steps<Map<number, ThreadTime>> {
-    const { holds } = evidence;
-    const counts = new Map<number, { holds: number; wakes: number }>();
-    for (let row = 0; row < holds.length; row++) {
-      const { base } = holds.tag(row);
-      const count = counts.get(base) ?? { holds: 0, wakes: 0 };
-      if (count.holds++ === 0) counts.set(base, count);
-      count.wakes += holds.get(row, HOLD.wokeLate);
+    const { stints } = evidence;
+    const counts = new Map<number, { stints: number; wakes: number }>();
+    for (let row = 0; row < stints.length; row++) {
+      const { base } = stints.tag(row);
+      const count = counts.get(base) ?? { stints: 0, wakes: 0 };
+      if (count.stints++ === 0) counts.set(base, count);
+      count.wakes += stints.get(row, STINT.wokeLate);
       if (row % ROWS_PER_STEP === 0) yield;
     }
     const times = new Map<number, ThreadTime>();
@@ -51,8 +51,8 @@ export class ThreadTime {
       if (time.isReal) yield* time.#addPauses();
       yield;
     }
-    for (let row = 0; row < holds.length; row++) {
-      (times.get(holds.tag(row).base) as ThreadTime).#addHold(row);
+    for (let row = 0; row < stints.length; row++) {
+      (times.get(stints.tag(row).base) as ThreadTime).#addStint(row);
       if (row % ROWS_PER_STEP === 0) yield;
     }
     return times;
@@ -79,12 +79,12 @@ export class ThreadTime {
     this.markings.add(-1, markingBegan, markingBegan + LONGEST_MARKING_MS);
   }
 
-  #addHold(row: number): void {
-    const { holds } = this.evidence;
-    const start = holds.get(row, START);
+  #addStint(row: number): void {
+    const { stints } = this.evidence;
+    const start = stints.get(row, START);
     const gapBegan = this.#lastEnd ?? start - LONGEST_FIRST_GAP_MS;
-    if (holds.get(row, HOLD.wokeLate)) this.lateSleeps.add(row, gapBegan, start);
-    this.#lastEnd = holds.get(row, END);
-    this.holds.add(row, start, this.#lastEnd);
+    if (stints.get(row, STINT.wokeLate)) this.lateSleeps.add(row, gapBegan, start);
+    this.#lastEnd = stints.get(row, END);
+    this.stints.add(row, start, this.#lastEnd);
   }
 }

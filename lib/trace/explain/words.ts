@@ -1,6 +1,6 @@
 import type { Site, Ticks } from '../types';
 import { PROFILER, type Verdict } from './blame';
-import { guiltyLoop, guiltySite, type Harm, type LateFrame } from './stalls';
+import { guiltyLoop, guiltySite, type LateFrame } from './stalls';
 import type { Survey } from './survey';
 
 const COLLECTIONS = {
@@ -28,9 +28,9 @@ export function frameName({ count, tick }: { count: number; tick?: number | unde
 }
 
 /** As in "9 slots and 4 ticks". It is empty if nothing was lost. */
-export function losses({ skipped, droppedTicks }: Pick<Harm, 'skipped' | 'droppedTicks'>): string {
+export function losses(slots: number, droppedTicks: number): string {
   const ticks = Math.round(droppedTicks);
-  const parts = [skipped > 0 && counted(skipped, 'slot'), ticks > 0 && counted(ticks, 'tick')];
+  const parts = [slots > 0 && counted(slots, 'slot'), ticks > 0 && counted(ticks, 'tick')];
   return parts.filter(Boolean).join(' and ');
 }
 

@@ -1,12 +1,30 @@
 // Turns the latest frames, and the worst stalls of the whole run, into the rows of a page.
 
 import type { Loop } from '../evidence';
+import type { Findings, Incident } from '../explain/findings';
 import type { ExplainedFrame } from '../explain/frames';
 import { groupKey, guiltyLoop } from '../explain/stalls';
-import type { Incident, Summary } from '../explain/summary';
-import type { Survey } from '../explain/survey';
+import { placeOf, type Survey } from '../explain/survey';
 import { describe } from '../explain/words';
-import type { Blame, FrameRow } from './page-data';
+import type { Culprit } from '../types';
+
+/** A page holds many of these, so they are arrays. One frame can have more than one row. */
+export type FrameRow = [
+  /** An index into `loops`. It is -1, as `culprit` is, for one that a very long run has forgotten. */
+  loop: number,
+  count: number,
+  tick: number | null,
+  /** Since the run's first frame. */
+  atMs: number,
+  deltaMs: number,
+  latenessMs: number,
+  workMs: number,
+  /** Only for a miss. */
+  blame?: Blame,
+];
+
+/** `culprit` is an index into `culprits`. The last two name the guilty frame, if there is one. */
+type Blame = [culprit: number, kind: Culprit['kind'], words: string, loop?: number, count?: number];
 
 type Figures = Omit<Incident['around'][number], 'late'>;
 type Blamed = Pick<Incident, 'group' | 'culprit' | 'words' | 'guilty'>;
@@ -16,7 +34,7 @@ const rounded = (ms: number): number => Math.round(1000 * ms) / 1000;
 /** Yields `undefined` wherever the caller may take a break. */
 export function* pageRows(
   frames: Iterable<ExplainedFrame | undefined>,
-  summary: Summary,
+  summary: Findings,
   survey: Survey,
 ): Generator<FrameRow | undefined> {
   const culprits = new Map(summary.culprits.map(({ key }, index) => [key, index]));
@@ -35,7 +53,7 @@ export function* pageRows(
   };
   const rowOfFrame = (frame: ExplainedFrame): FrameRow => {
     const { loop, count, tick, start, deltaMs, workMs, miss } = frame;
-    const atMs = start + (survey.loops.get(loop)?.offsetMs ?? 0);
+    const atMs = start + placeOf(survey, loop).offsetMs;
     const figures = { count, tick, atMs, deltaMs, workMs, latenessMs: (miss ?? frame).latenessMs };
     if (!miss) return rowOf(loop, figures);
     const [group, guilty] = [groupKey({ frame, miss }), guiltyLoop({ frame, miss })];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { thin } from '../../../lib/cli/thin';
-import { Series } from '../../../lib/trace/formats/series';
+import { seriesOf } from '../../../lib/trace/formats/series';
 
 const loop = {};
 const LIMITS = { frames: 100, misses: 8, missesWithNeighbours: 2, stretches: 5 };
@@ -13,15 +13,14 @@ function picked(latenesses) {
     deltaMs: 10 + ms,
     miss: ms ? { latenessMs: ms } : undefined,
   }));
-  const series = new Series(LIMITS);
-  for (const frame of frames) series.count(frame);
-  return { series, counts: [...series.pick(frames)].filter(Boolean).map(({ count }) => count) };
+  const series = seriesOf(frames.length, () => frames, LIMITS);
+  return { series, counts: [...series.frames].filter(Boolean).map(({ count }) => count) };
 }
 
 test('a page holds every frame of a recording that is within its limit', () => {
   const { series, counts } = picked(Array(100).fill(3));
   expect(counts).toHaveLength(100);
-  expect(series.notes()).toEqual([]);
+  expect(series.notes).toEqual([]);
 });
 
 test('a larger one keeps its worst misses and their neighbours, stays small, and says so', () => {
@@ -39,7 +38,7 @@ test('a larger one keeps its worst misses and their neighbours, stays small, and
           .sort((a, b) => a - b)
           .map((count, n) => count - (counts[n - 1] ?? count));
         expect(Math.max(...steps)).toBeLessThanOrEqual(series.longestStep);
-        expect(series.notes().join()).toMatch(/the worst 8 misses/);
+        expect(series.notes.join()).toMatch(/up to 8 of the worst misses/);
       },
     ),
   );

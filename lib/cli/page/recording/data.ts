@@ -1,6 +1,8 @@
 // The recording as the page holds it, and the questions that the page asks of it.
 
-import type { FrameRow, PageCulprit, RecordingPageData } from '../../../trace/formats/page-data';
+import type { RecordingPageData } from '../../../trace/formats/html';
+import type { PageCulprit } from '../../../trace/formats/page-culprits';
+import type { FrameRow } from '../../../trace/formats/page-rows';
 import { readData } from '../common';
 import type { Kind } from './kinds';
 

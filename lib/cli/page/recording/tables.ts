@@ -1,6 +1,6 @@
 // The page's lists. A row's first cell is a link, which changes the selection.
 
-import type { PageCulprit } from '../../../trace/formats/page-data';
+import type { PageCulprit } from '../../../trace/formats/page-culprits';
 import { append, byId, startTable } from '../common';
 import {
   data,
