@@ -1,5 +1,6 @@
-// One listener on each signal, however many waits it ends. Node warns from the eleventh listener,
-// and takes time in proportion to their number to add or remove one.
+// Lets any number of waits share one listener on an `AbortSignal`. With a listener each, Node would
+// warn from the eleventh on, and adding or removing one would take time in proportion to their
+// number.
 
 const watchers = new WeakMap<AbortSignal, { callbacks: Set<() => void>; listener(): void }>();
 

@@ -1,4 +1,5 @@
-// Argument checks for the public edge. Each returns the value that it checked.
+// Checks for the arguments that users pass. Each returns the value that it checked, or throws an
+// error that names it.
 
 import { rangeError, show, typeError, withCode } from './errors';
 
@@ -55,10 +56,13 @@ export function checkOptionalFunction<F>(name: string, value: F | undefined): F 
   return value === undefined ? undefined : checkFunction(name, value);
 }
 
-/** Wide enough for an epoch time; far beyond it, a double cannot tell two slots apart. */
+/**
+ * The largest time that we accept. It leaves room for `Date.now()`. Far beyond it, a double could
+ * not tell two slots apart.
+ */
 export const MAX_TIME_MS = 1e13;
 
-/** A clock can show a time before 0, as a count-in does. */
+/** Negative times are allowed, because a clock can show them, as during the count-in to a song. */
 export function checkTime(name: string, value: unknown): number {
   return checkNumber(name, value, -MAX_TIME_MS, MAX_TIME_MS);
 }

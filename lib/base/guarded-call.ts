@@ -23,12 +23,18 @@ export function guardedCall<F>(
   }
 }
 
-/** It stands apart because a function that holds this closure allocates for it in every call. */
+/**
+ * This is a function of its own because it makes a closure. Inside `guardedCall`, that would cost
+ * an allocation in every frame, even a synchronous one.
+ */
 export function guardPromise<F>(result: PromiseLike<unknown>, frame: F, fail: ErrorHandler<F>) {
   return announcePromise(Promise.resolve(result).catch((error) => fail(error, frame)));
 }
 
-/** Hands errors to `onError`. One that it does not take stops the loop, and is uncaught. */
+/**
+ * Makes a handler that passes errors to `onError`. If there is no `onError`, or it throws, the
+ * handler stops the loop and raises the error as uncaught.
+ */
 export function handleOrStop<F>(
   onError: ErrorHandler<F> | undefined,
   stop: () => void,

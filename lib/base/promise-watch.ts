@@ -5,8 +5,9 @@ type Watcher = (promise: PromiseLike<unknown>) => void;
 let watcher: Watcher | undefined;
 
 /**
- * Returns the promise to go on with. The watcher gets one of its own, because an async stack trace
- * ends at a promise that two things wait for, and `stop()` reads such traces.
+ * Tells the watcher of a promise, if there is a watcher, and returns the promise that the caller
+ * should use from then on. The watcher is given a separate promise. An async stack trace ends at
+ * any promise that two things wait for, and `stop()` needs those traces whole.
  */
 export function announcePromise<T>(promise: Promise<T>): Promise<T> {
   return watcher ? announceTo(watcher, promise) : promise;

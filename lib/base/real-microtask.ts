@@ -4,7 +4,10 @@ import { isFake } from './fakes';
 
 const atLoad = globalThis.queueMicrotask;
 
-/** If fakes came before the import, a promise has to do, and an error is an unhandled rejection. */
+/**
+ * If fake timers were installed before this file loaded, a promise stands in. An error in the
+ * callback is then an unhandled rejection.
+ */
 export function realMicrotask(callback: () => void): void {
   const enqueue = isFake(queueMicrotask) ? atLoad : queueMicrotask;
   if (isFake(enqueue)) void Promise.resolve().then(callback);

@@ -1,16 +1,21 @@
+// A back end stands between the policy in lib/wait and a thread's clock and timers. There are four:
+// the native addon, plain JavaScript in Node, a browser, and the scripted OS in sim/.
+
+/** What `backendInfo()` returns: the means that this thread really uses to keep time. */
 export interface BackendInfo {
+  /** `'native'` is the addon, `'js'` the fallback in plain JavaScript, and `'web'` a browser. */
   backend: 'native' | 'js' | 'web';
-  /** What tells the time. */
+  /** The name of the clock that `now()` reads. */
   clock: string;
-  /** What a blocking wait sleeps on. */
+  /** The name of the timer that a blocking wait sleeps on. */
   timer: string;
-  /** What wakes the event loop. */
+  /** The name of the mechanism that wakes the event loop for an async wait. */
   waker: string;
   /** What the spin reads between checks of the clock. */
   spin: string;
   /** The tick that the OS claims for its timer while waits are active. */
   resolutionMs: number;
-  /** The addon that was loaded, or null. */
+  /** The path of the addon that was loaded, or null. */
   addonPath: string | null;
   /** Why the JavaScript back end is in use, or null. */
   fallbackReason: string | null;
@@ -19,14 +24,19 @@ export interface BackendInfo {
 export const PRIORITIES = ['normal', 'high', 'realtime'] as const;
 export type ThreadPriority = (typeof PRIORITIES)[number];
 
+/** What `setThreadPriority()` returns. */
 export interface PriorityResult {
   requested: ThreadPriority;
+  /** The level that the thread now has. It can be lower than the one requested. */
   granted: ThreadPriority;
   /** What was refused and why, or null if the whole request was granted. */
   reason: string | null;
 }
 
-/** One thread's primitives. They hold no policy, and any sleep or wake may come early or late. */
+/**
+ * One thread's clock and timers. A back end makes no decisions, and any of its sleeps or wakes may
+ * end early or late.
+ */
 export interface Backend {
   readonly now: () => number;
   /** Blocks until about `time`. */
@@ -47,7 +57,10 @@ export interface Backend {
   cancelWake(): void;
   /** Whether a requested wake keeps the event loop alive. */
   keepAlive(on: boolean): void;
-  /** A running total of the time that the thread has waited for events, in the shape of Node's own. */
+  /**
+   * `idleTime` is a running total of the time that the thread has waited for events. It has this
+   * shape so that Node's `performance.nodeTiming` can be used as it is.
+   */
   readonly idle: { readonly idleTime: number };
   /** Whether the thread can sleep through a hold, and `idle` can show when one is needed. */
   readonly canHold: boolean;
@@ -58,7 +71,7 @@ export interface Backend {
   afterBatch?: ((listener: () => void) => () => void) | undefined;
   /** A running total of the thread's waits for a core, where the OS keeps one and decoys help. */
   coreWaitMs?: (() => number) | undefined;
-  /** Tries exactly this level. `reason` names whatever part of it was refused. */
+  /** Tries this level and no lower one. `reason` names whatever part of the request was refused. */
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null };
   info(): BackendInfo;
 }

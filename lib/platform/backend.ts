@@ -1,4 +1,4 @@
-// All that the portable code takes from this folder. A browser gets lib/platform/web/backend.ts instead.
+// Where portable code gets its back end. A browser gets lib/platform/web/backend.ts instead.
 
 export { setAddonPath } from './node/addon';
 export { findCpuQuota } from './node/cgroup';

@@ -1,3 +1,7 @@
+// A host gives portable code the services of its runtime, other than precise timing: microtasks,
+// coarse timers, async context and diagnostics channels. There is one for Node and one for
+// browsers. A test runner's fake timers affect neither.
+
 /** The longest delay that a host's `setTimeout` takes. It turns a longer one into almost none. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -13,7 +17,7 @@ export interface Scope {
   ): Result;
 }
 
-/** A value that follows a call through its awaits. */
+/** A value that follows a call through its awaits, as in an `AsyncLocalStorage`. */
 export interface ScopedValue<T> {
   /** True where the runtime can follow it only as far as the first await. */
   readonly endsAtAwait?: boolean;
@@ -23,15 +27,22 @@ export interface ScopedValue<T> {
     argument: Argument,
   ): Result;
   getStore(): T | undefined;
-  /** Ends the cost of following it, until the next `run`. */
+  /**
+   * Stops following the value until the next `run`, because following it slows down every promise.
+   */
   disable(): void;
 }
 
+/** What we use of a channel of `node:diagnostics_channel`. */
 export interface Channel {
   readonly hasSubscribers: boolean;
   publish(message: unknown): void;
 }
 
+/**
+ * Watches the real I/O and timers that a test's code begins, so that a virtual clock can wait for
+ * them.
+ */
 export interface RealWork {
   /** Whether a timeout that was set under watch has yet to fire. */
   hasTimer(): boolean;
@@ -39,7 +50,10 @@ export interface RealWork {
   hasRequest(): boolean;
   /** Whether any such request is in progress, whoever made it. */
   hasAnyRequest(): boolean;
-  /** Takes all that is in progress for background work, and watches what begins from now on. */
+  /**
+   * Treats all that is now in progress as background work, and watches only what begins from now
+   * on.
+   */
   restart(): void;
   /** Resolves after about a millisecond, by a timer that no watcher counts as work. */
   pause(): Promise<void>;
@@ -56,11 +70,18 @@ export interface Host {
   setTimeout(callback: () => void, ms: number): () => void;
   /** The same, but a virtual clock does not take it for work that a frame is waiting for. */
   setWatchdog(callback: () => void, ms: number): () => void;
+  /** Captures the present async context. Tools that list open handles show it under `name`. */
   captureScope(name: string, wait: { readonly keepsAlive: boolean }): Scope;
-  /** Raises an error as uncaught, where the current `domain` can take it. A microtask's escapes. */
+  /**
+   * Raises an error as uncaught, in such a way that the current `domain` can catch it. An error
+   * that is thrown in a microtask would bypass the domain.
+   */
   throwInDomain?(error: unknown): void;
   scopedValue<T>(): ScopedValue<T>;
-  /** True where a scoped value is cheap, and stack traces cannot take its place, as in Bun. */
+  /**
+   * True if a scoped value should be set for every frame. That is so in Bun, where it is cheap, and
+   * where async stack traces cannot tell which frame is calling.
+   */
   readonly tracksEveryFrame?: boolean;
   channel(name: string): Channel;
   warn(message: string, code: string): void;

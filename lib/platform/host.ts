@@ -1,4 +1,4 @@
-// All that the portable code needs of Node besides a Backend, bound once.
+// Node's `Host`. A browser gets lib/platform/web/host.ts instead.
 
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { channel } from 'node:diagnostics_channel';

@@ -1,3 +1,8 @@
+// A loop's deadlines lie on a *grid* of evenly spaced times, and each point of the grid is a
+// numbered *slot*. The *anchor* is the point from which all others are computed. A frame is
+// *released* when its wait ends and the user's code is called. With a *lead*, that is planned for
+// some time before the deadline, so that the frame's work ends by it.
+
 import { type FrameRecord, MISS_MS, MISS_SHARE, type MissCause } from './frame';
 import { Grid } from './grid';
 import type { ExactRate } from './rate';
@@ -17,20 +22,29 @@ export const LATE_POLICIES = ['skip', 'catch-up', 're-anchor'] as const;
  */
 export type LatePolicy = (typeof LATE_POLICIES)[number];
 
-/** Work that ends exactly on a deadline can sum to a hair past it. That is no overrun. */
+/**
+ * Rounding can put work that ends exactly on a deadline this far past it. That does not count as an
+ * overrun.
+ */
 export const OVERRUN_SLACK_MS = 1e-6;
-/** A rate or period that changes by no more than this share is being trimmed, not replaced. */
-const TRIM = 0.1 + 1e-9;
+/**
+ * A change of rate or period by no more than this share is a fine adjustment, which keeps the
+ * frames that are already due.
+ */
+const SMALL_CHANGE_SHARE = 0.1 + 1e-9;
 export const DEFAULT_CATCH_UP_MS = 250;
 
 /** Decides when the next frame is due and which slot it is. It reads no clock and never waits. */
 export class FrameSchedule {
-  // Only the schedule assigns these six.
+  // Others may read these six fields, but only the schedule assigns them.
   rate: ExactRate;
   started = false;
   nextDeadline = NaN;
   lastDeadline = NaN;
-  /** How often it has gone on afresh, which leaves the time since the last frame out of every step. */
+  /**
+   * How often the schedule has started afresh, as after a pause. The time since the frame before
+   * such a break is in no `stepMs`.
+   */
   breaks = 0;
   /** How long before its deadline a frame starts. It is never more than a period. */
   leadMs = 0;
@@ -39,7 +53,7 @@ export class FrameSchedule {
   private count = 0;
   private nextSlot = 1;
   private lastTime = NaN;
-  /** Undefined where the grid was laid afresh, so that no frame came before. */
+  /** The last frame's lead. It is undefined for the first frame after a break. */
   private lastLeadMs: number | undefined;
   /** Why the last frame was late, if it left others due behind it. */
   private backlogCause: MissCause | null = null;
@@ -55,8 +69,8 @@ export class FrameSchedule {
   }
 
   /**
-   * Writes into `frame` the next one as it will be if it is punctual, and changes nothing else.
-   * Doing that before the spin leaves little between the spin and the user's code.
+   * Fills in `frame` as the next frame will be if it is punctual, and changes nothing else. That is
+   * done before the spin, so that little is left to do between the spin and the user's code.
    */
   draft(frame: FrameRecord): FrameRecord {
     const { nextSlot, nextDeadline, leadMs, count } = this;
@@ -98,12 +112,12 @@ export class FrameSchedule {
     this.lastLeadMs = leadMs;
     this.lastDeadline = frame.deadline;
     this.nextSlot = frame.slot + 1;
-    // This is `grid.deadline(nextSlot)`, for which a frame's budget of calls has no room.
+    // This is `grid.deadline(nextSlot)` written out, to save a call in every frame.
     this.nextDeadline = grid.anchor + ((this.nextSlot - grid.anchorSlot) * spanMs) / frames;
     return punctual;
   }
 
-  /** Reads from the memory that the next frame will need. */
+  /** Reads the memory that the next frame will need, to bring it into the cache. */
   touch(): number {
     return this.nextDeadline + this.lastTime + this.grid.anchor;
   }
@@ -145,7 +159,10 @@ export class FrameSchedule {
     else this.#continueAfter(Math.max(this.nextSlot - 1, this.grid.slotAt(now + this.leadMs)));
   }
 
-  /** Goes on at the next point of the grid after `now`, wherever that is, with the next slot. */
+  /**
+   * For a clock that has jumped, forwards or back: the next frame is due at the first point of the
+   * grid after `now`. The slots are renumbered, so that none is skipped or repeated.
+   */
   jump(now: number): void {
     if (!this.#uncapped) {
       const slotsJumped = this.grid.slotAt(now + this.leadMs) - Math.max(0, this.nextSlot - 1);
@@ -154,7 +171,10 @@ export class FrameSchedule {
     this.rejoin(now);
   }
 
-  /** Cuts out the time between `from` and `to`: all stands at `to` as it stood at `from`. */
+  /**
+   * Moves the schedule on by the time between `from` and `to`, as though that time had never
+   * passed.
+   */
   leaveOut(from: number, to: number): void {
     // In this order of operations, rounding cannot carry a time before `from` to one after `to`.
     const moved = (time: number): number => to - (from - time);
@@ -164,7 +184,7 @@ export class FrameSchedule {
     this.nextDeadline = moved(this.nextDeadline);
   }
 
-  /** Moves the whole grid by `ms`. The move is in no `stepMs`. */
+  /** Moves the whole grid by `ms`. The next frame's `stepMs` does not include the move. */
   shift(ms: number): void {
     this.grid.lay(this.grid.anchor + ms, this.grid.anchorSlot);
     this.lastDeadline += ms;
@@ -172,8 +192,9 @@ export class FrameSchedule {
   }
 
   /**
-   * Makes the next frame due a new period after the last deadline, but not start before `now`.
-   * A mere trim of the rate leaves what was already due as it was.
+   * Changes the rate. The next frame is due one new period after the last deadline, but is not
+   * planned to start before `now`. After a small change, a frame that was already due keeps its
+   * deadline.
    */
   setRate(rate: ExactRate, now: number): void {
     const ratio = rate.periodMs / this.rate.periodMs;
@@ -183,8 +204,8 @@ export class FrameSchedule {
     this.setLead(this.#wantedLeadMs);
     this.grid.lay(this.lastDeadline, Math.max(0, slot - 1), rate);
     const earliest = now + this.leadMs;
-    const trimmed = Math.min(ratio, 1 / ratio) >= 1 - TRIM;
-    if (trimmed && this.nextDeadline < earliest) this.grid.lay(this.nextDeadline, slot);
+    const isSmallChange = Math.min(ratio, 1 / ratio) >= 1 - SMALL_CHANGE_SHARE;
+    if (isSmallChange && this.nextDeadline < earliest) this.grid.lay(this.nextDeadline, slot);
     else if (this.grid.deadline(slot) < earliest) this.grid.lay(earliest, slot);
     this.nextDeadline = this.grid.deadline(slot);
   }

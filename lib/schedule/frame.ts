@@ -1,23 +1,36 @@
+/**
+ * What a loop tells its callback about one frame. Times are in milliseconds on the loop's clock.
+ */
 export interface Frame {
-  /** Place on the grid; jumps when slots are skipped. */
+  /**
+   * The number of this frame's deadline, counted in periods. It jumps when deadlines are skipped.
+   */
   slot: number;
-  /** Frames delivered, from 1. */
+  /** How many frames have been delivered, this one included. */
   count: number;
-  /** When this slot was due. */
+  /** When this frame was due. */
   deadline: number;
-  /** When the frame was released. */
+  /** When the wait for this frame really ended. */
   time: number;
-  /** Measured time since the last release. */
+  /** The measured time since the last frame's `time`. */
   deltaMs: number;
-  /** `deadline` minus the last deadline. It is free of jitter, so simulate with this. */
+  /**
+   * This frame's deadline minus the last frame's. It has no jitter, so advance a simulation by
+   * this.
+   */
   stepMs: number;
-  /** `time` minus the first deadline not yet served, so that skipping hides no stall. */
+  /**
+   * How late the frame began. It is measured from the earliest deadline that had not been served,
+   * so a stall shows in full even if slots were skipped.
+   */
   latenessMs: number;
-  /** Slots dropped just before this one. */
+  /** How many slots were dropped just before this one. */
   skipped: number;
-  /** Slots still due after this one. */
+  /**
+   * How many more slots are already due. It is above 0 only while `'catch-up'` works off a backlog.
+   */
   behind: number;
-  /** Why the frame was late, or null. */
+  /** Why the frame was late, or null if it was on time. */
   miss: MissCause | null;
   /** How long before `deadline` it was planned to start. */
   leadMs: number;
@@ -29,10 +42,19 @@ export interface RecordedFrame extends Frame {
   workMs?: number;
 }
 
-/** Own work ran long, the thread was busy elsewhere, or the OS woke the thread late. */
+/**
+ * Why a frame was late.
+ *
+ * - `'overrun'`: the loop's own work ran past the deadline.
+ * - `'blocked'`: the thread was busy with other code.
+ * - `'wake'`: the OS woke the thread late.
+ */
 export type MissCause = 'overrun' | 'blocked' | 'wake';
 
-/** A loop's own record of a frame, safe from what a user does to theirs. */
+/**
+ * A loop's own record of a frame. Users are given a copy, so nothing that they change reaches the
+ * statistics.
+ */
 export interface FrameRecord extends Frame {
   /**
    * The interval that jitter is measured against: a period, less any growth of the lead. It is 0 for
@@ -72,7 +94,7 @@ export function blankRecord(): FrameRecord {
 export const MISS_MS = 1;
 export const MISS_SHARE = 0.25;
 
-/** Spelt out, because that is several times faster than a spread here. */
+/** The fields are listed one by one, because that is several times faster than a spread here. */
 export function copyFrame(frame: Readonly<Frame>): Frame {
   return {
     slot: frame.slot,

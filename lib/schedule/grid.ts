@@ -22,7 +22,8 @@ export class Grid {
   /** The latest slot that is due at `time`. The rate must be finite. */
   slotAt(time: number): number {
     const slot = this.anchorSlot + Math.floor((time - this.anchor) / this.rate.periodMs);
-    // The division is off by one on a few percent of exact deadlines; the deadline decides.
+    // Rounding makes the division off by one for a few percent of exact deadlines, so check it
+    // against `deadline()`.
     if (this.deadline(slot) > time) return slot - 1;
     return this.deadline(slot + 1) <= time ? slot + 1 : slot;
   }

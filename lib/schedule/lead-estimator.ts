@@ -1,24 +1,38 @@
 import { RatioQuantile } from './ratio-quantile';
 
-/** Added to every duration before two are compared: the noise of a wake does not scale with work. */
+/**
+ * This is added to every duration before two are compared, because the noise of a wake does not
+ * scale with the work.
+ */
 const PADDING_MS = 0.5;
 /** The level is a moving average over about this many frames. */
 const LEVEL_FRAMES = 40;
-/** A frame counts towards the level as at most this many times the level, so a spike is small. */
+/**
+ * A frame counts towards the level as at most this many times the level, so that one spike moves it
+ * little.
+ */
 const LEVEL_CLIP = 1.5;
-/** A run of overruns that is less likely than this by chance means a heavier scene. */
+/**
+ * If a run of overruns is less likely than this to be chance, the work has become heavier, and the
+ * level rises at once.
+ */
 const CHANCE = 1e-5;
-/** Rises that come within this many frames of each other are bursts that the lead must cover. */
+/**
+ * Two such rises within this many frames mean that the work comes in bursts, which the headroom
+ * must then cover.
+ */
 const BURST_FRAMES = 600;
 /** The headroom until there are `FIRST_FRAMES` to learn it from. */
 const FIRST_HEADROOM = 1.5;
 const FIRST_FRAMES = 20;
 
 /**
- * The policy behind `leadMs: 'auto'`. The lead is a level times a headroom. The level is what
- * frames need at present, and follows the scene within a second or two. The headroom is how many
- * times the level all but `missRate` of frames stay under. That takes many frames to learn, so
- * it is kept from scene to scene.
+ * Works out the lead for `leadMs: 'auto'`, as a level times a headroom.
+ *
+ * The level is what frames need at present. It follows a change of scene, meaning a lasting change
+ * in the work, within a second or two. The headroom is the multiple of the level that only
+ * `missRate` of the frames exceed. That takes many frames to learn, so it is kept from scene to
+ * scene.
  */
 export class LeadEstimator {
   readonly #headroom: RatioQuantile;

@@ -40,7 +40,10 @@ function parseBounded(name: string, rate: unknown, alternative: string): ExactRa
   return shared({ fps, periodMs: spanMs / frames, frames, spanMs });
 }
 
-/** Thousands of loops have only a few rates. With an object each, every frame would miss the cache. */
+/**
+ * Lets loops with the same rate share one object. With an object each, every frame of a crowd would
+ * have one more cache miss.
+ */
 function shared(rate: ExactRate): ExactRate {
   const same = recent.find(
     ({ frames, spanMs }) => frames === rate.frames && spanMs === rate.spanMs,

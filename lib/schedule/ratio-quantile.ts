@@ -26,11 +26,12 @@ export class RatioQuantile {
     return this.#count;
   }
 
-  /** Needs a count above 2. */
+  /** The quantile. It has a meaning only once `count` is above 2. */
   get value(): number {
     const log = (this.#bucket - BUCKET_OF_ONE) * LOG_STEP;
     // Until there are enough ratios to show so small a share, the bucket is that of the second
-    // largest, which 2 in `count` exceed. The tail is taken to go on as a power law from there.
+    // largest ratio, which about 2 in `count` reach. We extrapolate from there, assuming that the
+    // tail follows a power law.
     const stretch = Math.log(this.#share) / Math.log(2 / this.#count);
     return Math.exp(log > 0 && stretch > 1 ? log * stretch : log);
   }

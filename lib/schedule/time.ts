@@ -15,22 +15,27 @@ export function roundingAt(time: number): number {
 export const MAX_STEP_BACK_MS = 100;
 
 /**
- * A step back counts as 0: a page's first timestamp can lie any time before the code that asked for
- * it. A delta of centuries is cut short, so that dividing it by a period cannot overflow.
+ * Checks the time between two frames. A negative one counts as 0, because a page's first timestamp
+ * can lie any time before the code that asked for it. One of centuries is cut short, so that
+ * dividing it by a period cannot overflow.
  */
 export function checkDelta(deltaMs: unknown): number {
   return Math.max(0, Math.min(checkNumber('deltaMs', deltaMs), MAX_TIME_MS));
 }
 
 /**
- * The step that pays off `carryMs`, by which earlier steps fell short of their deltas or, if it is
- * negative, ran ahead. It is at least half the delta, so that a frame which took time always moves.
+ * The step for a frame that took `deltaMs`, corrected by `carryMs`. That is how far earlier steps
+ * fell short of their deltas, and is negative if they ran ahead. The step is at least half the
+ * delta, so that a frame which took time always moves the game on.
  */
 export function settlingStepMs(deltaMs: number, carryMs: number): number {
   return Math.max(deltaMs / 2, deltaMs + carryMs);
 }
 
-/** Rounds a count of periods down, but up where only rounding keeps it from the next whole one. */
+/**
+ * Rounds a count of periods down, unless only a rounding error keeps it below the next whole
+ * number.
+ */
 export function wholePeriods(periods: number, periodMs: number): number {
   return Math.max(0, Math.floor(periods + ROUNDING_MS / periodMs));
 }

@@ -1,3 +1,11 @@
+// The record of a loop's latest frames, from which `stats()` and `history()` are made.
+//
+// A process may have thousands of loops, so a frame is packed into a row of 45 bytes. The rows form
+// a ring, which is cut into pages, and a page is allocated when its first row is written. A row
+// leaves out what can be worked out from the row before it, and keeps small numbers in 16 bits. For
+// the rare frame that does not fit that scheme, its page gets extra columns of doubles, called
+// *wide* columns.
+
 import { checkInteger } from '../base/check';
 import { copyFrame, type FrameRecord, type MissCause, type RecordedFrame } from '../schedule/frame';
 import { type Counts, type Stats, StatsColumns } from './stats';
@@ -9,7 +17,8 @@ export interface WindowSource {
   frames(): number;
 }
 
-// A row, by byte offset. The first four cells are doubles, and the work is a float.
+// The byte offsets of the cells in a row. The first four are doubles, the work is a float, and the
+// next four have 16 bits.
 const TIME = 0;
 const DEADLINE = 8;
 const LATENESS = 16;
@@ -19,17 +28,24 @@ const SPIN_SHARE = 36;
 const SKIPPED = 38;
 const BEHIND = 40;
 const LEAD_US = 42;
-/** The miss in the top two bits. Bit n of the rest says that the row has a value in wide column n. */
+/**
+ * One byte. Its top two bits hold the cause of a miss, and bit n of the others says that the row
+ * has a value in wide column n.
+ */
 const FLAGS = 44;
 const ROW_BYTES = 45;
 const MAX_CELL = 0xffff;
 const WHOLE_SHARE = MAX_CELL - 1;
-/** In place of the spin's share: a frame in slot 0 opens the grid, so no interval ends at it. */
+/**
+ * Stored in place of the spin's share for a frame in slot 0. That frame opens the grid, so no
+ * interval ends at it.
+ */
 const NO_INTERVAL = MAX_CELL;
 
 /**
- * What nearly always follows from the row before, or fits a small cell. A page gets such a column
- * of doubles only while one of its frames needs it, as the first after a pause does.
+ * The wide columns. Each of these values nearly always follows from the row before, or fits a small
+ * cell. A page has a column only while one of its frames needs it, as the first frame after a pause
+ * does.
  */
 const WIDE = { deltaMs: 0, stepMs: 1, pausedSlots: 2, skipped: 3, behind: 4, leadMs: 5 } as const;
 const MISSES = [null, 'overrun', 'blocked', 'wake'] as const;
@@ -64,7 +80,7 @@ class Page {
     });
   }
 
-  /** Call it before a row is written over. The wide columns go with the last row that needs them. */
+  /** Call it before a row is overwritten. It frees the wide columns once no row needs them. */
   releaseWide(row: number): void {
     const wasWide = this.rows.getUint8(row * ROW_BYTES + FLAGS) & WIDE_BITS;
     if (wasWide && --this.wideRows === 0) this.wide = undefined;
@@ -75,7 +91,7 @@ class Page {
     this.wideRows += 1;
   }
 
-  /** Returns the row's flag for that column. */
+  /** Stores a wide value, and returns the bit to set in the row's flags. */
   setWide(column: number, row: number, value: number): number {
     this.wide ??= [];
     this.wide[column] ??= new Float64Array(this.rows.byteLength / ROW_BYTES);
@@ -91,8 +107,8 @@ class Page {
 }
 
 /**
- * Counts frames, and keeps the latest in a ring of pages that are allocated as they are reached.
- * A frame is added when it is over, so each reader also takes the one that is still `running`.
+ * Counts all frames, and keeps the latest ones. A frame is added only when it is over, so the
+ * methods that read the log also take the frame that is still `running`, if there is one.
  */
 export class FrameLog {
   // What every frame touches comes first, so that it shares a line of the CPU's cache.
@@ -120,7 +136,8 @@ export class FrameLog {
   constructor(capacity: number, source?: WindowSource) {
     this.#source = source;
     this.ringRows = capacity + 1;
-    // Each log begins at another row, or loops that began together would all allocate together.
+    // Each log begins at a different row. Otherwise loops that began together would all allocate
+    // their next page in the same frame.
     this.place = (logsMade++ % Math.min(PAGE_ROWS, capacity)) - 1;
   }
 
@@ -166,7 +183,7 @@ export class FrameLog {
     this.deadline = deadline;
   }
 
-  /** Reads from the memory that the next `add` will need. */
+  /** Reads the memory that the next `add` will need, to bring it into the cache. */
   touch(): number {
     const at = (((this.place + 1) % this.ringRows) % PAGE_ROWS) * ROW_BYTES;
     return this.time + this.wake + (at > 0 && this.rows ? this.rows.getUint8(at + FLAGS) : 0);
@@ -247,11 +264,12 @@ export class FrameLog {
     return columns.summarize(this.counts(running));
   }
 
+  /** How many stored frames are in the window. A running frame takes up one of its places. */
   #sizeBeside(running: object | undefined): number {
     return Math.min(this.frames - this.#forgotten, this.capacity - (running ? 1 : 0));
   }
 
-  /** Returns its place in MISSES. */
+  /** Counts a miss, and returns the index of its cause in MISSES. */
   #countMiss(miss: MissCause): number {
     if (miss === 'overrun') this.overrun += 1;
     else if (miss === 'blocked') this.blocked += 1;
@@ -277,7 +295,11 @@ export class FrameLog {
     return wide;
   }
 
-  /** Returns the place after the ring's last. The rows are now in order, so more can follow them. */
+  /**
+   * Called when the ring's last row has been written. Returns the next place: 0 to wrap around, or
+   * a new row if the window may grow. Only at this moment are the rows in order, so that more can
+   * be appended.
+   */
   #wrapOrGrow(): number {
     const capacity = this.#source?.frames() ?? 0;
     if (capacity <= this.capacity) return 0;
@@ -295,7 +317,10 @@ export class FrameLog {
     return this.rows;
   }
 
-  /** The frame `age` before the newest. Before the very first, whose steps are wide, any row does. */
+  /**
+   * Finds the frame that is `age` frames older than the newest. The very first frame has none
+   * before it, but its steps are stored in wide columns, so any row will do in that case.
+   */
   #find(age: number): [page: Page, row: number] {
     const place = (this.place + this.ringRows - age) % this.ringRows;
     const page = this.#pages[Math.floor(place / PAGE_ROWS)];

@@ -6,13 +6,16 @@ import { checkWindow, FrameLog } from './frame-log';
 import type { Stats } from './stats';
 
 export interface FrameStatsOptions {
-  /** The target period. Without one there is no jitter to report. */
+  /** The period that the loop aims for. Without one there is no jitter to report. */
   periodMs?: number | undefined;
-  /** Frames kept for percentiles. The default is 4096. */
+  /** How many of the latest frames the percentiles cover. The default is 4096. */
   window?: number | undefined;
 }
 
-/** The limiter's statistics, for any other loop. */
+/**
+ * Gives any loop of your own the statistics that a `FrameLimiter` has. Call `record()` as each
+ * frame begins.
+ */
 export class FrameStats {
   readonly #periodMs: number;
   #log: FrameLog;
@@ -46,7 +49,8 @@ export class FrameStats {
     const deltaMs = first ? 0 : Math.max(0, time - frame.time);
     frame.miss = null;
     if (latenessMs > Math.min(MISS_MS, this.#periodMs * MISS_SHARE)) {
-      // From outside a loop, the only visible overrun is a last frame that began too late.
+      // We cannot see the loop's work. So a miss counts as an overrun only if the last frame began
+      // after this one's deadline.
       frame.miss = !first && deltaMs <= latenessMs ? 'overrun' : 'wake';
     }
     frame.slot = frame.count++;
@@ -57,6 +61,7 @@ export class FrameStats {
     this.#log.add(frame);
   }
 
+  /** The statistics of the frames that have been recorded. */
   stats(): Stats {
     return this.#log.stats();
   }

@@ -2,24 +2,35 @@ import { type Summary, summarizeInPlace } from './summary';
 
 /** Totals since the last reset. */
 export interface Counts {
+  /** How many frames were delivered. */
   frames: number;
+  /** How many slots were dropped. */
   skipped: number;
-  /** Own work ran long; the thread was busy elsewhere; the OS woke it late. */
+  /**
+   * The late frames, by cause. `overrun`: the loop's own work ran long. `blocked`: the thread was
+   * busy with other code. `wake`: the OS woke the thread late.
+   */
   misses: { overrun: number; blocked: number; wake: number };
 }
 
-/** Plain JSON. All but the counts cover the window. */
+/**
+ * A loop's statistics, as plain JSON. The counts are totals, and all else covers only the window of
+ * the latest frames. A figure is null if no frame there gives it a meaning.
+ */
 export interface Stats extends Counts {
+  /** The mean frame rate. */
   fps: number | null;
-  /** 1000 / the p99 frame time. */
+  /** The "1% low": the frame rate that the 99th percentile of the frame time amounts to. */
   low1Fps: number | null;
-  /** 1000 / the p99.9 frame time. */
+  /** The "0.1% low": the same for the 99.9th percentile. */
   lowPoint1Fps: number | null;
   /** The share of the window's time spent spinning. */
   spinShare: number | null;
-  /** |frame time − period|. */
+  /** How far each frame time was from the period, in either direction. */
   jitterMs: Summary | null;
+  /** How late the frames began. */
   latenessMs: Summary | null;
+  /** The time from the start of one frame to the start of the next. */
   frameTimeMs: Summary | null;
   /** How long the frames' own work took. */
   workMs: Summary | null;
@@ -33,7 +44,7 @@ let shared: Float64Array | undefined;
 export class StatsColumns {
   readonly #size: number;
   readonly #cells: Float64Array;
-  // Where each column goes on.
+  // The four columns lie one after another in `#cells`. These are the next free index of each.
   #frameTimes = 0;
   #jitters: number;
   #latenesses: number;

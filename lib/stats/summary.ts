@@ -1,4 +1,7 @@
-/** Percentiles are exact, by nearest rank. */
+/**
+ * The mean, percentiles and maximum of some values. Each percentile is one of the values, picked by
+ * nearest rank. `p999` is the 99.9th.
+ */
 export interface Summary {
   mean: number;
   p50: number;
@@ -10,7 +13,9 @@ export interface Summary {
 
 const PER_MILLES = [500, 900, 990, 999, 1000];
 
-/** Where in `length` sorted values the one is that `perMille` thousandths do not exceed. */
+/**
+ * The index of a percentile among `length` sorted values. The percentile is given in thousandths.
+ */
 function rankOf(length: number, perMille: number): number {
   // Whole-number arithmetic first: 0.99 × 100 is not 99 in floating point.
   return Math.max(0, Math.ceil((perMille * length) / 1000) - 1);
@@ -25,7 +30,10 @@ export function summarize(values: ArrayLike<number>): Summary | null {
   return summarizeInPlace(Float64Array.from(values));
 }
 
-/** Reorders `values`, but only as far as the percentiles need: sorting takes ten times as long. */
+/**
+ * Summarizes `values`, and reorders them as it does. It does not sort them fully, which would take
+ * ten times as long.
+ */
 export function summarizeInPlace(values: Float64Array): Summary | null {
   const { length } = values;
   if (length === 0) return null;
@@ -49,11 +57,14 @@ function select(values: Float64Array, from: number, to: number, ranks: number[])
   const pivot = pivotFor(values, from, to, rank);
   const smaller = partition(values, from, to, pivot, false);
   select(values, from, smaller, ranks);
-  // With nothing smaller, it is the pivot's equals that are in place.
+  // If no value is below the pivot, split off those that equal it, or the range would never shrink.
   select(values, smaller > from ? smaller : partition(values, from, to, pivot, true), to, ranks);
 }
 
-/** The one of three values that should lie nearest `rank`. Frame times repeat, so they are random. */
+/**
+ * Picks three values, and returns the one that should lie nearest `rank`. They are picked at
+ * random, because frame times often repeat in a pattern.
+ */
 function pivotFor(values: Float64Array, from: number, to: number, rank: number): number {
   const a = anyOf(values, from, to);
   const b = anyOf(values, from, to);
@@ -66,7 +77,10 @@ function pivotFor(values: Float64Array, from: number, to: number, rank: number):
 
 let seed = 1;
 
-/** It has a generator of its own, since a game may have seeded or mocked the global one. */
+/**
+ * Picks a value at random. It does not use the global generator, which a game may have seeded or
+ * mocked.
+ */
 function anyOf(values: Float64Array, from: number, to: number): number {
   seed = (Math.imul(seed, 1664525) + 1013904223) | 0;
   return values[from + Math.floor(((seed >>> 0) / 2 ** 32) * (to - from))] as number;
@@ -85,7 +99,7 @@ function partition(
     const value = values[at] as number;
     values[at] = values[end] as number;
     values[end] = value;
-    // An addition, because the CPU could not predict a branch here.
+    // This adds the result of the comparison, because the CPU could not predict a branch on it.
     end += orEqual ? +!(value > pivot) : +(value < pivot);
   }
   return end;

@@ -1,4 +1,6 @@
-// Between the public `Clock` and the internal `Timeline`, both ways.
+// Users see a `Clock`, while our loops and sleeps wait on a `Timeline`. This file converts both
+// ways: it wraps a user's clock as a timeline, and builds a clock's methods from one of our
+// timelines.
 
 import { checkFunction, checkNumber, checkOptions } from '../base/check';
 import {
@@ -19,25 +21,35 @@ export function registerTimeline(clock: Clock, timeline: Timeline): void {
   timelines.set(clock, timeline);
 }
 
-/** Always the same timeline for one clock, so that loops can tell that they share it. */
+/**
+ * The timeline of a clock. It is the same object every time, so loops can tell that they share a
+ * clock.
+ */
 export function timelineOf(clock: Clock): Timeline {
   if (!timelines.has(clock)) timelines.set(clock, new ClockTimeline(clock));
   return timelines.get(clock) as Timeline;
 }
 
+/** What connects one of our waits to its call of `Clock.schedule`. */
 interface Booking extends HeapEntry {
   readonly fire: (report?: WaitReport) => void;
-  /** Only while the wait is on the clock. */
+  /** It is set only while the wait is scheduled on the clock. */
   handle: WaitHandle | undefined;
 }
 
-/** Any `Clock` as a timeline. It has spun, if it spins at all, before it hands a wait back. */
+/**
+ * Wraps any `Clock` as a timeline. Spinning is left to the clock, so `prepare` and `fire` are
+ * called back to back.
+ */
 class ClockTimeline implements Timeline {
   readonly jumps = 0;
   readonly paused = false;
   readonly gaps: ClockGaps;
   readonly #clock: Clock;
-  /** A loop keeps its entry: adding and deleting one would cost as much as the rest of its frame. */
+  /**
+   * A loop's booking is kept from frame to frame, because adding and deleting it would cost as much
+   * as the rest of the frame.
+   */
   readonly #bookings = new WeakMap<Wait, Booking>();
 
   constructor(clock: Clock) {
@@ -92,6 +104,7 @@ class ClockTimeline implements Timeline {
   }
 }
 
+/** A wait that passes a `WaitReport` to a callback. */
 class ReportingWait extends Wait {
   readonly #callback: (report: WaitReport) => void;
 

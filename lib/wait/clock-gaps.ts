@@ -40,7 +40,10 @@ export class ClockGaps implements Gaps {
     this.#onGap = callback;
   }
 
-  /** A virtual clock jumps to its next wait, so an empty one keeps it from jumping over the gap. */
+  /**
+   * A virtual clock jumps straight to its next wait, which would skip the rest of the gap. So while
+   * a job has more steps to run, we schedule a wait for the present time that does nothing.
+   */
   afterSteps(_began: number, now: number, goesOn: boolean): void {
     this.#bookmark?.cancel();
     this.#bookmark = goesOn ? this.#clock.schedule(now, () => {}, { spinMs: 0 }) : undefined;

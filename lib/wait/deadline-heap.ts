@@ -6,22 +6,30 @@ export interface HeapEntry {
 /**
  * A binary min-heap of entries by time, with ties in the order of insertion.
  *
- * It sifts numbers alone: with thousands of loops, moving or reading an entry would be a cache miss
- * at each level. So a removed entry leaves a dead place, which stays until it surfaces or the dead
- * outnumber the rest.
+ * The heap holds only times and ids, and never touches an entry while it reorders them. With
+ * thousands of loops, each touch would be a cache miss. The price is that an entry does not know
+ * its place, so removing it leaves a dead place behind. That is cleared when it reaches the top, or
+ * when the dead places outnumber the live ones.
  */
 export class DeadlineHeap<T extends HeapEntry> {
-  /** The earliest entry, and its time. Only the heap assigns these three. */
+  /**
+   * The earliest entry. Others may read this and the next two fields, but only the heap assigns
+   * them.
+   */
   first: T | undefined;
   firstTime = Infinity;
   size = 0;
 
-  // No array ever shrinks: V8 would free and allocate it again for every frame of a lone loop.
-  /** The heap itself is the first `length` of these. The ids that follow are free. */
+  // No array ever shrinks, because V8 would then free it and allocate it again in every frame of a
+  // lone loop.
+  /**
+   * The first `length` places of `times` and `ids` are the heap. The ids after those are free for
+   * reuse.
+   */
   private readonly times: number[] = [];
   private readonly ids: number[] = [];
   private length = 0;
-  /** By id. */
+  /** These two are indexed by id. `arrivals` numbers the entries in the order of insertion. */
   private readonly entries: (T | undefined)[] = [];
   private readonly arrivals: number[] = [];
   private lastArrival = 0;
@@ -68,7 +76,10 @@ export class DeadlineHeap<T extends HeapEntry> {
     this.firstTime = this.times[0] as number;
   }
 
-  /** Lists the places of entries up to `time`, in no order and as far as there is room. Returns how many. */
+  /**
+   * Fills `places` with the places of entries that are due by `time`, in no order, until it is
+   * full. Returns how many it wrote.
+   */
   placesUntil(time: number, places: Int32Array): number {
     let count = this.firstTime <= time ? 1 : 0;
     places[0] = 0;
@@ -103,7 +114,7 @@ export class DeadlineHeap<T extends HeapEntry> {
       if (child + 1 < length) {
         const left = times[child] as number;
         const right = times[child + 1] as number;
-        // An addition, because the CPU could not predict a branch here.
+        // This adds the result of the comparison, because the CPU could not predict a branch on it.
         if (left !== right) child += +(right < left);
         else if (this.cameFirst(ids[child + 1] as number, ids[child] as number)) child += 1;
       }

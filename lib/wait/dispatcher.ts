@@ -12,6 +12,8 @@
 // - Many waits in quick succession are a *crowd*. They share wakes, and get no margin or hold.
 // - A *decoy* is an extra wake, just after a frame, that calls nothing. On a busy machine it takes
 //   the wait for a core that would otherwise have fallen on the next frame.
+// - A *gap* is the time between one turn and the next. `betweenFrames` runs a *job* there, in
+//   *steps*, and gives the event loop a turn after each *slice* of steps.
 
 import type { Backend } from '../platform/backend-types';
 import { host } from '../platform/host';
@@ -19,14 +21,17 @@ import { BlockingWaits } from './blocking-wait';
 import { Crowd, SHORT_WAIT_MS, SPARSE_MS } from './crowd';
 import { Hold } from './hold';
 import { LONGEST_HOLD_MS } from './hold-estimate';
-import { CoreWatch } from './margin/core-watch';
+import { CoreContention } from './margin/core-contention';
 import { Margin } from './margin/margin';
 import type { SpinBudget } from './margin/spin-budget';
 import { asked, type Gaps, type Timeline, type Wait } from './timeline';
 import { WaitQueue } from './wait-queue';
 import { WakeTimer } from './wake-timer';
 
-/** Apart from a hold, the event loop gets the thread back this often, however long the backlog. */
+/**
+ * A turn ends after this long, not counting a hold, so that the event loop runs however many waits
+ * are due.
+ */
 const TURN_MS = 2;
 
 /** A thread's real time. It serves the async waits in turns: take, hold, spin, fire. */
@@ -50,8 +55,12 @@ export class Dispatcher implements Timeline, Gaps {
   private inTurn = false;
   private turnEnds = NaN;
   private lastTurnEnded = -Infinity;
+  /**
+   * The `order` of the last wait that was asked for before this turn. Later ones wait for the next
+   * turn.
+   */
   private lastOrderOfTurn = 0;
-  /** The waits of this turn that could share a wake. */
+  /** How many of this turn's waits could have shared a wake. */
   private sharers = 0;
   /** This turn's spin: for `'auto'` waits, and for those with a fixed `spinMs`. */
   private autoSpunMs = 0;
@@ -64,7 +73,7 @@ export class Dispatcher implements Timeline, Gaps {
 
   constructor(backend: Backend, budget: SpinBudget) {
     const { resolutionMs } = backend.info();
-    const cores = new CoreWatch(backend.coreWaitMs);
+    const cores = new CoreContention(backend.coreWaitMs);
     // Async and blocking sleeps are on different timers, so each kind has a margin of its own.
     const margin = new Margin(resolutionMs, budget, cores);
     const blockingMargin = new Margin(resolutionMs, budget, cores);
@@ -84,6 +93,7 @@ export class Dispatcher implements Timeline, Gaps {
     return this.hold.totalHeldMs;
   }
 
+  /** Whether any wait has `spinMs: Infinity`. */
   get hasEndlessSpin(): boolean {
     return this.queue.fronts.fixedSpins.firstTime === -Infinity;
   }
@@ -95,6 +105,7 @@ export class Dispatcher implements Timeline, Gaps {
   add(wait: Wait, due: number, askedAt: number, order = ++asked.count): void {
     const { spinMs } = wait;
     const { margin, hold, inTurn } = this;
+    // Outside a turn, the margin may not have been brought up to date for a long time.
     if (!inTurn) margin.afterTurn(this.now(), NaN, 0, 0, false);
     // A short wait, or one with a fixed `spinMs`, gets its own wake, because a shared wake could
     // come too late for it.
@@ -138,11 +149,12 @@ export class Dispatcher implements Timeline, Gaps {
   }
 
   /**
-   * Fires waits in order, for as long as the next belongs to this turn.
+   * Fires waits in order, for as long as the next one belongs to this turn.
    *
-   * A frame that arrives by promise has not run when its wait has fired, and must not sit behind
-   * the timer call or the next wait. So the turn goes on after the microtasks. Running them is slow,
-   * so we skip that after a synchronous frame if nothing else is due, or if wakes are being shared.
+   * If a wait resolves a promise, the user's frame runs only afterwards, in a microtask. It must
+   * not be delayed by our setting the timer or serving the next wait, so we return and go on after
+   * the microtasks. Running microtasks between waits is slow. So we skip it after a synchronous
+   * frame if nothing else is due, or if wakes are being shared.
    */
   private readonly serve = (now: number, justWoke: boolean): void => {
     const { queue, margin, hold, backend } = this;
@@ -160,7 +172,7 @@ export class Dispatcher implements Timeline, Gaps {
           wait.order > this.lastOrderOfTurn ||
           now > this.turnEnds ||
           (wait.due > now && !justWoke && !this.isNear(wait, now));
-        if (!wait || isOver || (served > 0 && this.crowd.gapMs === 0)) return;
+        if (!wait || isOver || (served > 0 && this.crowd.spacingMs === 0)) return;
 
         const { due } = wait;
         if (hold.ms > 0 && due > now) now = this.holdFor(wait, now);
@@ -174,20 +186,22 @@ export class Dispatcher implements Timeline, Gaps {
           if (isOver) {
             const until = now + spinMs;
             now = backend.spinUntil(until);
-            if (margin.stepMs > 0) this.countStep(now - until);
+            if (margin.clockStepMs > 0) this.countClockStep(now - until);
             return;
           }
         }
 
         if (!wait.ownWake) this.sharers += 1;
-        if (this.crowd.gapMs > 0) queue.preloader.beforeWait(now);
+        if (this.crowd.spacingMs > 0) queue.preloader.beforeWait(now);
         queue.take(wait);
+        // A late frame is blamed on other work if more of its lateness came after the sleep than in
+        // it.
         const sleptUntil = Math.max(this.timer.oversleptUntil, this.heldUntil);
         const blocked = now >= due && sleptUntil - due < now - sleptUntil;
         const draft = wait.prepare?.();
         if (due > now) {
           now = backend.spinUntil(due);
-          if (margin.stepMs > 0) this.countStep(now - due);
+          if (margin.clockStepMs > 0) this.countClockStep(now - due);
         }
         const { spunMs } = this;
         this.spunMs = 0;
@@ -203,19 +217,23 @@ export class Dispatcher implements Timeline, Gaps {
 
   private readonly continueTurn = (): void => this.serve(this.now(), false);
 
-  /** Whether a turn that has served one wait keeps the thread for the next, which is not yet due. */
+  /**
+   * Whether the next wait is so near that this turn should keep the thread for it, and not sleep
+   * again.
+   */
   private isNear(wait: Wait, now: number): boolean {
     const { due, spinMs } = wait;
     const { fixedSpins, shortWakes } = this.queue.fronts;
     if (due > this.turnEnds) return false;
     if (fixedSpins.firstTime <= now || shortWakes.firstTime <= now) return true;
-    if (spinMs !== 'auto' || this.crowd.gapMs > 0) return false;
+    if (spinMs !== 'auto' || this.crowd.spacingMs > 0) return false;
     return due - this.margin.ms <= now || this.hold.startFor(wait) <= now;
   }
 
   /**
-   * Sleeps until it is time to spin for `wait`, if a hold has begun. That can be the hold of a later
-   * wait, which so never delays this one. Returns the time.
+   * If a hold has begun, sleeps until it is time to spin for `wait`. The hold may be that of a
+   * later wait. It ends for this one all the same, so a hold never delays a wait that is due
+   * sooner. Returns the time.
    */
   private holdFor(wait: Wait, now: number): number {
     const { hold } = this;
@@ -226,20 +244,23 @@ export class Dispatcher implements Timeline, Gaps {
     return this.heldUntil;
   }
 
-  /** On a coarse clock, a spin lasts until the next step, however short it was meant to be. */
-  private countStep(overMs: number): void {
-    const ms = Math.min(overMs, this.margin.stepMs);
+  /**
+   * A spin on a coarse clock lasts until the clock's next step, which can be far longer than was
+   * planned. This counts the extra time as spin.
+   */
+  private countClockStep(overMs: number): void {
+    const ms = Math.min(overMs, this.margin.clockStepMs);
     this.autoSpunMs += ms;
     this.spunMs += ms;
   }
 
   private endTurn(now: number): void {
     const { crowd, timer, sharers } = this;
-    if (sharers > 1 || crowd.gapMs > 0 || now - this.lastTurnEnded < SPARSE_MS) {
+    if (sharers > 1 || crowd.spacingMs > 0 || now - this.lastTurnEnded < SPARSE_MS) {
       crowd.afterTurn(now, sharers);
     }
     this.margin.afterTurn(now, timer.overshootMs, this.autoSpunMs, this.fixedSpunMs);
-    if (timer.watch.isOn) this.hold.afterTurn(now, timer.delayMs, timer.wakes, crowd.gapMs > 0);
+    if (timer.watch.isOn) this.hold.afterTurn(now, timer.delayMs, timer.wakes, crowd.spacingMs > 0);
     this.sharers = this.autoSpunMs = this.fixedSpunMs = 0;
     this.lastTurnEnded = now;
     this.inTurn = false;

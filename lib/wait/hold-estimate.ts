@@ -2,12 +2,21 @@
 export const LONGEST_HOLD_MS = 4;
 /** Each millisecond of hold must make at least this share of the frames punctual. */
 const LEAST_GAIN_PER_MS = 0.004;
-/** The next delay may be longer than any so far, and more so the fewer there have been. */
+/**
+ * The next delay may be longer than any so far, so the hold is this many times the delay that it is
+ * meant to cover.
+ */
 const HEADROOM = 1.25;
+/**
+ * A few delays say little about the next. So the headroom grows by this, divided by their number.
+ */
 const EXTRA_HEADROOM_DELAYS = 3;
-/** One or two delays are chance, such as the program's start. */
+/** Fewer delays than this may be chance, such as the program's start, and bring no hold. */
 const FEWEST_DELAYS = 3;
-/** Whether any hold is of use is judged by this many delays, so that a change shows quickly. */
+/**
+ * A hold is used only if it could cover most of the latest delays. We look at just this many, so
+ * that a change in the program shows quickly.
+ */
 const LATEST_DELAYS = 12;
 
 /**
@@ -23,6 +32,7 @@ export function estimateHold(delaysMs: number[], wakes: number, affordableMs: nu
 
   const sorted = Float64Array.from(delaysMs).sort();
   const longestMs = Math.min(LONGEST_HOLD_MS, longestAffordable(sorted, wakes, affordableMs));
+  // Try each delay as the length of the hold, and weigh the frames that it saves against its cost.
   let bestMs = 0;
   let bestGain = 0;
   for (let saved = 1; saved <= sorted.length; saved++) {
@@ -36,7 +46,10 @@ export function estimateHold(delaysMs: number[], wakes: number, affordableMs: nu
   return Math.min(longestMs, bestMs * (HEADROOM + EXTRA_HEADROOM_DELAYS / sorted.length));
 }
 
-/** A wake that is delayed has that much less left to hold, so a busy thread can afford a longer hold. */
+/**
+ * The longest hold that takes no more than `affordableMs` over all the wakes. A wake that comes
+ * late has that much less left to hold, so a busy thread can afford a longer hold.
+ */
 function longestAffordable(sorted: Float64Array, wakes: number, affordableMs: number): number {
   let holds = wakes - sorted.length;
   let totalMs = affordableMs;

@@ -14,10 +14,12 @@ const MOST_DELAYS = 512;
 const REVIEW_EVERY_MS = 100;
 /** A hold is at most this share of its wait, and all holds together this share of the time. */
 const MOST_SHARE = 0.25;
-/** Holds take half of the time that the thread has to spare, or this share if that is more. */
+/**
+ * Holds may take half of the thread's spare time, or this share of all its time if that is more.
+ */
 const LEAST_SHARE = 0.06;
 /** How much unused time is kept for later, so that waits which come in a bunch can all be held for. */
-const SAVINGS_MS = 3 * LONGEST_HOLD_MS;
+const MOST_SAVED_MS = 3 * LONGEST_HOLD_MS;
 /** A shorter sleep would cost more CPU than spinning through it. */
 const LEAST_SLEEP_MS = 0.05;
 
@@ -37,17 +39,24 @@ export class Hold {
   totalHeldMs = 0;
 
   private readonly delays: Delay[] = [];
+  /** The hold that the delays call for. `ms` is either this, or 0 while no hold is allowed. */
   private wantedMs = 0;
+  /** When the latest delay will be forgotten. A wait that is due after that gets no hold. */
   private endsAt = -Infinity;
+  /** Forgets old delays, and works out from the others how long the hold should be. */
   private reviewAt = -Infinity;
   /** The share of the time that holds may take, and what they have not used of it. */
   private share = MOST_SHARE;
-  private savedMs = SAVINGS_MS;
+  private savedMs = MOST_SAVED_MS;
   private savedAt = -Infinity;
+  /** How late the last hold's sleep ended, until `sleepMargin` has been told. */
   private overshootMs = NaN;
   private totalJobMs = 0;
 
-  /** The two margins are those of the timer that wakes the event loop, and of the blocking one. */
+  /**
+   * `margin` is that of the timer that wakes the event loop, and `sleepMargin` that of blocking
+   * sleeps.
+   */
   constructor(
     private readonly backend: Backend,
     private readonly budget: SpinBudget,
@@ -61,11 +70,12 @@ export class Hold {
     return spinMs === 'auto' && ms > this.margin.ms && due < this.endsAt ? due - ms : Infinity;
   }
 
-  /** Keeps the thread until it is time to spin for `due`, and at most to `until`. Returns the time. */
+  /** Blocks until it is time to spin for `due`, but no later than `until`. Returns the time. */
   sleep(now: number, due: number, until: number): number {
     const { backend, margin, sleepMargin } = this;
     this.totalHeldMs += due - now;
     this.savedMs -= due - now;
+    // Until blocking sleeps have been measured, assume that they are no more exact than wakes.
     const marginMs = Math.max(sleepMargin.ms, sleepMargin.model.isMeasured ? 0 : margin.ms);
     const wakeTime = Math.min(due - marginMs, until);
     if (wakeTime - now < LEAST_SLEEP_MS) return now;
@@ -87,10 +97,11 @@ export class Hold {
       this.endsAt = now + MEMORY_MS;
     }
     if (now >= this.reviewAt) this.review(now, wakes);
-    this.savedMs = Math.min(SAVINGS_MS, this.savedMs + (now - this.savedAt) * this.share);
+    this.savedMs = Math.min(MOST_SAVED_MS, this.savedMs + (now - this.savedAt) * this.share);
     this.savedAt = now;
 
-    // On a timer that ticks, much of a hold is spun, and that must not use up what the margin needs.
+    // On a timer that ticks, much of a hold has to be spun. That must not use up the spin budget
+    // that the margin needs.
     const starvesMargin = margin.ticks && budget.savedMs < 2 * margin.model.marginMs;
     const isAllowed = budget.chosenShare !== 0 && !isCrowd && !starvesMargin;
     const isOn = isAllowed && this.savedMs >= this.wantedMs && this.wantedMs > margin.ms;

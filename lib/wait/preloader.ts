@@ -1,12 +1,15 @@
 import type { DeadlineHeap } from './deadline-heap';
 import type { Wait } from './timeline';
 
-/** What this many loops touch fits a core's own cache. */
+/** The memory of this many loops still fits into a core's own cache. */
 const MOST_PRELOADED = 512;
-/** In a longer backlog, the waits that were read might not be the next ones. */
+/**
+ * Only waits that are due this soon after the first are read. In a longer backlog, the heap could
+ * list waits whose turn is still far off.
+ */
 const LOOK_AHEAD_MS = 0.75;
 const places = new Int32Array(MOST_PRELOADED);
-/** The compiler would drop a read whose value goes nowhere. */
+/** What is read is stored here, because the compiler would drop a read whose value is not used. */
 const sink = new Float64Array(1);
 
 /**
@@ -21,7 +24,10 @@ export class Preloader {
     private readonly waits: Pick<DeadlineHeap<Wait>, 'firstTime' | 'placesUntil' | 'entryAt'>,
   ) {}
 
-  /** One more wait is about to be served. Those that are due by `now` will follow it. */
+  /**
+   * Call it before each wait is served. Once the waits that were read have all been served, it
+   * reads the next ones that are due by `now`.
+   */
   beforeWait(now: number): void {
     if (--this.ready > 0) return;
     const { waits } = this;

@@ -7,18 +7,28 @@ import { checkReachable, resolveClock } from './real-clock';
 import { type Timeline, Wait } from './timeline';
 
 export interface SleepSyncOptions {
-  /** `'auto'` learns the margin; a number fixes it; 0 never spins; `Infinity` only spins. */
+  /**
+   * How many milliseconds before the deadline to stop sleeping and spin. The default, `'auto'`,
+   * learns how much is needed. 0 never spins, and `Infinity` never sleeps.
+   */
   spinMs?: SpinMs | undefined;
+  /**
+   * The clock to wait on. The default is the real one, unless `setDefaultClock()` has replaced it.
+   */
   clock?: Clock | undefined;
 }
 
 export interface SleepOptions extends SleepSyncOptions {
+  /** Aborting it ends the sleep, which rejects with an `AbortError`. */
   signal?: AbortSignal | undefined;
   /** `false` lets the process end while the sleep is pending. */
   ref?: boolean | undefined;
 }
 
-/** @internal Checks and resolves the two options that everything that waits has. */
+/**
+ * @internal Checks `spinMs` and `clock`, the two options that every kind of wait has, and fills in
+ * their defaults.
+ */
 export function resolveWait(options: SleepSyncOptions) {
   const spinMs = checkSpinMs(options.spinMs);
   const clock = resolveClock(options.clock);
@@ -42,7 +52,7 @@ class Sleep extends Wait {
 class AbortableSleep extends Sleep {
   #unwatch: (() => void) | undefined;
 
-  watch(signal: AbortSignal, timeline: Timeline, reject: (error: Error) => void): void {
+  watchSignal(signal: AbortSignal, timeline: Timeline, reject: (error: Error) => void): void {
     const abort = (): void => {
       timeline.remove(this);
       reject(abortError('The sleep was aborted', signal.reason));
@@ -56,6 +66,7 @@ class AbortableSleep extends Sleep {
   }
 }
 
+/** Checks a sleep's first argument, and turns it into a deadline. */
 type Deadline = (value: number, now: number, clock: Clock) => number;
 
 const after: Deadline = (ms, now) => now + checkNumber('ms', ms, 0);
@@ -78,7 +89,7 @@ function wait(deadline: Deadline, value: number, options: SleepOptions): Promise
     sleep.keepsAlive = checkBoolean('ref', ref);
     const now = timeline.now();
     timeline.add(sleep, deadline(value, now, clock), now);
-    if (signal) (sleep as AbortableSleep).watch(signal, timeline, reject);
+    if (signal) (sleep as AbortableSleep).watchSignal(signal, timeline, reject);
   });
 }
 

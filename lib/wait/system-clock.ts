@@ -1,7 +1,7 @@
 import { rangeError } from '../base/errors';
-import type { CpuQuota } from '../platform/backend-types';
 import {
   type Backend,
+  type CpuQuota,
   PRIORITIES,
   type PriorityResult,
   type ThreadPriority,
@@ -11,7 +11,7 @@ import { blockOn, registerTimeline, scheduleOn } from './clock-bridge';
 import { Dispatcher } from './dispatcher';
 import { SpinBudget } from './margin/spin-budget';
 
-/** Real time on one thread: joins a back end to the policy. */
+/** One thread's real time as a `Clock`. It joins a back end to a dispatcher and a spin budget. */
 export class SystemClock implements Clock {
   readonly backend: Backend;
   readonly budget: SpinBudget;

@@ -1,5 +1,7 @@
-// The internal side of a clock. Unlike the public `Clock`, it tells a wait when its spin is about to
-// begin, and one wait object serves a loop for life. Calls go one way: from a timeline to its waits.
+// A timeline is the internal side of a clock: what our loops and sleeps really wait on. It differs
+// from the public `Clock` in two ways, both for speed. It tells a wait when its spin is about to
+// begin, so that the frame can be prepared beforehand. And a loop uses one wait object for life, so
+// that waiting allocates nothing.
 
 import type { SpinMs } from './clock';
 import type { HeapEntry } from './deadline-heap';
@@ -7,25 +9,29 @@ import type { HeapEntry } from './deadline-heap';
 /** Counts the waits that have been asked for, on all timelines. */
 export const asked = { count: 0 };
 
-/** The entry that says when a wait that shares no wake needs the thread. */
-export type OwnWake = HeapEntry;
-
-/** `Draft` is what the wait makes before its spin, and is given back after it. */
+/**
+ * A request to be called at a deadline. `Draft` is whatever `prepare` makes before the spin, and
+ * `fire` is given after it.
+ */
 export abstract class Wait<Draft = unknown> implements HeapEntry {
   keepsAlive = true;
 
-  // These belong to the timeline that holds the wait.
+  // The fields below are written by the timeline that the wait is on.
   due = NaN;
   askedAt = NaN;
-  /** Its number in `asked`. A turn of the event loop serves no wait that was asked for within it. */
+  /**
+   * The value of `asked.count` when it was asked for. It breaks ties between waits, and keeps a
+   * turn from serving a wait that was asked for within that turn.
+   */
   order = 0;
   ticket = 0;
-  ownWake: OwnWake | undefined;
+  /** For a wait that shares no wake: the heap entry that says when it needs the thread. */
+  ownWake: HeapEntry | undefined;
 
   /** `spinMs` may not change while the wait is on a timeline. */
   constructor(public spinMs: SpinMs) {}
 
-  /** The wait has left its timeline, and `fire` is next, with nothing but the spin in between. */
+  /** Called once the wait has left its timeline. Only the spin comes between this and `fire`. */
   prepare?(): Draft;
 
   /**
@@ -34,10 +40,16 @@ export abstract class Wait<Draft = unknown> implements HeapEntry {
    */
   abstract fire(time: number, spunMs: number, blocked: boolean, draft: Draft): number | undefined;
 
-  /** Reads from all the memory that firing will need, and returns a number made of what it read. */
+  /**
+   * Reads the memory that firing will need, to bring it into the cache. Returns any number that
+   * depends on what it read.
+   */
   touch?(): number;
 
-  /** For a wait whose time a jump changes. It is called while the wait is on the timeline. */
+  /**
+   * Called when the clock jumps while the wait is on the timeline. Only a wait whose deadline
+   * should then move has this method.
+   */
   jumped?(): void;
 }
 
@@ -45,7 +57,7 @@ export abstract class Wait<Draft = unknown> implements HeapEntry {
 export interface Gaps {
   /** The length of all holds so far, which a recording must not take for anyone's work. */
   readonly heldMs?: number;
-  /** The timeline that they are the gaps of. */
+  /** The timeline whose waits leave these gaps. */
   readonly timeline: Timeline;
   now(): number;
   /** The earliest time at which any wait needs the thread. */
@@ -59,21 +71,29 @@ export interface Gaps {
   afterSteps(began: number, now: number, goesOn: boolean): void;
 }
 
-/** The pauses of a timeline, for whoever feeds something that goes on in real time meanwhile. */
+/**
+ * The pauses of a timeline. Code that feeds something which runs on in real time, such as an audio
+ * device, needs to know of them.
+ */
 export interface Pauses {
-  /** How long it has been paused in all, in the time of the timeline at the bottom. */
+  /**
+   * How long it has been paused in all, measured on the clock that it is ultimately derived from.
+   */
   readonly totalMs: number;
-  /** How many times as fast as that timeline it runs now. It is 0 during a pause. */
+  /** How many times as fast as that clock it runs now. It is 0 during a pause. */
   readonly speed: number;
-  /** Calls back whenever it, or a timeline below it, resumes. */
+  /** Calls back whenever it resumes, or a timeline that it is derived from does. */
   watch(onResume: () => void): void;
   unwatch(onResume: () => void): void;
 }
 
 export interface Timeline {
-  /** Those of the timeline at the bottom, on which every wait of a derived clock also stands. */
+  /**
+   * The gaps between waits. A derived timeline gives those of its base, because that is where its
+   * waits end up.
+   */
   readonly gaps: Gaps;
-  /** How often `now()` has jumped, on this timeline or any below it. */
+  /** How often `now()` has jumped, on this timeline or on any that it is derived from. */
   readonly jumps: number;
   /** Whether its time stands still, and so it fires no wait. */
   readonly paused: boolean;
@@ -81,10 +101,12 @@ export interface Timeline {
   readonly pauses?: Pauses;
   now(): number;
   /**
-   * Fires `wait` on a later turn of the event loop, once it is `due`. If that had passed at
-   * `askedAt`, it goes behind the waits that were due by then, so a loop that has fallen behind
-   * starves no other. A wait that stands in for another passes on that one's `order`.
-   * It changes nothing if it throws.
+   * Fires `wait` on a later turn of the event loop, once it is `due`. It changes nothing if it
+   * throws.
+   *
+   * `askedAt` is the present time. A wait that is already overdue is ranked by that time, and so
+   * goes behind the other due waits. That keeps a loop that has fallen behind from starving the
+   * others. A wait that stands in for one on a derived timeline passes that one's `order`.
    */
   add(wait: Wait, due: number, askedAt: number, order?: number): void;
   /** Does nothing to a wait that has already left. */

@@ -8,10 +8,13 @@ type Front<T extends HeapEntry> = Readonly<Pick<DeadlineHeap<T>, 'first' | 'firs
 export interface QueueFronts {
   /** The waits that take the learned margin, whatever it is when their time comes. */
   readonly learned: Front<Wait>;
+  /**
+   * All other waits: those with a fixed `spinMs`, and short ones, which have a wake of their own.
+   */
   readonly others: Front<Wait>;
   /** When each wait with a fixed `spinMs` begins to spin. */
   readonly fixedSpins: Front<HeapEntry>;
-  /** When each other wait that is too short to share a wake needs the thread. */
+  /** When each short wait that has no fixed spin needs the thread. */
   readonly shortWakes: Front<HeapEntry>;
 }
 

@@ -8,7 +8,7 @@ import type { WaitQueue } from './wait-queue';
 import { WorkWatch } from './work-watch';
 
 /** How long a thread that is awake takes to get from other work, through its event loop, to a turn. */
-const HANDOVER_MS = 0.05;
+const WORK_TO_TURN_MS = 0.05;
 
 /** The parts of a thread that the timer reads, to know when the thread is next needed. */
 interface Parts {
@@ -20,24 +20,33 @@ interface Parts {
   queue: WaitQueue;
 }
 
-/** The one timer that wakes a thread's event loop for all of its async waits. */
+/**
+ * The one timer that wakes a thread's event loop for all of its async waits.
+ *
+ * It sleeps all the way to the margin at once. Nearing a deadline in several short sleeps would
+ * cost a pass of the event loop for each, and the same CPU buys more precision when it is spent on
+ * the margin.
+ */
 export class WakeTimer {
-  /** The time that it is set for. Infinity while it is off. */
-  setFor = Infinity;
   /** How many sleeps have ended. */
   wakes = 0;
-  // How the last sleep ended.
+  // The next three say how the last sleep ended.
   /** How late the timer was. NaN if there was no time to sleep, or if other work hid that. */
   overshootMs = NaN;
-  /** How late other work made the wake, as far as a hold should know of it. */
+  /** How late other work made the wake. It is 0 if the wait is of a kind that gets no hold. */
   delayMs = 0;
-  /** When the sleep ended, unless other work held it up. Lateness up to here is the OS's. */
+  /**
+   * When the sleep ended, or -Infinity if other work delayed the wake. Lateness up to this time is
+   * the fault of the OS.
+   */
   oversleptUntil = -Infinity;
   readonly watch: Pick<WorkWatch, 'isOn'>;
 
   private readonly parts: Parts;
   private readonly work: WorkWatch;
   private readonly serve: (now: number, justWoke: true) => void;
+  /** The time that it is set for. Infinity while it is off. */
+  private setFor = Infinity;
   private earlyWakes = 0;
   private alive = false;
   /** The thread's running total of work as the sleep began. NaN if there was no time to sleep. */
@@ -61,14 +70,14 @@ export class WakeTimer {
     const learnedDue = learned.first?.due ?? Infinity;
     let learnedTime = learnedDue - margin.ms;
     let otherTime = others.first?.due ?? Infinity;
-    if (crowd.gapMs > 0) {
+    if (crowd.spacingMs > 0) {
       learnedTime = crowd.wakeTime(learnedDue, learnedTime);
       otherTime = crowd.wakeTime(otherTime, otherTime);
     } else if (hold.ms > 0 && learned.first) {
       learnedTime = Math.min(learnedTime, hold.startFor(learned.first));
     }
     const neededAt = Math.min(learnedTime, otherTime, fixedSpins.firstTime, shortWakes.firstTime);
-    const time = Math.max(neededAt, budget.restUntil);
+    const time = Math.max(neededAt, budget.yieldCoreUntil);
 
     if (time === Infinity) {
       backend.cancelWake();
@@ -91,16 +100,17 @@ export class WakeTimer {
   }
 
   /**
-   * When a thread that stays awake must be free. It needs no margin, since it cannot oversleep. Nor
-   * does it need its hold, if a due wait is served before the next batch of handlers can begin.
+   * When a job must have given the thread back. That is later than the timer is set for: a thread
+   * that stays awake cannot oversleep, and so needs no margin. It needs no hold either, provided
+   * that the host lets us serve a due wait before the next batch of handlers.
    */
   neededBy(): number {
     const { backend, hold, crowd, queue } = this.parts;
-    if ((hold.ms > 0 && !backend.afterBatch) || crowd.gapMs > 0) return this.setFor;
+    if ((hold.ms > 0 && !backend.afterBatch) || crowd.spacingMs > 0) return this.setFor;
     const due = queue.first?.due ?? Infinity;
     // A fixed spin keeps no more time clear than a hold could, or an endless one would leave none.
     const spinBegins = Math.max(queue.fronts.fixedSpins.firstTime, due - LONGEST_HOLD_MS);
-    return Math.max(this.setFor, Math.min(due - HANDOVER_MS, spinBegins));
+    return Math.max(this.setFor, Math.min(due - WORK_TO_TURN_MS, spinBegins));
   }
 
   /** A job's steps ran from `began` until `now`, and so may have made the wake late. */
@@ -111,7 +121,11 @@ export class WakeTimer {
     this.work.addOwnDelay(delayMs);
   }
 
-  /** Takes a wake from the timer, or from the end of a batch, and judges the sleep that it ends. */
+  /**
+   * Handles a wake: finds out why it was late, if it was, and begins a turn. It is called by the
+   * timer, or with the time by the work watch, if a batch of handlers has ended after the timer was
+   * due.
+   */
   private readonly onWake = (batchEnded?: number): void => {
     const { setFor, busyWhenSet, work } = this;
     const { backend, margin, queue } = this.parts;
@@ -141,7 +155,10 @@ export class WakeTimer {
     this.serve(now, true);
   };
 
-  /** The timer ends early, or this wake was already on its way when the timer was set again. */
+  /**
+   * Handles a wake that came too soon, and returns whether the thread goes back to sleep. Either
+   * the timer ends early, or this wake was already on its way when the timer was set again.
+   */
   private sleepsOn(now: number): boolean {
     const { backend, margin, queue } = this.parts;
     if (this.setFor === Infinity) return true;

@@ -5,18 +5,27 @@ import { LONGEST_HOLD_MS } from './hold-estimate';
 const IDLE_PASS_MS = 0.25;
 /** An event loop that has idled for less than this found its next event at once. */
 const LEAST_IDLE_MS = 0.005;
-/** The same while the watch is on, since watching takes time too. */
+/** While the watch is on, an idle pass may take this long, since watching takes time too. */
 const WATCHED_PASS_MS = 0.4;
 /** The watch ends once the program has had no other work for this long. */
 const QUIET_MS = 500;
-/** A sleep with other work in it earns this many watched sleeps, so a stray hiccup costs little. */
+/**
+ * Each sleep with other work in it keeps the watch on for this many more sleeps, so one stray
+ * handler costs little.
+ */
 const EARNED_SLEEPS = 4;
 const MOST_SLEEPS_LEFT = 32;
-/** A longer sleep is not worth a look at the clock after each of the batches that it spans. */
+/**
+ * A longer sleep is not watched. It spans too many batches to be worth a look at the clock after
+ * each.
+ */
 const LONGEST_WATCHED_SLEEP_MS = 2000;
-/** A timer that is later than its known tick by more than this was hardly late by itself. */
+/**
+ * If a wake is later than the known tick of the timer by more than this, the timer is unlikely to
+ * be the only cause.
+ */
 const TIMER_SLACK_MS = 1;
-/** What a timer adds to the tick that the OS claims for it. */
+/** How much later than its claimed tick a timer can be by itself. */
 const TICK_SLACK_MS = 0.1;
 /** A hold could cover less than half of the wakes that fall in a longer batch. */
 const LONGEST_BATCH_MS = 2 * LONGEST_HOLD_MS;
@@ -31,7 +40,8 @@ const LONGEST_BATCH_MS = 2 * LONGEST_HOLD_MS;
  */
 export class WorkWatch {
   isOn = false;
-  // What `judge` found. A wake can have both figures, where its cause is uncertain.
+  // `judge` leaves its findings in these two. If the cause of a late wake is uncertain, both count
+  // it.
   /** How late the timer was, or NaN if the wake says nothing about the timer. */
   overshootMs = NaN;
   /** How late other work made the wake: 0 if it did not, and Infinity if no hold could have helped. */
@@ -44,7 +54,10 @@ export class WorkWatch {
   private sleepsLeft = 0;
   /** How much of the coming wake's lateness is due to a job's steps. */
   private ownDelayMs = 0;
-  /** Set while a call after the next batch is pending. */
+  /**
+   * Cancels the call that we have asked for after the next batch. It is set only while a sleep is
+   * watched.
+   */
   private cancel: (() => void) | undefined;
   /** The time and the thread's idle total, as the last batch ended or the sleep began. */
   private markTime = NaN;
@@ -58,7 +71,8 @@ export class WorkWatch {
 
   /** The timer has been set for `time`. `isNeeded` keeps the watch on, even if the work has ended. */
   beginSleep(now: number, time: number, isNeeded: boolean): void {
-    // Asking anew puts the call behind the immediates that the last frame has queued.
+    // Cancel the call and ask again, so that it comes after any immediates that the last frame has
+    // queued.
     this.cancel?.();
     this.cancel = undefined;
     this.ownDelayMs = 0;
@@ -90,14 +104,16 @@ export class WorkWatch {
       const batchMs = now - this.markTime - idledMs;
       // If the loop has waited since the last batch, it was our timer that ended the wait.
       const foundIdle = byTimer && idledMs > LEAST_IDLE_MS && lateMs < tickMs + TIMER_SLACK_MS;
-      const heldUp = !foundIdle && batchMs > lateMs / 2;
-      this.delayMs = !heldUp ? 0 : batchMs > LONGEST_BATCH_MS ? Infinity : lateMs;
-      this.overshootMs = heldUp ? NaN : lateMs;
+      const isDueToWork = !foundIdle && batchMs > lateMs / 2;
+      this.delayMs = !isDueToWork ? 0 : batchMs > LONGEST_BATCH_MS ? Infinity : lateMs;
+      this.overshootMs = isDueToWork ? NaN : lateMs;
     } else {
-      // The work may have ended long before the wake. A delay within the timer's tick proves nothing.
-      const heldUp = workMs > Math.max(IDLE_PASS_MS, lateMs / 2);
-      this.delayMs = heldUp ? lateMs : 0;
-      this.overshootMs = heldUp && lateMs > this.claimedTickMs + TICK_SLACK_MS ? NaN : lateMs;
+      // This sleep was not watched, so we know how much work there was, but not when. It may have
+      // ended long before the wake. So lateness within the timer's tick is still counted against
+      // the timer.
+      const isDueToWork = workMs > Math.max(IDLE_PASS_MS, lateMs / 2);
+      this.delayMs = isDueToWork ? lateMs : 0;
+      this.overshootMs = isDueToWork && lateMs > this.claimedTickMs + TICK_SLACK_MS ? NaN : lateMs;
     }
     if (this.delayMs > 0 || (this.isOn && workMs > WATCHED_PASS_MS)) {
       this.isOn = true;

@@ -7,13 +7,16 @@ type AlignedClock = Pick<Addon, 'now' | 'spinUntil'>;
 
 const CALIBRATION_SAMPLES = 64;
 
-/** Far shorter than any suspend, and well above the 15.625 ms step of the coarsest host clock. */
+/**
+ * The two clocks have parted if they differ by this much. It is far shorter than any suspend, and
+ * well above the 15.625 ms step of the coarsest host clock.
+ */
 const PARTED_MS = 50;
 
 /**
- * How far the host's clock is ahead. Each pair of readings gives a lower bound, so with the highest
- * one the host has always reached a deadline that the addon has reached, unless it coarsens its
- * clock.
+ * Measures how far the host's clock is ahead of the addon's. The host's is read first, so each pair
+ * of readings gives a lower bound, and we take the highest. As a result, a deadline that the addon
+ * has reached has also been reached by the host, unless the host rounds its clock.
  */
 function measureOffset(addon: AddonClock, hostNow: () => number): number {
   let offsetMs = -Infinity;
@@ -23,16 +26,20 @@ function measureOffset(addon: AddonClock, hostNow: () => number): number {
   return offsetMs;
 }
 
-/** For a host that reads the same clock of the OS as the addon does. */
+/**
+ * Aligns the clocks once. That is enough for a host that reads the same clock of the OS as the
+ * addon does.
+ */
 export function alignOnce(addon: AddonClock, hostNow: () => number): AlignedClock {
   addon.shiftClock(measureOffset(addon, hostNow));
   return addon;
 }
 
 /**
- * For a host whose clock may stop in a suspend while the addon's runs on, as Chromium's does on
- * macOS, or the other way round. The clocks are compared whenever the addon's has moved on by
- * PARTED_MS, so the very first reading after it has run through a suspend is put right.
+ * Aligns the clocks, and keeps them aligned. While the machine is suspended, one clock may stop and
+ * the other run on, as happens with Chromium on macOS. So they are compared whenever the addon's
+ * has moved on by PARTED_MS. If it has run on through a suspend, its very first reading afterwards
+ * is corrected.
  */
 export function keepAligned(addon: AddonClock, hostNow: () => number): AlignedClock {
   let comparedAt = alignOnce(addon, hostNow).now();

@@ -1,3 +1,7 @@
+// Measures how long a thread has been busy or idle. lib/wait uses that to tell why a frame was
+// late: if the thread worked while the timer was set, the miss is `'blocked'`, and if it was idle,
+// `'wake'`.
+
 import { performance } from 'node:perf_hooks';
 import { isMainThread } from 'node:worker_threads';
 import { type Addon, loadAddon } from './addon';
@@ -16,7 +20,10 @@ function cpuUsageMs(): number {
   return (user + system) / 1000;
 }
 
-/** Node counts only the whole process, and on Windows only in steps of 15.625 ms. */
+/**
+ * The fallback for when there is no addon. Node counts only the whole process's CPU time, and on
+ * Windows only in steps of 15.625 ms.
+ */
 const NODE_CPU_CLOCKS: CpuClocks = { threadCpuMs: cpuUsageMs, processCpuMs: cpuUsageMs };
 
 /** Chosen once, because readings from two sources cannot be compared. */
@@ -51,7 +58,10 @@ export function keepIdleTimeWhileProfiling(): void {
   if (waitsInLibuv) cpuClocks.blockProfilerSignal?.();
 }
 
-/** See Backend.idle. CPU time stands in where it must, though it misses a blocking call. */
+/**
+ * Makes a `Backend.idle`. Where libuv does not count idle time, all time that the thread did not
+ * spend on the CPU counts as idle. That wrongly includes the time in a blocking call.
+ */
 export function idleCounter(now: () => number): { readonly idleTime: number } {
   if (waitsInLibuv) return performance.nodeTiming;
   return {

@@ -1,4 +1,5 @@
-// Finds a container's CPU quota, in Linux's cgroup v1 or v2 files.
+// Finds a container's CPU quota, in Linux's cgroup v1 or v2 files. The quota is read once, when a
+// thread first uses the clock.
 
 import { posix } from 'node:path';
 import type { CpuQuota } from '../backend-types';
@@ -25,7 +26,7 @@ function* cgroupFolders(read: typeof readText): Generator<string> {
   }
 }
 
-/** NaN or negative where the folder sets no quota. */
+/** A folder's quota, in cores. It is NaN or negative if the folder sets none. */
 function coresIn(folder: string, read: typeof readText): number {
   const v2 = read(`${folder}/cpu.max`);
   const [quota, period] = v2

@@ -2,7 +2,10 @@ import type { Backend } from '../backend-types';
 import { waitsInLibuv } from './busy-time';
 import { passiveImmediate, realImmediate } from './real-timers';
 
-/** A wake serves every wait, so it leaves the `domain` of the one that happened to set the timer. */
+/**
+ * An immediate runs in the `domain` of the code that queued it. A wake serves every wait and not
+ * only that code's, so it exits that domain first.
+ */
 const domains = process as { domain?: { exit(): void } | null };
 
 /** Calls from the event loop's check phase, which follows each batch of I/O handlers. */
@@ -10,8 +13,8 @@ export class CheckPhase {
   private isHopping = false;
 
   /**
-   * Only for a plain libuv. Electron wakes its loop for every immediate, even one that is not
-   * referenced, and Bun and Deno have event loops of their own.
+   * See `Backend.afterBatch`. It is offered only on plain libuv. Electron wakes its loop for every
+   * immediate, even an unreferenced one, and Bun and Deno have event loops of their own.
    */
   readonly afterBatch: Backend['afterBatch'] =
     waitsInLibuv && passiveImmediate ? this.watchWith(passiveImmediate) : undefined;
@@ -37,6 +40,7 @@ export class CheckPhase {
     return (listener) => {
       const check = (): void => {
         domains.domain?.exit();
+        // Our own wake is about to be served, so this batch does not count.
         if (this.isHopping) cancel = enqueue(check);
         else listener();
       };

@@ -5,7 +5,10 @@ import { CheckPhase } from './check-phase';
 import { realNow } from './real-now';
 import { realTimeout } from './real-timers';
 
-/** Stands in for the addon: as exact in rate and never early, but coarser and costlier. */
+/**
+ * The back end for when the addon cannot be loaded. It keeps the rate as exactly and is never
+ * early, but its timers are coarser, so it spins more.
+ */
 export class JsBackend implements Backend {
   readonly now = realNow;
   readonly idle = idleCounter(realNow);
@@ -48,7 +51,8 @@ export class JsBackend implements Backend {
   wakeAt(time: number): void {
     this.cancelWake();
     const delayMs = Math.ceil(time - realNow());
-    // An immediate would keep the process alive, so a wait that must not takes the slower timer.
+    // A wake that is already due comes soonest by an immediate. But an immediate keeps the process
+    // alive, so unreferenced waits take the slower timeout.
     if (delayMs <= 0 && this.#keepAlive) {
       this.#wake();
       return;

@@ -7,11 +7,18 @@ import { CheckPhase } from './check-phase';
 import { coreWaitMs } from './core-wait';
 import { realNow, usesPageClock } from './real-now';
 
+/**
+ * The back end that uses the addon. Its *waker* is what wakes the event loop: a timer that the loop
+ * itself polls, or else a helper thread.
+ */
 export class NativeBackend implements Backend {
   readonly now: () => number;
   readonly sleepUntil: (time: number) => void;
   readonly spinUntil: (time: number) => number;
-  /** The addon's own function, from the first wake until a cancel, after which the waker may close. */
+  /**
+   * The first call opens the waker, and replaces this with the addon's own function, which saves a
+   * call in each frame. `cancelWake` puts it back, because the waker may be closed after a cancel.
+   */
   wakeAt: Backend['wakeAt'] = this.#openAndWakeAt;
   readonly idle: Backend['idle'];
   readonly coreWaitMs: (() => number) | undefined;
@@ -32,8 +39,9 @@ export class NativeBackend implements Backend {
     this.now = now;
     this.spinUntil = spinUntil;
     this.idle = idleCounter(now);
-    // V8 acts on worker.terminate() as a JavaScript function is entered. A loop of nothing but
-    // native calls would go on for thousands of slices first.
+    // This wrapper is needed because V8 acts on `worker.terminate()` when a JavaScript function is
+    // entered. A loop of nothing but native calls would sleep thousands of times more before it
+    // ended.
     this.sleepUntil = (time) => addon.sleepUntil(time);
     // Bun aborts the process on uv_poll_init, and Deno hangs.
     this.#waker = !forceThread && runsOnLibuv && addon.describe().loopWaker ? 'loop' : 'thread';
@@ -81,13 +89,17 @@ export class NativeBackend implements Backend {
     this.wakeAt = this.#addon.wakeAt;
   }
 
-  /** Opened when an async wait needs it, so a blocking-only thread holds no handle or thread. */
+  /**
+   * The waker is opened only when an async wait needs it, so a thread that only blocks has no
+   * handle or helper thread.
+   */
   #openWaker(): void {
     if (this.#waker === 'loop' && !this.#addon.openLoopWaker(this.#listener)) {
       this.#waker = 'thread';
     }
-    // A thread-safe function that is signalled during its own call runs again at once, with no
-    // timers or I/O in between. The hop gives every frame a real turn of the loop.
+    // If a thread-safe function is signalled during its own call, Node runs it again at once, with
+    // no timers or I/O in between. Going through the check phase gives the event loop a full pass
+    // between any two frames.
     const hop = this.#checkPhase.hopTo(this.#listener);
     // The waker lasts as long as the thread, and Jest would report it as an open handle.
     Object.assign(hop, { hasRef: () => false });

@@ -5,7 +5,7 @@ import { performance as nodePerformance } from 'node:perf_hooks';
 
 type Performance = Pick<typeof nodePerformance, 'now' | 'timeOrigin'>;
 
-/** Bun has the method on the object itself. */
+/** Takes `now` from the prototype, or from the object itself in Bun, which keeps it there. */
 function nowOf(source: Performance): () => number {
   return (Object.getPrototypeOf(source).now ?? source.now).bind(source);
 }
@@ -22,7 +22,8 @@ export const usesPageClock =
 
 function bindNow(): () => number {
   if (usesPageClock || hostPerformance === nodePerformance) return nowOf(hostPerformance);
-  // A simulated page, such as jsdom's, would ask the global that fakes replace.
+  // The `performance` of a simulated page, such as jsdom's, reads the global that fakes replace. So
+  // we read Node's clock, and shift it to the page's origin.
   const nodeNow = nowOf(nodePerformance);
   const offsetMs = nodePerformance.timeOrigin - hostPerformance.timeOrigin;
   return () => nodeNow() + offsetMs;

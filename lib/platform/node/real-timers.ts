@@ -32,7 +32,9 @@ export const passiveImmediate = isFake(setImmediate)
       return () => clearImmediate(immediate);
     };
 
-/** A tick has no other source, so the next best thing stands in for one that is faked. */
+/**
+ * If `process.nextTick` was already faked, the real one cannot be had, so an immediate stands in.
+ */
 export const realNextTick: (callback: () => void) => void = isFake(nextTick)
   ? realImmediate
   : nextTick;

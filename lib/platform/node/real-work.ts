@@ -1,4 +1,5 @@
-// Sees the files and real timers that a test's code may be awaiting.
+// Uses async hooks to see the file requests and real timers that a test's code may be awaiting, so
+// that a virtual clock can stand still until they are done.
 
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import type { RealWork } from '../host-types';
@@ -24,7 +25,7 @@ export function unwatchedTimeout(callback: () => void, ms: number): () => void {
   return cancel;
 }
 
-/** Two watchers that counted each other's pauses would wait for each other. */
+/** The pause is not watched, or two watchers would each wait for the other's pauses for ever. */
 function pause(): Promise<void> {
   return new Promise((resolve) => unwatchedTimeout(resolve, 1));
 }
@@ -37,7 +38,8 @@ export function watchRealWork(longestMs: number): RealWork {
   const timeouts = new Set<Timeout>();
   /** The async ids of the watched requests that have not called back. */
   const requests = new Set<number>();
-  // What an unwatched timer sets going belongs to some loop in the background, which never ends.
+  // Work that is begun from an unwatched timer belongs to some loop in the background. That never
+  // ends, so we must not wait for it.
   let afterOtherTimer = false;
   // The same goes for the request that follows an unwatched one.
   let afterOtherRequest = false;
@@ -50,7 +52,8 @@ export function watchRealWork(longestMs: number): RealWork {
     },
     before(id) {
       const resource = executionAsyncResource();
-      // A promise's reaction, or a tick, goes on with whatever called back last.
+      // A promise's reaction or a `nextTick` callback continues the last real callback, so it
+      // changes neither flag.
       if ('then' in resource || ('callback' in resource && 'args' in resource)) return;
       afterOtherTimer = '_idleTimeout' in resource && !timeouts.has(resource as Timeout);
       afterOtherRequest = !requests.delete(id) && REQUEST.test(resource.constructor?.name);

@@ -1,6 +1,7 @@
 // The timers that can wake a browser's event loop.
 
 import { throwUncaught } from '../../base/errors';
+import { MAX_TIMEOUT_MS } from '../host-types';
 import { clearTimeout, now, scope, setTimeout } from './globals';
 import { nextTask } from './next-task';
 
@@ -11,9 +12,6 @@ export interface Alarm {
   set(time: number): void;
   cancel(): void;
 }
-
-/** A browser takes a longer delay for 0. The policy asks again after an early wake. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 
 /** Counts in whole milliseconds, and is throttled while the page is hidden. */
 export class TimeoutAlarm implements Alarm {
@@ -32,7 +30,7 @@ export class TimeoutAlarm implements Alarm {
     // In a chain of timers, each one after the fifth lasts at least 4 ms. A message breaks the chain.
     nextTask(() => {
       if (request !== this.#request) return;
-      const delayMs = Math.min(Math.max(1, Math.ceil(time - now())), MAX_DELAY_MS);
+      const delayMs = Math.min(Math.max(1, Math.ceil(time - now())), MAX_TIMEOUT_MS);
       this.#timeout = setTimeout(this.#ring, delayMs);
     });
   }
@@ -98,7 +96,7 @@ export class AtomicsAlarm implements Alarm {
 
   set(time: number): void {
     const request = this.#request;
-    const timeoutMs = Math.min(Math.max(LEAST_TIMEOUT_MS, time - now()), MAX_DELAY_MS);
+    const timeoutMs = Math.min(Math.max(LEAST_TIMEOUT_MS, time - now()), MAX_TIMEOUT_MS);
     void this.#waitAsync(this.#cell, 0, 0, timeoutMs).value.then(() => {
       try {
         if (request === this.#request) this.#ring();
@@ -116,8 +114,9 @@ export class AtomicsAlarm implements Alarm {
 }
 
 /**
- * Something to wait on. Only a cross-origin isolated page has the `SharedArrayBuffer` constructor,
- * but any page may have shared WebAssembly memory, as long as it sends it to no other thread.
+ * Makes the shared memory that `Atomics` waits on, if the browser allows it. Only a cross-origin
+ * isolated page has the `SharedArrayBuffer` constructor, but any page may have shared WebAssembly
+ * memory, as long as it sends it to no other thread.
  */
 export function openSharedCell(): Int32Array | undefined {
   try {

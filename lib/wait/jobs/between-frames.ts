@@ -7,15 +7,18 @@ import { Job } from './job';
 import { JobRunner } from './job-runner';
 
 export interface BetweenFramesOptions {
-  /** Closes the iterator, and rejects with an `AbortError`. */
+  /** Aborting it closes the iterator, and rejects the promise with an `AbortError`. */
   signal?: AbortSignal | undefined;
 }
 
 const runners = new WeakMap<Gaps, JobRunner>();
 
 /**
- * Runs a long job in the gaps between this thread's deadlines, and resolves with what it returns.
- * Each `next()` of the iterator is a step, and a step begins only if it should end in time.
+ * Runs a long job in the gaps between this thread's frames, and resolves with what it returns.
+ *
+ * Write the job as a generator, and pass the result of calling it. The code between two `yield`s is
+ * a step. A step begins only if it should end before the next deadline. One that fits no gap runs
+ * straight after a frame, so the job always ends.
  */
 export function betweenFrames<Result>(
   job: Iterator<unknown, Result, undefined>,

@@ -1,24 +1,34 @@
+// Jobs run in slices, one in each pass of the event loop. A slice goes through the jobs, starting
+// with the one that has had the least time, and runs those whose steps fit into what is left of the
+// gap. If none fits, the jobs wait for the next frame, after which the gap is at its longest.
+
 import { host } from '../../platform/host';
 import { DeadlineHeap, type HeapEntry } from '../deadline-heap';
 import type { Gaps } from '../timeline';
 import type { Job } from './job';
 
-/** The event loop gets a turn after this much of steps. */
+/** The length of a slice. The event loop gets a turn after each. */
 const SLICE_MS = 1;
 /** A step that fits no gap is run after a frame, if it would otherwise wait for longer than this. */
 const PATIENCE_MS = 80;
 /** A job that has had less time than the others goes first, but makes up for no more than this. */
 const MOST_OWED_MS = 100;
-/** Once this many jobs have not fitted into a gap, the rest are not tried. */
+/**
+ * A slice ends once this many jobs have not fitted, so that it stays cheap among thousands of jobs.
+ */
 const MOST_MISFITS = 8;
 /** While the jobs wait for a frame, they look again this often, in case its loop has stopped. */
 const LOOK_AGAIN_MS = 50;
 
+/** A job's place in the line. */
 interface Place extends HeapEntry {
   readonly job: Job;
-  /** The time that the job has had, counted from the same start as the others'. */
+  /** The time that the job has had. A new job starts level with the one that has had the most. */
   usedMs: number;
-  /** From when its next step may be forced on the frames. Infinity while its steps fit. */
+  /**
+   * From this time on, its next step runs after a frame even if it does not fit. It is Infinity
+   * while its steps fit, and -Infinity before the first.
+   */
   forceAt: number;
 }
 
@@ -26,7 +36,7 @@ interface Place extends HeapEntry {
 export class JobRunner {
   readonly #gaps: Gaps;
   readonly #places = new Map<Job, Place>();
-  /** Ranked by the time that each has had. */
+  /** The jobs, ranked by the time that each has had. */
   readonly #line = new DeadlineHeap<Place>();
   #mostUsedMs = 0;
   #hasSliceComing = false;
@@ -111,6 +121,7 @@ export class JobRunner {
     }
     if (!isAfterFrame) return false;
     place.forceAt = Math.min(place.forceAt, now + PATIENCE_MS);
+    // Let it wait for the next frame, unless that would come after `forceAt`.
     if (Math.max(now, freeUntil) < place.forceAt) return false;
     place.forceAt = now + PATIENCE_MS;
     return true;
@@ -124,7 +135,10 @@ export class JobRunner {
     return ended;
   }
 
-  /** The timer also keeps the process alive, which the loops need not do. */
+  /**
+   * Waits for `#onGap`, with a timeout in case no frame comes. The timeout also keeps the process
+   * alive, since the loops may all be unreferenced.
+   */
   #waitForFrame(since: number): void {
     this.#cancelLook = host.setTimeout(() => {
       // On a virtual clock that nobody is running, the frame would never come.

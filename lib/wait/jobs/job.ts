@@ -10,7 +10,7 @@ const MOST_STEPS = 4096;
 interface Outcome {
   resolve(value: unknown): void;
   reject(error: unknown): void;
-  /** The job has ended, in whichever way. */
+  /** Called when the job is over, whether it returned, threw or was aborted. */
   ended(job: Job): void;
 }
 

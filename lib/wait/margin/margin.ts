@@ -1,34 +1,56 @@
-import type { CoreWatch } from './core-watch';
+import type { CoreContention } from './core-contention';
 import type { SpinBudget } from './spin-budget';
 import { MOST_SAMPLES, WakeModel } from './wake-model';
 
 /** The default spin budget, as a share of wall time. */
 const DEFAULT_SHARE = 0.1;
-/** A timer that drops fractions of a millisecond leaves the rest of that millisecond to be spun. */
+/**
+ * The default budget on a timer that drops fractions of a millisecond, as Firefox's does. The
+ * fraction has to be spun.
+ */
 const WHOLE_MS_SHARE = 0.25;
 /**
- * On a timer that ticks, a wait spins from the last tick before its deadline. For a 0.5 ms tick at
- * 1000 Hz that is a third of the time on average, and half of it when the two keep in step.
+ * The default budget on a timer that ticks. There a wait spins from the last tick before its
+ * deadline. For a 0.5 ms tick at 1000 Hz that is a third of the time on average, and half of it
+ * when the two keep in step.
  */
 const TICKING_SHARE = 0.5;
 /** A timer counts as ticking from this tick on, whether the OS claims it or we have measured it. */
 const LEAST_TICK_MS = 0.2;
-/** A loop that keeps in step with a tick can hide it for long stretches. */
+/**
+ * A tick that was measured is believed for this long, because a loop that keeps in step with it can
+ * hide it for long stretches.
+ */
 const TICK_MEMORY_MS = 30_000;
-/** A margin longer than the period leaves no sleep to learn from. After this much spin, one is tried. */
+/**
+ * A loop whose margin is longer than its period never sleeps, and so could never learn that the
+ * timer has improved. After this much spin with no sleep, we try a small margin again.
+ */
 const DOUBT_AFTER_MS = 10_000;
-/** A wait for a core lasts until the scheduler's next tick, and so is often longer than this. */
+/**
+ * An overshoot above this suggests a busy machine, where a wait for a core lasts until the
+ * scheduler's next tick.
+ */
 const SUSPECT_MS = 0.8;
 
-/** Long enough for the thread to have left its core. A longer nap catches fewer delays. */
+/**
+ * How long after a frame its decoy wakes. That is long enough for the thread to have left its core.
+ * A longer nap catches fewer delays.
+ */
 export const DECOY_NAP_MS = 0.12;
-/** Before a shorter sleep, a decoy that is held up would make the frame late all the same. */
+/**
+ * A shorter sleep gets no decoy, because a decoy that had to wait for a core would itself make the
+ * frame late.
+ */
 const LEAST_DECOY_SLEEP_MS = 2;
 
-/** A timer that drops fractions of a millisecond ends no earlier than this, and can time this. */
+/**
+ * A little over a millisecond. A timer that drops fractions is never early by more than this, and
+ * it does sleep if it is asked for this long.
+ */
 const WHOLE_MS = 1.1;
 /** The coarsest clock, that of Firefox when it resists fingerprinting, has steps of 16.67 ms. */
-const LONGEST_STEP_MS = 17;
+const LONGEST_CLOCK_STEP_MS = 17;
 /** What early wakes have shown is forgotten after this many sleeps without one. */
 const EARLY_MEMORY_SLEEPS = 100;
 
@@ -41,25 +63,33 @@ export class Margin {
   ms = NaN;
   /** An `'auto'` sleep that is at least this long begins with a decoy. */
   decoyFromMs = Infinity;
-  /** How far the clock may jump past the end of a spin, which an early wake gives reason to suspect. */
-  stepMs = 0;
+  /**
+   * How far a coarse clock may jump past the end of a spin. It is 0 unless wakes have come early,
+   * which is the sign of such a clock.
+   */
+  clockStepMs = 0;
   /** Whether the timer ends its sleeps only on the ticks of a coarse clock. */
   ticks = false;
   readonly model: WakeModel;
 
   private readonly budget: SpinBudget;
-  private readonly cores: CoreWatch;
+  private readonly cores: CoreContention;
   /** The overshoots that the model has not been given yet. */
   private readonly overshoots = new Float64Array(MOST_SAMPLES);
   private count = 0;
   private spunSinceSleepMs = 0;
+  /**
+   * The work that is too slow for every frame: teaches the model, and asks the OS about quota and
+   * cores.
+   */
   private reviewAt = -Infinity;
   private readonly claimsTick: boolean;
   private tickSeenAt = -Infinity;
+  /** The default budget while the timer does not tick. */
   private leastShare = DEFAULT_SHARE;
   private sleepsSinceEarlyWake = 0;
 
-  constructor(claimedTickMs: number, budget: SpinBudget, cores: CoreWatch) {
+  constructor(claimedTickMs: number, budget: SpinBudget, cores: CoreContention) {
     this.model = new WakeModel(claimedTickMs);
     this.claimsTick = claimedTickMs >= LEAST_TICK_MS;
     this.budget = budget;
@@ -95,18 +125,21 @@ export class Margin {
   }
 
   /**
-   * Says when to wake after a sleep until `time` has ended early, for the `nth` time in a row. The
-   * first may be chance. After that, asking for the same time would only poll, so the rest is spun
-   * (the answer is `now`) if it is short and can be afforded, or else slept in ever longer naps.
+   * Says when to wake next, after a sleep until `time` has ended early for the `nth` time in a row.
+   *
+   * The first early wake may be chance, so we ask for the same time again. Doing that any longer
+   * would be polling. So if the time that is left is short and the budget allows, the answer is
+   * `now`, which means spin. Otherwise we sleep past `time`, twice as long at each try.
    */
   afterEarlyWake(time: number, now: number, nth: number, maySpin: boolean): number {
-    const { savedMs, mostMs, restUntil } = this.budget;
-    this.stepMs = LONGEST_STEP_MS;
+    const { savedMs, mostMs, yieldCoreUntil } = this.budget;
+    this.clockStepMs = LONGEST_CLOCK_STEP_MS;
+    // `review` will add `count`, but those sleeps came before this one.
     this.sleepsSinceEarlyWake = -this.count;
     if (nth === 1) return time;
     this.leastShare = WHOLE_MS_SHARE;
     const spareMs = Math.min(WHOLE_MS, savedMs, mostMs);
-    if (maySpin && time - now <= spareMs && now >= restUntil) return now;
+    if (maySpin && time - now <= spareMs && now >= yieldCoreUntil) return now;
     return Math.max(time, now + WHOLE_MS * 2 ** (nth - 2));
   }
 
@@ -115,7 +148,7 @@ export class Margin {
     this.count = 0;
     this.sleepsSinceEarlyWake += count;
     if (this.sleepsSinceEarlyWake > EARLY_MEMORY_SLEEPS) {
-      this.stepMs = 0;
+      this.clockStepMs = 0;
       this.leastShare = DEFAULT_SHARE;
     }
     model.learn(now, this.overshoots.subarray(0, count));

@@ -1,18 +1,32 @@
+// A container can limit a process to so much CPU time in each period of 100 ms. A process that uses
+// it up is stopped for the rest of the period, which costs far more than a spin gains. So we spin
+// only in the room that the process's other work leaves. Any throttling, whichever process caused
+// it, stops the spin for a while.
+
 import type { CpuQuota } from '../../platform/backend-types';
 
 export const CHECK_EVERY_MS = 100;
-/** Spin leaves this share of the quota alone, for a period that is heavier than the last. */
+/** This share of the quota is never spun, in case the next period has more work than the last. */
 const RESERVE = 0.2;
-/** The least reserve, in cores: V8's collector and compiler take 10 ms of a period unannounced. */
+/**
+ * The reserve is at least this many cores, because V8's collector and compiler can take 10 ms of a
+ * period without warning.
+ */
 const LEAST_RESERVE = 0.15;
-/** Work comes in bursts, so a peak fades by only this much a check: to a third in 2 s of waiting. */
+/**
+ * Work comes in bursts, so its peak is forgotten slowly. It is multiplied by this at each check,
+ * and falls to a third in 2 s.
+ */
 const FADE = 0.95;
 
 /** Works out how much spinning fits under a CPU quota, beside all the process's other work. */
 export class QuotaGuard {
   readonly #quota: CpuQuota;
   #last: { time: number; workMs: number; throttles: number } | undefined;
-  /** In cores. It starts at the whole quota, so there is no spin until there is known to be room. */
+  /**
+   * The recent peak of the process's other work, in cores. It starts at the whole quota, so that
+   * nothing is spun until we know that there is room.
+   */
   #peakWork: number;
 
   constructor(quota: CpuQuota) {

@@ -3,14 +3,23 @@ import { CHECK_EVERY_MS, QuotaGuard } from './quota-guard';
 import { UPDATE_EVERY_MS } from './wake-model';
 
 /** Unspent budget is kept for this long, so that a slow loop still gets its whole margin. */
-const SAVINGS_MS = 100;
+const SAVING_SPAN_MS = 100;
 
-/** A real-time thread that never sleeps starves its core, so no setting takes it past this. */
+/**
+ * A real-time thread that never sleeps starves all others on its core. So it may spin at most this
+ * share of the time, whatever the settings.
+ */
 const REALTIME_SHARE = 0.5;
-/** What a wake takes from a real-time thread's neighbours: they can use no shorter sleep. */
+/**
+ * Each wake of a real-time thread is charged as this much spin, because other threads can make no
+ * use of a shorter sleep.
+ */
 const WAKE_COST_MS = 0.05;
-/** The debt at which a real-time thread rests. Paying it off takes twice as long. */
-const REST_DEBT_MS = 0.5;
+/**
+ * A real-time thread that has overspent by this much must yield its core, for twice as long as the
+ * debt.
+ */
+const YIELD_DEBT_MS = 0.5;
 
 /** How much one thread may spin, whichever of its timers a wait is on. */
 export class SpinBudget {
@@ -23,7 +32,7 @@ export class SpinBudget {
   /** The longest spin that any wait may have, even one with a fixed `spinMs`. */
   mostMs = Infinity;
   /** No sleep may end before this, because a real-time thread has to leave its core to others. */
-  restUntil = -Infinity;
+  yieldCoreUntil = -Infinity;
   realtime = false;
   /** How often `review` should be called. */
   readonly reviewEveryMs: number;
@@ -48,19 +57,20 @@ export class SpinBudget {
 
   setRealtime(on: boolean): void {
     this.realtime = on;
-    this.restUntil = -Infinity;
+    this.yieldCoreUntil = -Infinity;
   }
 
   /**
-   * Pays for the spin since the last charge: that of `'auto'` waits, and that which was asked for by
-   * number. `timerShare` is the share that the timer in use needs, unless the user has chosen one.
+   * Pays for the spin since the last charge. `spunMs` is that of `'auto'` waits, and `fixedMs` that
+   * of waits with a fixed `spinMs`. `timerShare` is the default budget for the timer in use, which
+   * applies unless the user has chosen one.
    */
   charge(now: number, timerShare: number, spunMs: number, fixedMs: number, woke: boolean): void {
     const elapsedMs = now - this.chargedAt;
     const share = Math.min(this.chosenShare ?? timerShare, this.quotaShare);
     const earnedMs = share > 0 ? this.savedMs + elapsedMs * share : 0;
     this.share = share;
-    this.savedMs = Math.min(earnedMs, share * SAVINGS_MS) - spunMs;
+    this.savedMs = Math.min(earnedMs, share * SAVING_SPAN_MS) - spunMs;
     this.spentMs += spunMs;
     this.chargedAt = now;
     const mostMs = this.realtime
@@ -78,10 +88,10 @@ export class SpinBudget {
   private chargeRealtime(elapsedMs: number, spunMs: number, woke: boolean): number {
     const earnedMs = this.realtimeSavedMs + elapsedMs * REALTIME_SHARE;
     const spentMs = spunMs + (woke ? Math.min(WAKE_COST_MS, elapsedMs) : 0);
-    const savedMs = Math.min(earnedMs, SAVINGS_MS * REALTIME_SHARE) - spentMs;
+    const savedMs = Math.min(earnedMs, SAVING_SPAN_MS * REALTIME_SHARE) - spentMs;
     this.realtimeSavedMs = savedMs;
-    this.restUntil =
-      -savedMs > REST_DEBT_MS ? this.chargedAt - savedMs / REALTIME_SHARE : -Infinity;
+    this.yieldCoreUntil =
+      -savedMs > YIELD_DEBT_MS ? this.chargedAt - savedMs / REALTIME_SHARE : -Infinity;
     return Math.max(0, savedMs);
   }
 }

@@ -3,22 +3,33 @@ import { estimateMargin } from './margin-estimate';
 export const MOST_SAMPLES = 512;
 /** Samples are kept for this long, which bounds how long a bad spell can matter. */
 const WINDOW_MS = 1500;
-/** A slow loop keeps this many, however old they are. */
+/** At least this many samples are kept, however old they are, so that a slow loop has enough. */
 const FEWEST_KEPT = 30;
 const FEWEST_TO_JUDGE = 16;
 export const UPDATE_EVERY_MS = 200;
 /** The margin on top of the tick before anything is known. It covers most wakes of a cloud VM. */
 const INITIAL_MS = 0.25;
 
-// A period of nearly whole ticks meets the tick at only a few phases, and so hides its length until
-// the margin has shrunk too far. These three rules hold the margin up.
-/** Overshoots that reach this share of the claimed tick confirm it. */
+// A loop whose period is nearly a whole number of ticks meets the tick at only a few phases. Its
+// overshoots then look shorter than the tick, and the margin would shrink too far. Three rules
+// prevent that.
+/**
+ * First, overshoots that reach this share of the tick that the OS claims confirm the claim, and the
+ * margin covers the whole tick.
+ */
 const CONFIRMING_SHARE = 0.85;
-/** Three late wakes within this many sleeps set a floor, as far as the claimed tick. */
+/**
+ * Second, three late wakes within this many sleeps set a floor under the margin, no higher than the
+ * claimed tick.
+ */
 const RUN_SLEEPS = 16;
-/** A cut of at least this much is taken back if the next few wakes are all late, whatever the claim. */
+/**
+ * Third, if the margin is cut by at least this much and the next few wakes are all late, the old
+ * margin becomes a floor, whatever the OS claims.
+ */
 const LEAST_CUT_MS = 0.08;
 const WAKES_AFTER_CUT = 5;
+/** A floor lasts for this many sleeps. */
 const FLOOR_SLEEPS = 4000;
 
 /**
@@ -28,7 +39,7 @@ const FLOOR_SLEEPS = 4000;
 export class WakeModel {
   /** The margin that covers this timer's overshoots. */
   marginMs = NaN;
-  /** 0 unless the timer is coarse. */
+  /** The timer's tick, as far as we know it. It is 0 unless the timer is coarse. */
   tickMs = NaN;
   /** `learn` must be called before more than this many new sleeps have ended. */
   room = FEWEST_TO_JUDGE;
@@ -39,7 +50,7 @@ export class WakeModel {
   private readonly overshoots = new Float64Array(MOST_SAMPLES);
   private readonly sorted = new Float64Array(MOST_SAMPLES);
   private count = 0;
-  /** All the sleeps that it was ever given. */
+  /** How many sleeps it has been given in all. */
   private sleeps = 0;
   private countAtUpdate = 0;
   private updatedAt = -Infinity;
@@ -76,7 +87,10 @@ export class WakeModel {
     this.assume(0);
   }
 
-  /** Reacts at once to an overshoot beyond the margin. It ended the `nth` sleep since `learn`. */
+  /**
+   * Reacts at once to an overshoot beyond the margin. `nth` counts the sleeps since the last call
+   * of `learn`, this one included.
+   */
   wokeLate(overshootMs: number, nth: number): void {
     if (this.count + nth < FEWEST_TO_JUDGE) {
       if (overshootMs > this.believedTickMs / 8) this.assume(this.believedTickMs);
@@ -103,7 +117,7 @@ export class WakeModel {
   }
 
   private update(now: number, fresh: number): void {
-    // To replace a guess is no cut.
+    // The first measured margin only replaces a guess, so it does not count as a cut.
     const fromMs = this.countAtUpdate > 0 ? this.marginMs : 0;
     const inWindow = Math.min((fresh * WINDOW_MS) / (now - this.updatedAt), 0.75 * MOST_SAMPLES);
     const kept = Math.min(this.count, Math.ceil(Math.max(FEWEST_KEPT, inWindow)));
