@@ -11,6 +11,8 @@ import type { Job } from './job';
 const SLICE_MS = 1;
 /** A step that fits no gap is run after a frame, if it would otherwise wait for longer than this. */
 const PATIENCE_MS = 80;
+/** A job's first step, whose cost is unknown, may begin within this first share of a gap. */
+const FIRST_STEP_SHARE = 0.25;
 /** A job that has had less time than the others goes first, but makes up for no more than this. */
 const MOST_OWED_MS = 100;
 /**
@@ -42,6 +44,8 @@ export class JobRunner {
   #hasSliceComing = false;
   /** Whether a frame has run since the last slice, so that the next slice begins a gap. */
   #isAfterFrame = false;
+  /** When the last slice that followed a frame began. */
+  #gapBegan = NaN;
   #cancelLook: (() => void) | undefined;
 
   constructor(gaps: Gaps) {
@@ -49,7 +53,6 @@ export class JobRunner {
   }
 
   add(job: Job): void {
-    // Its cost is unknown, so its first step is safest straight after a frame.
     const place = { job, ticket: 0, usedMs: this.#mostUsedMs, forceAt: -Infinity };
     this.#places.set(job, place);
     this.#line.add(place, place.usedMs);
@@ -84,6 +87,7 @@ export class JobRunner {
     const gaps = this.#gaps;
     const line = this.#line;
     const began = gaps.now();
+    if (isAfterFrame) this.#gapBegan = began;
     const misfits: Place[] = [];
     let now = began;
     let runs = 0;
@@ -119,7 +123,8 @@ export class JobRunner {
       place.forceAt = Infinity;
       return true;
     }
-    if (!isAfterFrame) return false;
+    const isEarlyInGap = now - this.#gapBegan < FIRST_STEP_SHARE * (freeUntil - this.#gapBegan);
+    if (!isAfterFrame && !(isEarlyInGap && place.forceAt === -Infinity)) return false;
     place.forceAt = Math.min(place.forceAt, now + PATIENCE_MS);
     // Let it wait for the next frame, unless that would come after `forceAt`.
     if (Math.max(now, freeUntil) < place.forceAt) return false;

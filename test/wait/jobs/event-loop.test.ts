@@ -46,6 +46,16 @@ test('jobs that are started in every frame run', async () => {
   expect(jobs.map((steps) => steps.length)).toEqual(Array(30).fill(4));
 });
 
+test('short jobs that are awaited one after another do not each wait for a frame', async () => {
+  const { os, run, loop } = programWithJobs();
+  loop({ fps: 60 }, 2);
+  let done = 0;
+  (async () => {
+    for (; done < 100; done++) await betweenFrames({ next: () => ({ done: !os.work(0.2) }) });
+  })();
+  expect([(await run(150)).lateShare, done]).toEqual([0, 100]);
+});
+
 test.each([2, 30])('a job with steps of %d ms runs beside one that fills the gaps', async (ms) => {
   const { run, loop, job } = programWithJobs();
   loop({ fps: 60 }, 2);
@@ -67,7 +77,8 @@ test.each([
   steps.length = 0;
   const { lateShare } = await run(7000, 400, 0.6);
   expect(lateShare).toBeLessThan(0.03);
-  expect(steps.length * 0.1).toBeGreaterThan(3500);
+  // Frames and handlers take 36% of the time, and holds may take 25%.
+  expect((steps.length * 0.1) / 7000).toBeGreaterThan(0.39);
 });
 
 test("a job's own steps teach the thread no hold", async () => {
