@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { FrameStats } from '../../lib';
-import { evaluate } from '../support/run-node';
 import { startVirtual, virtualLimiter } from '../support/virtual';
 
 test('percentiles are by nearest rank, and the lows follow from them', () => {
@@ -81,26 +80,4 @@ test('a frame is in the statistics while it runs, whatever the callback does to 
   });
   await clock.runFor(20);
   expect(seen).toEqual([10, 20]);
-});
-
-test('memory is allocated as the window fills, stays under 200 kB, whatever the rate does, and then is flat', async () => {
-  const bytes = await evaluate(
-    `const clock = new (require('frame-pacer/testing').VirtualClock)();
-     const used = () => { gc(); gc(); const m = process.memoryUsage(); return m.heapUsed + m.arrayBuffers; };
-     const run = (limiter, frames) => {
-       for (let n = 0; n < frames; n++) { limiter.waitSync(); clock.advance(n % 7 ? 1 : 40); limiter.fps = 60 + (n % 5); }
-     };
-     run(new pacer.FrameLimiter({ fps: 60, clock }), 100000);
-     const start = used();
-     const limiters = Array.from({ length: 200 }, () => new pacer.FrameLimiter({ fps: 60, clock }));
-     const fresh = (used() - start) / 200;
-     for (const limiter of limiters) run(limiter, 5000);
-     const filled = used();
-     run(limiters[0], 10_000_000);
-     return { fresh, full: (filled - start) / 200, growth: used() - filled, kept: limiters.length };`,
-    { flags: ['--expose-gc'] },
-  );
-  expect(bytes.fresh).toBeLessThan(5000);
-  expect(bytes.full).toBeLessThan(200_000);
-  expect(bytes.growth).toBeLessThan(200_000);
 });

@@ -31,32 +31,33 @@ describe.each([
     expect(result).toEqual({ checked: 488, early: 0, waker });
   });
 
-  test.each(['{ fps: 1000 }', "{ fps: 1000, whenLate: 'catch-up' }", '{ fps: Infinity }'])(
-    'when every frame of %s overruns, timers run between frames and I/O goes on',
-    async (options) => {
-      const result = await evaluate(
-        `const net = require('node:net');
-       const limiter = new pacer.FrameLimiter(${options});
-       let timerRan = true, starved = 0;
-       limiter.start(() => {
-         if (!timerRan) starved++;
-         timerRan = false;
-         setTimeout(() => { timerRan = true; }, 1);
-         pacer.sleepSync(3);
-       });
-       await require('node:fs/promises').readFile('package.json');
-       const server = net.createServer((socket) => socket.end('hello'));
-       await new Promise((done) => server.listen(0, '127.0.0.1', done));
-       const [reply] = await net.connect(server.address().port, '127.0.0.1').toArray();
-       server.close();
-       while (limiter.stats().frames < 40) await pacer.sleep(10);
-       await limiter.stop();
-       return { starved, reply: String(reply) };`,
-        { env },
-      );
-      expect(result).toEqual({ starved: 0, reply: 'hello' });
-    },
-  );
+  test('when every frame overruns, timers run between frames and I/O goes on', async () => {
+    const results = await evaluate(
+      `const net = require('node:net');
+       const results = [];
+       for (const options of [{ fps: 1000 }, { fps: 1000, whenLate: 'catch-up' }, { fps: Infinity }]) {
+         const limiter = new pacer.FrameLimiter(options);
+         let timerRan = true, starved = 0;
+         limiter.start(() => {
+           if (!timerRan) starved++;
+           timerRan = false;
+           setTimeout(() => { timerRan = true; }, 1);
+           pacer.sleepSync(3);
+         });
+         await require('node:fs/promises').readFile('package.json');
+         const server = net.createServer((socket) => socket.end('hello'));
+         await new Promise((done) => server.listen(0, '127.0.0.1', done));
+         const [reply] = await net.connect(server.address().port, '127.0.0.1').toArray();
+         server.close();
+         while (limiter.stats().frames < 40) await pacer.sleep(10);
+         await limiter.stop();
+         results.push({ starved, reply: String(reply) });
+       }
+       return results;`,
+      { env },
+    );
+    expect(results).toEqual(Array(3).fill({ starved: 0, reply: 'hello' }));
+  });
 
   test.each([
     'new pacer.FrameLimiter({ fps: 100 }).start(() => {}).unref()',

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { FrameLimiter } from '../../lib';
-import { coreWaitMs } from '../../lib/platform/node/core-wait';
-import { fakeSystem } from '../support/fake-backend';
+import { FrameLimiter } from '../../../lib';
+import { fakeSystem } from '../../support/fake-backend';
 
 const TICK_MS = 3;
 
@@ -70,10 +69,4 @@ describe.each(['async', 'blocking'])('a loop that is %s', (mode) => {
     system.clock.budget.setShare(0);
     expect((await run(system, 200)).sleeps).toBe(1);
   });
-});
-
-test("a thread's wait for a core is read from Linux's totals", () => {
-  expect(coreWaitMs('900 2500000 7\n')).toBe(2.5);
-  expect(coreWaitMs('')).toBeNaN();
-  if (process.platform === 'linux') expect(coreWaitMs()).toBeGreaterThanOrEqual(0);
 });

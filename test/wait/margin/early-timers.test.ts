@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { FrameLimiter } from '../../lib';
-import { SystemClock } from '../../lib/wait/system-clock';
-import { ScriptedBackend } from '../../sim/os/scripted-backend';
-import { seeded } from '../../sim/random';
+import { FrameLimiter } from '../../../lib';
+import { SystemClock } from '../../../lib/wait/system-clock';
+import { ScriptedBackend } from '../../../sim/os/scripted-backend';
+import { seeded } from '../../../sim/random';
 
 const CALL_MS = 0.01;
 

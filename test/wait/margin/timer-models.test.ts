@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { FrameLimiter } from '../../lib';
-import { simulateAsync, simulateBlocking } from '../../sim/os/simulate';
-import { TIMER_MODELS } from '../../sim/os/timer-models';
-import { fakeSystem } from '../support/fake-backend';
+import { FrameLimiter } from '../../../lib';
+import { simulateAsync, simulateBlocking } from '../../../sim/os/simulate';
+import { TIMER_MODELS } from '../../../sim/os/timer-models';
+import { fakeSystem } from '../../support/fake-backend';
 
 describe.each(Object.entries(TIMER_MODELS))('on the simulated timer "%s"', (name, model) => {
   // Where the claim is false, a period that meets the tick at few phases hides some of its length.

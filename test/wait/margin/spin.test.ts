@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { FrameLimiter } from '../../lib';
-import { seeded } from '../../sim/random';
-import { fakeSystem } from '../support/fake-backend';
+import { FrameLimiter } from '../../../lib';
+import { seeded } from '../../../sim/random';
+import { fakeSystem } from '../../support/fake-backend';
 
 describe.each(['async', 'blocking'])("the 'auto' margin of %s waits", (mode) => {
   /** `run(ms)` resolves with the statistics of that stretch, and the share of it that was spun. */
