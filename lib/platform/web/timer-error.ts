@@ -1,6 +1,9 @@
 import { type Battery, scope } from './globals';
 
-/** Rounding up to a millisecond, a 1 ms tick of the OS and a 1 ms clock explain no more than this. */
+/**
+ * The most lateness that three things can add up to: rounding a delay up to a millisecond, a 1 ms
+ * tick of the OS, and a clock with 1 ms steps.
+ */
 const USUAL_MS = 3;
 /** The same with the 8 ms tick that Chromium asks of Windows while the machine is on battery. */
 const ON_BATTERY_MS = 10;

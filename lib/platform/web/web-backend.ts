@@ -4,7 +4,7 @@ import { type Alarm, AtomicsAlarm, MessageAlarm, openSharedCell, TimeoutAlarm } 
 import { isHidden, now, scope } from './globals';
 import { TimerError } from './timer-error';
 
-/** The primitives of a page or a worker. */
+/** The back end of a page or a Web Worker. */
 export class WebBackend implements Backend {
   readonly now = now;
   readonly isHidden = isHidden;
@@ -20,7 +20,7 @@ export class WebBackend implements Backend {
   readonly #finest: Alarm;
   #pending: Alarm | undefined;
   #wakeTime = 0;
-  #heldUpMs = 0;
+  #busyMs = 0;
   #listener = (): void => {};
 
   constructor() {
@@ -30,7 +30,10 @@ export class WebBackend implements Backend {
     this.#finest = AtomicsAlarm.open(this.#cell, ring) ?? this.#timeout;
   }
 
-  /** There, `Atomics.waitAsync` never times out, and a timer belongs to the request that set it. */
+  /**
+   * In Cloudflare Workers, `Atomics.waitAsync` never times out, and a timer belongs to the request
+   * that set it.
+   */
   #refuseWorkerd(): never {
     throw unsupportedError(
       'frame-pacer cannot wait in Cloudflare Workers, whose requests cannot share a timer. Use setTimeout() there.',
@@ -78,11 +81,12 @@ export class WebBackend implements Backend {
   keepAlive(): void {}
 
   /**
-   * A browser does not say how long a thread has worked. So a wake that no timer's error explains
-   * counts as held up, by work or by throttling, and the policy does not try to outspin it.
+   * A browser does not say how long a thread has worked. So if a wake is later than the timer's own
+   * error can explain, we count the delay as busy time. Its cause is other work or throttling, and
+   * a longer spin would help with neither.
    */
   get idleTime(): number {
-    return now() - this.#heldUpMs;
+    return now() - this.#busyMs;
   }
 
   setPriority(level: ThreadPriority): { applied: boolean; reason: string | null } {
@@ -105,7 +109,7 @@ export class WebBackend implements Backend {
 
   #ring(): void {
     const lateMs = now() - this.#wakeTime;
-    if (lateMs > (isHidden() ? 0 : this.#timerError.mostMs)) this.#heldUpMs += lateMs;
+    if (lateMs > (isHidden() ? 0 : this.#timerError.mostMs)) this.#busyMs += lateMs;
     this.#pending = undefined;
     this.#listener();
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { needPrivilege } from '../../platform/privilege';
+import { needPrivilege } from '../../platform/node/privilege';
 import { ALL_ON_TIME, play, WAKERS } from './scenario';
 
 /** Reloads are slow, so CI asks for fewer. The limits below hold from about 60. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findCpuQuota } from '../../lib/platform/node/cgroup';
+import { findCpuQuota } from '../../../lib/platform/node/cgroup';
 
 const quotaIn = (files) => findCpuQuota((path) => files[path] ?? '');
 const v2 = { '/proc/self/mountinfo': '30 24 0:26 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n' };

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { hostTarget } from '../../lib/platform/node/addon-path';
-import { root, runCommand } from '../support/run-node';
-import { scratchFolder } from '../support/scratch';
+import { hostTarget } from '../../../lib/platform/node/addon-path';
+import { root, runCommand } from '../../support/run-node';
+import { scratchFolder } from '../../support/scratch';
 
 const PROGRAM = `
   const pacer = require('frame-pacer');

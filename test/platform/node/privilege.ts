@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { findOnPath, need } from '../support/tools';
+import { findOnPath, need } from '../../support/tools';
 
 /** Skips the running test if the system's own tools, run as this user, cannot get `level` either. */
 export function needPrivilege(context, level) {

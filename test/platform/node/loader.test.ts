@@ -13,9 +13,9 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { hostTarget } from '../../lib/platform/node/addon-path';
-import { copy } from '../../scripts/support/copy';
-import { evaluate, root, runCommand } from '../support/run-node';
+import { hostTarget } from '../../../lib/platform/node/addon-path';
+import { copy } from '../../../scripts/support/copy';
+import { evaluate, root, runCommand } from '../../support/run-node';
 import { elf } from './elf';
 
 const IN_PACKAGE = join('prebuilds', hostTarget(), 'frame_pacer.node');
@@ -197,7 +197,7 @@ test.runIf(process.platform === 'linux').each([
 ])('a process that has loaded %s takes the build for it', async (library, suffix) => {
   vi.resetModules();
   vi.doMock('node:fs', () => ({ readFileSync: () => `7f00-7f10 r-xp 0 08:01 42 ${library}\n` }));
-  const mocked = await import('../../lib/platform/node/addon-path');
+  const mocked = await import('../../../lib/platform/node/addon-path');
   vi.doUnmock('node:fs');
   expect(mocked.hostTarget()).toBe(`linux-${process.arch}${suffix}`);
 });

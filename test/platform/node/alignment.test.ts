@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { keepAligned } from '../../lib/platform/node/alignment';
-import { evaluate } from '../support/run-node';
+import { keepAligned } from '../../../lib/platform/node/alignment';
+import { evaluate } from '../../support/run-node';
 
 /** An addon and a host whose clocks a suspend can part. Each reading takes a microsecond. */
 function machine({ hostStepMs = 0.001 } = {}) {

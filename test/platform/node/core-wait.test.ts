@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { coreWaitMs } from '../../lib/platform/node/core-wait';
+import { coreWaitMs } from '../../../lib/platform/node/core-wait';
 
 test("a thread's wait for a core is read from Linux's totals", () => {
   expect(coreWaitMs('900 2500000 7\n')).toBe(2.5);

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findElfFault } from '../../lib/platform/node/elf-header';
-import { root } from '../support/run-node';
+import { findElfFault } from '../../../lib/platform/node/elf-header';
+import { root } from '../../support/run-node';
 import { elf } from './elf';
 
 test('a library is judged by its header', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { evaluate } from '../support/run-node';
+import { evaluate } from '../../support/run-node';
 
 /** Stops Node's count, as Windows does for 15.625 ms at a time, in a host with no idle time. */
 const SET_UP = `

@@ -7,8 +7,8 @@ const LINUX = 'Mozilla/5.0 (X11; Linux x86_64) Chrome/156.0.0.0 Safari/537.36';
 const onPower = (charging) => ({ userAgent: WINDOWS, getBattery: async () => ({ charging }) });
 
 afterEach(() => {
-  vi.doUnmock('../../lib/platform/web/globals');
-  vi.doUnmock('../../lib/platform/web/alarms');
+  vi.doUnmock('../../../lib/platform/web/globals');
+  vi.doUnmock('../../../lib/platform/web/alarms');
 });
 
 /** The causes of the misses in 300 frames at 120 fps. `fire` says when a timer set for a time runs. */
@@ -29,20 +29,20 @@ async function missesIn(navigator, fire) {
       }
     };
   vi.resetModules();
-  vi.doMock('../../lib/platform/web/globals', () => ({
+  vi.doMock('../../../lib/platform/web/globals', () => ({
     scope: { navigator, document: {} },
     now: () => (time += 0.005),
     isHidden: () => false,
   }));
-  vi.doMock('../../lib/platform/web/alarms', () => ({
+  vi.doMock('../../../lib/platform/web/alarms', () => ({
     TimeoutAlarm: alarm(fire),
     MessageAlarm: alarm(() => time),
     AtomicsAlarm: { open() {} },
     openSharedCell() {},
   }));
-  const { WebBackend } = await import('../../lib/platform/web/web-backend');
-  const { SystemClock } = await import('../../lib/wait/system-clock');
-  const { FrameLimiter } = await import('../../lib');
+  const { WebBackend } = await import('../../../lib/platform/web/web-backend');
+  const { SystemClock } = await import('../../../lib/wait/system-clock');
+  const { FrameLimiter } = await import('../../../lib');
 
   const misses = [];
   const limiter = new FrameLimiter({

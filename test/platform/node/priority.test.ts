@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { copy } from '../../scripts/support/copy';
-import { evaluate, root, runCommand } from '../support/run-node';
-import { scratchFolder } from '../support/scratch';
-import { findOnPath, need } from '../support/tools';
+import { copy } from '../../../scripts/support/copy';
+import { evaluate, root, runCommand } from '../../support/run-node';
+import { scratchFolder } from '../../support/scratch';
+import { findOnPath, need } from '../../support/tools';
 import { needPrivilege } from './privilege';
 
 /** Defines threads(), which lists "policy/nice" for each thread, and child(), for a new process. */
