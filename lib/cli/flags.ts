@@ -6,12 +6,8 @@ type Flags<T extends FlagTypes> = { [K in keyof T]?: T[K] extends 'string' ? str
 
 /** Reads flags. Node's own strict mode is not used, because its messages run to several lines. */
 export function readFlags<T extends FlagTypes>(args: string[], types: T): Flags<T> {
-  const options = Object.fromEntries(
-    Object.entries(types).map(([name, type]) => [
-      name,
-      name === 'help' ? { type, short: 'h' } : { type },
-    ]),
-  );
+  const options = Object.fromEntries(Object.entries(types).map(([name, type]) => [name, { type }]));
+  Object.assign(options.help ?? {}, { short: 'h' });
   const { values, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const seen = new Set<string>();
   for (const token of tokens) {

@@ -3,13 +3,6 @@
 import { type Summary, summarize } from '../stats/summary';
 import type { Clock } from '../wait/clock';
 
-export interface TimerTick {
-  /** How long the briefest of sleeps lasts, as a rule. */
-  shortestSleepMs: number;
-  /** Null if sleeps end when they are due, and not on a tick. */
-  measuredTickMs: number | null;
-}
-
 /** Any briefer, and the deadline could pass before the OS was asked. */
 const BRIEF_MS = 0.05;
 /** Long enough for several sleeps of each length on Windows' coarsest tick. */
@@ -32,7 +25,7 @@ function timeSleeps(clock: Clock, lengthsMs: number[]): number[] {
  * On a timer that ticks, one brief sleep after another lasts one tick, and asking for half a tick
  * more changes nothing. On a timer that is only slow to wake, the sleep grows by what was added.
  */
-export function measureTick(clock: Clock): TimerTick {
+export function measureTick(clock: Clock) {
   const [guessMs] = timeSleeps(clock, [BRIEF_MS]) as [number];
   const addedMs = guessMs / 2;
   const [briefMs, longerMs] = timeSleeps(clock, [BRIEF_MS, BRIEF_MS + addedMs]) as [number, number];

@@ -58,26 +58,11 @@ export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
 /** Running totals. Each is NaN where it is not known. */
 export const READING = { time: 0, coreWaitMs: 1, throttles: 2 } as const;
 
-export type Pause = Collection | 'profiler';
 /** Stands for the samples that V8 took while it was collecting garbage. */
 export const GARBAGE: Site = { function: '(garbage collector)', file: '', line: 0 };
 
-interface Tags {
-  /** Every frame, in the order of their ends. */
-  frames: Loop;
-  /** The part of each frame that is known to have held the thread. */
-  stints: Loop;
-  /** Garbage collections, and the recorder's own collections of samples. */
-  pauses: Pause;
-  /** Runs of the profiler's samples in one function, around the misses only. */
-  samples: Site;
-  readings: null;
-  /** The times at which the process heard that it had been stopped and continued. */
-  resumes: null;
-}
-
-export type TableName = keyof Tags;
-export type Tables = { [Name in TableName]: Ring<Tags[Name]> };
+export type Tables = ReturnType<typeof makeTables>;
+export type TableName = keyof Tables;
 
 /** A time that all processes share. */
 export const hrtimeMs = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
@@ -112,7 +97,7 @@ export interface ThreadInfo {
   hasGaps?: boolean;
 }
 
-export type Evidence = ThreadInfo & { [Name in TableName]: Rows<Tags[Name]> } & {
+export type Evidence = ThreadInfo & { [Name in TableName]: ReturnType<Tables[Name]['rows']> } & {
   /** The frames that have not been summed up, and some before them. It ends with `frames`. */
   stored: Rows<Loop>;
   /** How many frames came before `stored`. */
@@ -126,16 +111,20 @@ export const MOST_FRAMES = 10_000_000;
 /** One late frame can have this many collections or runs of samples behind it. */
 const LEAST_ROWS = 4096;
 
-export function makeTables(maxFrames: number): Tables {
+export function makeTables(maxFrames: number) {
   const rows = Math.max(maxFrames, LEAST_ROWS);
   return {
-    frames: new Ring(18, maxFrames),
-    stints: new Ring(6, rows),
-    pauses: new Ring(2, rows),
-    samples: new Ring(2, rows),
-    // On a busy machine, a frame can have one at each end.
-    readings: new Ring(3, 2 * rows),
-    resumes: new Ring(1, LEAST_ROWS),
+    /** Every frame, in the order in which they ended. */
+    frames: new Ring<Loop>(18, maxFrames),
+    stints: new Ring<Loop>(6, rows),
+    /** Garbage collections, and the moments that the recorder spent fetching samples from V8. */
+    pauses: new Ring<Collection | 'profiler'>(2, rows),
+    /** Stretches in which the profiler saw one function running. They are kept only around misses. */
+    samples: new Ring<Site>(2, rows),
+    /** The OS's totals for the thread. On a busy machine, a frame can have one at each end. */
+    readings: new Ring<null>(3, 2 * rows),
+    /** The times at which the process got SIGCONT, which means that it had been stopped. */
+    resumes: new Ring<null>(1, LEAST_ROWS),
   };
 }
 

@@ -22,10 +22,8 @@ function pathOf(path: string | { href: string }): string {
 
 /** Records every loop on this thread, from now until `stop()`. It keeps no process alive. */
 export function recordFrames(options: RecordOptions = {}): Recording {
-  const { maxFrames = DEFAULT_MAX_FRAMES, profile = false } = checkOptions(options, [
-    'maxFrames',
-    'profile',
-  ]);
+  checkOptions(options, ['maxFrames', 'profile']);
+  const { maxFrames = DEFAULT_MAX_FRAMES, profile = false } = options;
   const store = new Store(checkInteger('maxFrames', maxFrames, 1, MOST_FRAMES));
   const recorder = new Recorder(store.tables, checkBoolean('profile', profile), store.afterFrame);
   let stoppedAt: number | undefined;

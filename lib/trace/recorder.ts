@@ -3,18 +3,8 @@ import { isMainThread, threadId } from 'node:worker_threads';
 import { LOOP_CHANNEL, type LoopEvent, type LoopIdentity } from '../loops/frame-channel';
 import { keepIdleTimeWhileProfiling, waitsInLibuv } from '../platform/node/busy-time';
 import { realNow } from '../platform/node/real-now';
-import {
-  END,
-  FRAME,
-  hrtimeMs,
-  MISSES,
-  START,
-  STINT,
-  STUCK_MS,
-  type Stuck,
-  type Tables,
-  type ThreadInfo,
-} from './evidence';
+import type { Stuck, Tables, ThreadInfo } from './evidence';
+import { END, FRAME, hrtimeMs, MISSES, START, STINT, STUCK_MS } from './evidence';
 import { canWatchGc, GcWatch } from './watch/gc-watch';
 import { OsWatch } from './watch/os-watch';
 import { Sampler } from './watch/sampler';

@@ -58,18 +58,14 @@ export class Ring<Tag> {
   readonly #chunks: Chunk<Tag>[] = [];
   /** The rows in all the chunks, of which the oldest few may be beyond the capacity. */
   #stored = 0;
-  #added = 0;
+  /** How many rows have ever been added. */
+  added = 0;
   #newest: Chunk<Tag> = { values: new Float64Array(0), tags: [], readers: 0 };
 
   constructor(
     readonly width: number,
     readonly capacity: number,
   ) {}
-
-  /** Rows ever added. */
-  get added(): number {
-    return this.#added;
-  }
 
   /** Rows that it holds now. */
   get length(): number {
@@ -87,7 +83,7 @@ export class Ring<Tag> {
     if (at === 0) this.#addChunk();
     this.#newest.tags[at] = tag;
     this.#stored += 1;
-    this.#added += 1;
+    this.added += 1;
     return at * this.width;
   }
 

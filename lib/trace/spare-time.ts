@@ -17,7 +17,7 @@ export function runSlice(steps: Iterator<unknown>): boolean {
   return true;
 }
 
-export const rest = (ms: number): Promise<void> =>
+export const sleep = (ms: number): Promise<void> =>
   new Promise((next) => realTimeout(next, ms, false));
 
 /**
@@ -34,7 +34,7 @@ export async function runSpell(steps: Iterator<unknown>, patienceMs: number): Pr
     }
   }
   const spell = slices();
-  await Promise.race([runInGaps(systemClock, spell, {}, SLICE_MS), rest(patienceMs)]);
+  await Promise.race([runInGaps(systemClock, spell, {}, SLICE_MS), sleep(patienceMs)]);
   finish(spell);
   return isDone;
 }

@@ -3,7 +3,7 @@ import { type Ledger, MOST_ENDED_LOOPS, pastLedger, type Thread } from './explai
 import { MOST_GROUPS, MOST_STALLS } from './explain/stalls';
 import { finish, type Steps } from './explain/steps';
 import { seconds } from './explain/words';
-import { rest, runSlice, runSpell } from './spare-time';
+import { runSlice, runSpell, sleep } from './spare-time';
 
 /** However few frames are asked for, a miss needs the frames around it to find its culprit. */
 export const LEAST_CAPACITY = 32_768;
@@ -13,7 +13,7 @@ const SETTLE_MS = 1500;
  * Summing up rests between its spells, because a thread that never sleeps loses its core to V8's
  * compiler and collector. Where there are no gaps it is patient, and leaves out what it must.
  */
-const REST_MS = 4;
+const BREAK_MS = 4;
 const PATIENCE_MS = 30;
 /** A store that is cut down keeps this many rows of each other table for each of its frames. */
 const ROWS_PER_FRAME = 4;
@@ -86,7 +86,7 @@ export class Store {
 
   async #runInGaps(job: Steps<void>): Promise<void> {
     this.#isInGaps = true;
-    while (!(await runSpell(job, PATIENCE_MS))) await rest(REST_MS);
+    while (!(await runSpell(job, PATIENCE_MS))) await sleep(BREAK_MS);
     this.#isInGaps = false;
   }
 

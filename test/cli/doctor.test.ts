@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { advise, formatFindings } from '../../lib/cli/diagnosis';
+import { advise, formatFindings } from '../../lib/cli/doctor';
 import { measureTick } from '../../lib/cli/timer-tick';
 import { runCommand } from '../support/run-node';
 import { findOnPath, need } from '../support/tools';

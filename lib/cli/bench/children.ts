@@ -1,7 +1,6 @@
 // The processes that the benchmark starts, seen from the parent. child.ts is what runs in them.
 
 import { type ChildProcess, fork } from 'node:child_process';
-import { join } from 'node:path';
 import type { FeedOrder } from './feeder';
 import type { RoundPlan } from './round';
 
@@ -12,7 +11,7 @@ export class Child {
 
   /** The signal ends it, as `end()` does. */
   constructor(name: string, args: string[], signal: AbortSignal) {
-    this.#process = fork(join(__dirname, 'child.js'), args, {
+    this.#process = fork(require.resolve('./child'), args, {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],

@@ -1,6 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
 import { backendInfo } from '../..';
 import { BUILT_IN, type Contender, canRunIn, isOurs, MAIN_IDS, OURS, WORKING } from './contenders';
 import { csvLines } from './csv';
@@ -41,17 +42,11 @@ export async function benchCommand(args: string[]): Promise<void> {
   const save = (what: string, writing: Promise<void>): Promise<unknown> =>
     writing.catch((error) => failures.push(`cannot write to ${what}: ${error.message}`));
   const text = json ? JSON.stringify(report, null, 2) : formatReport(report);
-  await save('standard output', print(text));
+  // Unlike `console.log`, a write reports a failure such as a full disk, so it can be named below.
+  const stdout = process.stdout.on('error', () => {});
+  await save('standard output', promisify<string, void>(stdout.write).call(stdout, `${text}\n`));
   if (csv)
     await save(JSON.stringify(csv), pipeline(csvLines([idle, working]), createWriteStream(csv)));
   if (html) await save(JSON.stringify(html), writeFile(html, htmlPage([working, idle], report)));
   if (failures.length > 0) throw new Error(failures.join('; '));
-}
-
-/** Unlike `console.log`, this reports a failure, such as a full disk. */
-function print(text: string): Promise<void> {
-  return new Promise((resolve, reject) => {
-    process.stdout.once('error', reject);
-    process.stdout.write(`${text}\n`, (error) => (error ? reject(error) : resolve()));
-  });
 }

@@ -9,11 +9,7 @@ import { figuresOf, intervalsOf, type Report, type Row } from './report';
 import { columnsOf, conditionsLine, machineLines, noteLines, tableCells, titleOf } from './text';
 
 /** All that the page shows. Its script sets every string as text, never as markup. */
-export interface PageData {
-  machine: string[];
-  notes: string[];
-  runs: ReturnType<typeof runData>[];
-}
+export type PageData = { machine: string[]; notes: string[]; runs: ReturnType<typeof runData>[] };
 
 const CHART_COLUMNS = 1500;
 const PER_MILLE = [

@@ -33,10 +33,7 @@ const LEAST_IDLE_FRAMES = 60;
 const WORKING_MS = 5000;
 
 /** The working program takes every flag that was given, and has its own defaults for the others. */
-function workingScenario(
-  idle: Scenario,
-  given: { fps?: string; work?: string; duration?: string },
-): Scenario {
+function workingScenario(idle: Scenario, given: Record<string, unknown>): Scenario {
   const rates = given.fps ? idle.rates : SERVER_TICK.rates;
   const framesPerMs = (Math.max(...rates) * idle.loops) / 1000;
   // Whatever the rate and the number of loops, frames take the same share of the thread.
@@ -87,14 +84,12 @@ export function readBenchOptions(args: string[]) {
   if (csv && html && resolve(csv) === resolve(html)) {
     throw new Error(`--csv and --html both name ${show(csv)}`);
   }
+  // Unless the user chose a duration, the main idle rows run on until they have enough for a P99.
+  const runsOn = flags.duration === undefined && (fps * IDLE_MS.most) / 1000 > SAMPLES_FOR_P99;
   return {
     scenario,
     working: workingScenario(scenario, flags),
-    // A duration that the user chose is kept to. By default the main idle rows run on for a P99.
-    leastSamples:
-      flags.duration === undefined && (fps * IDLE_MS.most) / 1000 > SAMPLES_FOR_P99
-        ? SAMPLES_FOR_P99
-        : 0,
+    leastSamples: runsOn ? SAMPLES_FOR_P99 : 0,
     priority: priority && checkChoice('--priority', priority.trim().toLowerCase(), PRIORITIES),
     csv: csv && checkWritable('--csv', csv),
     html: html && checkWritable('--html', html),

@@ -38,11 +38,7 @@ export const API: Program = {
 };
 
 /** The same server, with nothing to do. */
-export const silenced = (program: Program): Program => ({
-  ...program,
-  messagesPerSecond: 0,
-  sliceMs: 0,
-});
+export const silenced = (busy: Program): Program => ({ ...busy, messagesPerSecond: 0, sliceMs: 0 });
 
 /** Milliseconds on a clock that all processes share. In Bun and Deno, each has its own `hrtime`. */
 export function sharedNow(): number {

@@ -1,5 +1,4 @@
-import type { PriorityResult } from '../..';
-import { type Summary, summarize } from '../../stats/summary';
+import { summarize } from '../../stats/summary';
 import { describeSetting, type Setting } from '../setting';
 import type { Entry, Run, Scenario } from './race';
 import { rateOf } from './round';
@@ -18,25 +17,7 @@ export interface Report extends Setting {
 }
 
 export type Figures = Pick<Report, 'scenario' | 'rows'>;
-
-export interface Row {
-  id: string;
-  name: string;
-  blocks: boolean;
-  samples: number;
-  /** The mean over the loops of the rate that each achieved. */
-  fps: number | null;
-  /** The largest |achieved / requested − 1| of any loop. */
-  rateError: number | null;
-  jitterMs: Summary | null;
-  within50us: number | null;
-  /** Of one core, for the whole process. */
-  cpuShare: number;
-  loopDelayP99Ms: number | null;
-  priority: PriorityResult | null;
-  /** Only in a working program. */
-  otherWork?: ReturnType<typeof otherWorkOf>;
-}
+export type Row = ReturnType<typeof rowOf>;
 
 /** Each interval's `time` is when it ended, on the clock of the contender's process. */
 export function* intervalsOf({ rounds }: Entry, scenario: Scenario) {
@@ -66,7 +47,8 @@ function otherWorkOf({ rounds }: Entry) {
   };
 }
 
-export function rowOf(entry: Entry, scenario: Scenario): Row {
+/** One contender's figures. docs/cli.md says what each field means. */
+export function rowOf(entry: Entry, scenario: Scenario) {
   const jitters: number[] = [];
   const loops = Array.from({ length: scenario.loops }, () => ({ frames: 0, spanMs: 0 }));
   for (const { loop, intervalMs, jitterMs } of intervalsOf(entry, scenario)) {

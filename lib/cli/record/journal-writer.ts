@@ -5,7 +5,7 @@ import { realNow } from '../../platform/node/real-now';
 import { realTimeout } from '../../platform/node/real-timers';
 import { makeTables, type TableName } from '../../trace/evidence';
 import { Recorder } from '../../trace/recorder';
-import type { Ring, Rows } from '../../trace/ring';
+import type { Rows } from '../../trace/ring';
 import { encodeBatch, STALE_MS } from './journal';
 import type { Settings } from './settings';
 
@@ -30,7 +30,7 @@ export class JournalWriter {
   readonly #name = `${process.pid}-${threadId}-${Date.now()}`;
   readonly #folder: string;
   readonly #tagNumbers = new Map<unknown, number>();
-  readonly #written = new Map<TableName, number>();
+  readonly #written = new Map<string, number>();
   #file: number | undefined;
   #part = 0;
   #partBytes = 0;
@@ -98,11 +98,10 @@ export class JournalWriter {
   }
 
   #takeRows(): [TableName, Rows<unknown>][] {
-    const tables = Object.entries(this.#recorder.tables) as [TableName, Ring<unknown>][];
-    return tables.map(([name, ring]) => {
+    return Object.entries(this.#recorder.tables).map(([name, ring]) => {
       const rows = ring.rows(ring.added - (this.#written.get(name) ?? 0));
       this.#written.set(name, ring.added);
-      return [name, rows];
+      return [name as TableName, rows];
     });
   }
 

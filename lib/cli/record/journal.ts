@@ -17,10 +17,7 @@ export interface Progress {
   endMs?: number | undefined;
 }
 
-interface BatchHead extends Progress {
-  newTags: unknown[];
-  tables: [TableName, rows: number][];
-}
+type BatchHead = Progress & { newTags: unknown[]; tables: [TableName, rows: number][] };
 
 /** A thread never adds to a part that it has left alone for this long. */
 export const STALE_MS = 1500;

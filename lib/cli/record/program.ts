@@ -33,11 +33,8 @@ async function passOn(signal: NodeJS.Signals, child: ChildProcess, witness: Witn
 }
 
 function startError(command: string, { code, message }: NodeJS.ErrnoException): Error {
-  const causes: Record<string, string> = {
-    ENOENT: 'no such command',
-    EACCES: 'it is not executable',
-  };
-  const cause = causes[code ?? ''] ?? message;
+  const causes = { ENOENT: 'no such command', EACCES: 'it is not executable' };
+  const cause = causes[code as keyof typeof causes] ?? message;
   const hint = /\.[cm]?[jt]s$/.test(command) ? '; put node before it' : '';
   return new Error(`cannot run ${show(command)}: ${cause}${hint}`);
 }

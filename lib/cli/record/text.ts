@@ -5,11 +5,8 @@ import { survey } from '../../trace/explain/survey';
 import { counted, frameName, milliseconds } from '../../trace/explain/words';
 import { formatTable } from '../table';
 
-const MOST_CULPRITS = 8;
-const MOST_INCIDENTS = 5;
-const MOST_LOOPS = 8;
-/** Each thread can have its own. */
-const MOST_NOTES = 12;
+/** The most lines of each list that the terminal gets. The saved file has the rest. */
+const MOST = { culprits: 8, incidents: 5, loops: 8, notes: 12 };
 const LONGEST_LABEL = 48;
 const CULPRIT_HEADINGS = ['Culprit', 'Stalls', 'Late frames', 'Total delay', 'Worst'];
 
@@ -36,12 +33,12 @@ function andMore(count: number, noun: string): string {
 export function formatRecording(threads: Evidence[]): string {
   const summary = finish(summarize(finish(survey(threads))));
   const { totals, lead, notes } = summary;
-  const culprits = summary.culprits.slice(0, MOST_CULPRITS).map((group) => {
+  const culprits = summary.culprits.slice(0, MOST.culprits).map((group) => {
     const times = [group.totalMs, group.worstMs].map(milliseconds);
     return printableRow([group.words, `${group.stalls}`, `${group.misses}`, ...times]);
   });
-  const loops = summary.loops.slice(0, MOST_LOOPS).map(loopCells).map(printableRow);
-  const worst = summary.incidents.slice(0, MOST_INCIDENTS).map((incident) => {
+  const loops = summary.loops.slice(0, MOST.loops).map(loopCells).map(printableRow);
+  const worst = summary.incidents.slice(0, MOST.incidents).map((incident) => {
     const { label, latenessMs, words, frames } = incident;
     const why = frames > 1 ? `${words}, and delayed ${frames} frames` : words;
     return printableRow([label, frameName(incident), `${latenessMs.toFixed(1)} ms late`, why]);
@@ -56,7 +53,7 @@ export function formatRecording(threads: Evidence[]): string {
     worst.map((cells, index) => `${aligned[index]}  ${cells.at(-1)}`).join('\n'),
     loops.length > 0 &&
       formatTable([LOOP_HEADINGS, ...loops]) + andMore(totals.loops - loops.length, 'loop'),
-    notes.slice(0, MOST_NOTES).join('\n') + andMore(notes.length - MOST_NOTES, 'note'),
+    notes.slice(0, MOST.notes).join('\n') + andMore(notes.length - MOST.notes, 'note'),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,16 +1,8 @@
 // Finds the one thing that took most of a delay.
 
-import {
-  END,
-  type Evidence,
-  GARBAGE,
-  type Loop,
-  READING,
-  START,
-  STINT,
-  ticksAt,
-} from '../evidence';
+import { END, type Evidence, GARBAGE, type Loop, START, STINT, ticksAt } from '../evidence';
 import type { Collection, Culprit, Site } from '../types';
+import { readingsOver, wasStopped } from './os-readings';
 import type { Stretch } from './spans';
 import type { ThreadTime } from './thread-time';
 
@@ -44,8 +36,6 @@ export interface Delay extends Stretch {
   frameEnd: number;
 }
 
-/** SIGCONT is heard on the next turn of the event loop, which may come after the late frame. */
-const SIGNAL_LAG_MS = 5;
 /** Samples are 1 ms apart, and the first and last of a run may each be lost. */
 const SAMPLING_ERROR_MS = 2;
 /** A long stall is judged by this many of its samples, so that explaining it takes no longer. */
@@ -66,7 +56,7 @@ export function blame(delay: Delay, time: ThreadTime): Verdict {
   const { coreWaitMs, throttles } = readingsOver(time.evidence, start, end);
   const os: Culprit = { kind: 'os', ...(throttles >= 0 && { throttled: throttles > 0 }) };
 
-  if (wasStopped(time.evidence, delay)) {
+  if (wasStopped(time.evidence, delay.start, delay.frameEnd)) {
     return { culprit: { ...os, stopped: true }, culpritMs: delay.end - delay.start };
   }
   if (culprit.kind === 'os') return { culprit: os, culpritMs };
@@ -217,32 +207,4 @@ function runStart({ samples }: Evidence, site: Site, time: number): number {
     began = Math.min(began, samples.get(row, START));
   }
   return began;
-}
-
-function wasStopped(evidence: Evidence, { start, frameEnd }: Delay): boolean {
-  const next = evidence.resumes.countUpTo(0, start);
-  if (next === evidence.resumes.length) return false;
-  const heardAt = evidence.resumes.get(next, 0);
-  // On a busy machine, the thread may have to wait for a core before it can hear the signal.
-  const waitedMs = Math.max(0, readingsOver(evidence, frameEnd, heardAt).coreWaitMs || 0);
-  return heardAt - waitedMs <= frameEnd + SIGNAL_LAG_MS;
-}
-
-/** The most that the OS's totals can have risen by in a stretch. Each is NaN if it is unknown. */
-function readingsOver({ readings }: Evidence, from: number, to: number) {
-  const first = readings.countUpTo(READING.time, from) - 1;
-  if (first < 0) return { coreWaitMs: NaN, throttles: NaN };
-  let coreWaitMs = 0;
-  const last = Math.min(readings.countUpTo(READING.time, to), readings.length - 1);
-  const rise = (column: number, a: number, b: number): number =>
-    readings.get(b, column) - readings.get(a, column);
-  // The first and last gaps between readings reach outside the stretch. Of the wait in each, no
-  // more can lie inside than the time that does.
-  for (const row of first === last ? [] : new Set([first, last - 1])) {
-    const start = Math.max(from, readings.get(row, READING.time));
-    const insideMs = Math.min(to, readings.get(row + 1, READING.time)) - start;
-    coreWaitMs += Math.min(insideMs, rise(READING.coreWaitMs, row, row + 1));
-  }
-  if (last - first > 2) coreWaitMs += rise(READING.coreWaitMs, first + 1, last - 1);
-  return { coreWaitMs, throttles: rise(READING.throttles, first, last) };
 }

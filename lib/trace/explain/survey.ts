@@ -13,6 +13,7 @@ interface SurveyedLoop {
   keptFrom: number;
   /** Add this to a time of its base, for the time since the recording's first frame. */
   offsetMs: number;
+  line: { first: number; last: number };
 }
 
 export interface Survey {
@@ -37,27 +38,23 @@ export function* survey(threads: Thread[]): Steps<Survey> {
   const files = new Set<string | undefined>();
   // Real time is one line for all threads. Each other base begins at its own first frame.
   const real = { first: Infinity, last: -Infinity };
-  const placed: [loop: SurveyedLoop, line: typeof real, originMs: number][] = [];
 
   for (const thread of threads) {
     const { frames, stored, stints, samples, past, stuck = [] } = thread;
     const lines = new Map([[REAL_TIME, real]]);
-    const own = new Map<Loop, (typeof placed)[number]>();
+    const own = new Map<Loop, SurveyedLoop>();
     const nameCounts = new Map<string | undefined, number>();
     const meet = (loop: Loop, start = Infinity, end = -Infinity): SurveyedLoop => {
-      let entry = own.get(loop);
-      if (!entry) {
-        const line = lines.get(loop.base) ?? { first: Infinity, last: -Infinity };
-        lines.set(loop.base, line);
-        const surveyed = { label: '', frames: 0, keptFrom: NaN, offsetMs: 0 };
-        entry = [surveyed, line, line === real ? thread.originMs : 0];
-        own.set(loop, entry);
-        nameCounts.set(loop.name, (nameCounts.get(loop.name) ?? 0) + 1);
-      }
-      const [surveyed, line, originMs] = entry;
+      const line = lines.get(loop.base) ?? { first: Infinity, last: -Infinity };
+      const originMs = line === real ? thread.originMs : 0;
       line.first = Math.min(line.first, originMs + start);
       line.last = Math.max(line.last, originMs + end);
-      return surveyed;
+      if (!own.has(loop)) {
+        lines.set(loop.base, line);
+        own.set(loop, { label: '', frames: 0, keptFrom: NaN, offsetMs: originMs, line });
+        nameCounts.set(loop.name, (nameCounts.get(loop.name) ?? 0) + 1);
+      }
+      return own.get(loop) as SurveyedLoop;
     };
 
     for (const [loop, frame] of past?.mentions() ?? []) {
@@ -82,17 +79,16 @@ export function* survey(threads: Thread[]): Steps<Survey> {
     for (const [loop, entry] of own) {
       const { name, id } = loop;
       const numbered = nameCounts.get(name) === 1 ? name : `${name} #${id}`;
-      entry[0].label = `${name?.trim() ? numbered : `loop ${id}`}${where && ` (${where})`}`;
-      loops.set(loop, entry[0]);
-      placed.push(entry);
+      entry.label = `${name?.trim() ? numbered : `loop ${id}`}${where && ` (${where})`}`;
+      loops.set(loop, entry);
       yield;
     }
   }
 
   let durationMs = 0;
-  for (const [loop, { first, last }, originMs] of placed) {
-    loop.offsetMs = originMs - first;
-    durationMs = Math.max(durationMs, last - first);
+  for (const loop of loops.values()) {
+    loop.offsetMs -= loop.line.first;
+    durationMs = Math.max(durationMs, loop.line.last - loop.line.first);
     yield;
   }
   return { threads, loops, fileNames: yield* shortNames(files), durationMs };

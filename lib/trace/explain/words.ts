@@ -10,17 +10,9 @@ const COLLECTIONS = {
   weak: 'clearing weak references',
 };
 
-export function milliseconds(ms: number): string {
-  return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
-}
-
-export function seconds(ms: number): string {
-  return `${(ms / 1000).toFixed(1)} s`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
+export const milliseconds = (ms: number): string => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+export const counted = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 /** A `GameLoop`'s frame goes by the number that its `update` was given. */
 export function frameName({ count, tick }: { count: number; tick?: number | undefined }): string {

@@ -2,6 +2,7 @@
 
 import { END, type Evidence, type Loop, REAL_TIME, START } from '../evidence';
 import { explainFrames } from '../explain/frames';
+import { missOf } from '../explain/misses';
 import { summarize } from '../explain/summary';
 import { type Survey, survey, threadLabel } from '../explain/survey';
 import { describe } from '../explain/words';
@@ -43,18 +44,9 @@ function* eventsOf(thread: Evidence, surveyed: Survey, newTrack: () => number) {
     const args = { count, tick, ticks, latenessMs: rounded(frame.latenessMs), skipped };
     yield { ph: 'X', cat, name: miss ? 'late frame' : 'frame', pid, tid, ts, dur, args };
     if (!miss) continue;
-    const { cause, culprit } = miss;
-    const why = {
-      count,
-      tick,
-      latenessMs: rounded(miss.latenessMs),
-      cause,
-      culprit,
-      culpritMs: rounded(miss.culpritMs),
-      coreWaitMs: miss.coreWaitMs && rounded(miss.coreWaitMs),
-      summary: describe(miss, surveyed),
-    };
-    yield { ph: 'I', s: 't', cat, name: `miss: ${culprit.kind}`, pid, tid, ts, args: why };
+    const { name: _name, loop: _loop, time: _time, ...fields } = missOf(frame, miss);
+    const why = { ...fields, summary: describe(miss, surveyed) };
+    yield { ph: 'I', s: 't', cat, name: `miss: ${miss.culprit.kind}`, pid, tid, ts, args: why };
   }
 
   const tid = newTrack();

@@ -29,11 +29,12 @@ export class OsWatch {
   readonly #tables: Tables;
   readonly #quota = findCpuQuota();
   readonly #totals = openSchedulerTotals();
+  readonly knowsCoreWaits = this.#totals !== undefined;
   readonly #buffer = Buffer.alloc(64);
   #lastRead = 0;
   #lastWaitMs = NaN;
   #busyUntil = -Infinity;
-  #isBusy = false;
+  #isBusy: boolean;
 
   constructor(tables: Tables) {
     this.#tables = tables;
@@ -41,10 +42,6 @@ export class OsWatch {
     // Until the first frame's reading shows otherwise, the machine may be busy.
     this.#isBusy = true;
     process.on('SIGCONT', this.#resumed);
-  }
-
-  get knowsCoreWaits(): boolean {
-    return this.#totals !== undefined;
   }
 
   /** On a busy machine, keeps a wait inside a late frame apart from one in the stall before it. */

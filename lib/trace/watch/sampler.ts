@@ -22,7 +22,6 @@ interface Collected {
 }
 
 type Stretch = [from: number, to: number];
-type Finished = { params: Inspector.Profiler.ConsoleProfileFinishedEventDataType };
 type Marks = Pick<Console, 'profile' | 'profileEnd'>;
 
 /**
@@ -30,6 +29,13 @@ type Marks = Pick<Console, 'profile' | 'profileEnd'>;
  * tool in the process, such as Vitest's.
  */
 let session: Inspector.Session | undefined;
+
+function connect(inspector: typeof Inspector): Inspector.Session {
+  const connected = new inspector.Session();
+  connected.connect();
+  connected.post('Profiler.enable');
+  return connected;
+}
 
 /** V8 sends each profile to every tool that is listening, and these cannot cope with ours. */
 function checkAlone(inspector: typeof Inspector): void {
@@ -49,7 +55,6 @@ function checkAlone(inspector: typeof Inspector): void {
  */
 export class Sampler {
   readonly #tables: Tables;
-  readonly #session: Inspector.Session;
   readonly #marks: Marks;
   readonly #titlePrefix = `frame-pacer ${randomUUID()} `;
   readonly #recent: Collected[] = [];
@@ -57,8 +62,7 @@ export class Sampler {
   #keptUntil = 0;
   #count = 0;
   #began = realNow();
-  #finished: Inspector.Profiler.Profile | undefined;
-  #cancelTimer: () => void;
+  #cancelTimer = (): void => {};
 
   /** Throws where the runtime has no profiler, or another tool needs it. */
   constructor(tables: Tables) {
@@ -67,18 +71,11 @@ export class Sampler {
     this.#tables = tables;
     this.#marks = inspector.console;
     checkAlone(inspector);
-    this.#session = session ?? new inspector.Session();
-    if (!session) this.#session.setMaxListeners(0).connect();
-    session = this.#session;
-    this.#session.on(FINISHED, this.#receive);
-    this.#session.post('Profiler.enable');
+    session ??= connect(inspector);
     this.#marks.profile(this.#title);
     this.collect();
-    if (this.#recent.length === 0) {
-      this.#session.off(FINISHED, this.#receive);
-      throw new Error('its inspector gives no profiles');
-    }
-    this.#cancelTimer = this.#setTimer();
+    if (this.#recent.length === 0) throw new Error('its inspector gives no profiles');
+    this.#collectWhileIdle();
   }
 
   /** Asks for the samples of a stretch that has just ended. */
@@ -109,31 +106,25 @@ export class Sampler {
     this.#cancelTimer();
     this.collect();
     this.#marks.profileEnd(this.#title);
-    this.#session.off(FINISHED, this.#receive);
     this.#recent.length = 0;
   }
-
-  readonly #receive = ({ params }: Finished): void => {
-    if (params.title?.startsWith(this.#titlePrefix)) this.#finished = params.profile;
-  };
 
   get #title(): string {
     return this.#titlePrefix + this.#count;
   }
 
-  #setTimer(): () => void {
-    const check = (): void => {
-      if (realNow() - this.#began > COLLECT_WHEN_IDLE_MS / 2) this.collect();
-      this.#cancelTimer = this.#setTimer();
-    };
-    return realTimeout(check, COLLECT_WHEN_IDLE_MS, false);
-  }
+  readonly #collectWhileIdle = (): void => {
+    if (realNow() - this.#began > COLLECT_WHEN_IDLE_MS / 2) this.collect();
+    this.#cancelTimer = realTimeout(this.#collectWhileIdle, COLLECT_WHEN_IDLE_MS, false);
+  };
 
   #finish(title: string): void {
     const ended = realNow();
+    // V8 sends the profile during the call that ends it, so nobody else's can be mistaken for it.
+    let profile: Inspector.Profiler.Profile | undefined;
+    session?.once(FINISHED, ({ params }) => (profile = params.profile));
     this.#marks.profileEnd(title);
-    const profile = this.#finished;
-    this.#finished = undefined;
+    session?.removeAllListeners(FINISHED);
     if (!profile) return;
     // V8 has a clock of its own. Both readings of ours came first, so the larger offset is nearer.
     let time = Math.max(this.#began, ended - (profile.endTime - profile.startTime) / 1000);
@@ -155,21 +146,17 @@ export class Sampler {
   #addRuns({ profile, times }: Collected, from: number, to: number): void {
     if ((times.at(-1) as number) <= Math.max(from, this.#keptUntil)) return;
     const siteAt = siteFinder(profile.nodes);
-    let run: { site: Site; row: [number, number] } | undefined;
+    const runs: { site: Site | undefined; row: Stretch }[] = [];
     for (const [index, id] of (profile.samples ?? []).entries()) {
       const start = Math.max(times[index] as number, this.#keptUntil);
       const end = times[index + 1] as number;
       if (start >= to) break;
       if (end <= Math.max(start, from)) continue;
       this.#keptUntil = end;
-      const site = siteAt(id);
-      if (run && site === run.site) {
-        run.row[1] = end;
-      } else {
-        if (run) this.#tables.samples.add(run.site, run.row);
-        run = site && { site, row: [start, end] };
-      }
+      const [site, last] = [siteAt(id), runs.at(-1)];
+      if (last && last.site === site) last.row[1] = end;
+      else runs.push({ site, row: [start, end] });
     }
-    if (run) this.#tables.samples.add(run.site, run.row);
+    for (const { site, row } of runs) if (site) this.#tables.samples.add(site, row);
   }
 }

@@ -33,10 +33,8 @@ function siteOf({ functionName, url, lineNumber, columnNumber }: CallFrame): Sit
   const key = `${url}:${lineNumber}:${columnNumber}:${functionName}`;
   let site = known.get(key);
   if (site) return site;
-  const origin: Partial<SourceMapping> | undefined = findSourceMap(url)?.findEntry(
-    lineNumber,
-    columnNumber,
-  );
+  const map = findSourceMap(url);
+  const origin: Partial<SourceMapping> | undefined = map?.findEntry(lineNumber, columnNumber);
   site = {
     function: functionName || '(anonymous)',
     file: pathOf(origin?.originalSource ?? url),

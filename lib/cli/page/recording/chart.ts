@@ -4,16 +4,8 @@ import type { ChartDataset, Plugin, Scale } from 'chart.js';
 import zoom from 'chartjs-plugin-zoom';
 import { type Point, thin } from '../../thin';
 import { axisOf, byId, Chart, colour, followTheme, tooltip } from '../common';
-import {
-  allFrames,
-  data,
-  END,
-  type Frame,
-  frameById,
-  framesOf,
-  type Miss,
-  sentenceOf,
-} from './data';
+import type { Frame, Miss } from './data';
+import { allFrames, data, END, frameById, framesOf, sentenceOf } from './data';
 import { KINDS } from './kinds';
 import { addressWith, type Selection, select, zoomedTo } from './selection';
 
@@ -52,13 +44,9 @@ const visiblePart: Plugin<'scatter'> = {
     // One frame beyond each edge carries the line out of the chart.
     const visible = (line: Frame[]): Frame[] =>
       line.filter(({ x }, at) => (line[at + 1]?.x ?? x) >= from && (line[at - 1]?.x ?? x) <= to);
+    const ofKind = (kind: string): Miss[] => marks.filter((mark) => mark.kind === kind);
     const points = [
-      ...Object.keys(KINDS).map((kind) =>
-        thin(
-          marks.filter((mark) => mark.kind === kind),
-          PIXELS_FOR_A_MARK * pixel,
-        ),
-      ),
+      ...Object.keys(KINDS).map((kind) => thin(ofKind(kind), PIXELS_FOR_A_MARK * pixel)),
       shown.ring,
       shown.lines.flatMap((line) => [...thin(visible(line), 3 * pixel), GAP]),
     ];

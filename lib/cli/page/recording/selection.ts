@@ -2,17 +2,13 @@
 
 import { data, END, frameById, framesAround, isMiss, type Miss } from './data';
 
-export interface Selection {
-  loop?: number | undefined;
-  culprit?: number | undefined;
-  /** The `id` of a frame. */
-  miss?: number | undefined;
-  /** The chart's range, in seconds. */
-  from?: number | undefined;
-  to?: number | undefined;
-  /** 1 lists the misses in order of time. */
-  order?: number | undefined;
-}
+/**
+ * `loop` and `culprit` are indexes into `data`, and `miss` is a frame's `id`. `from` and `to` are
+ * the chart's range in seconds. An `order` of 1 lists the misses in order of time.
+ */
+export type Selection = {
+  [Name in 'loop' | 'culprit' | 'miss' | 'from' | 'to' | 'order']?: number | undefined;
+};
 
 const FRAMES_ON_EACH_SIDE = 20;
 

@@ -2,17 +2,8 @@
 
 import type { PageCulprit } from '../../../trace/formats/page-culprits';
 import { append, byId, startTable } from '../common';
-import {
-  data,
-  framesAround,
-  fullNameOf,
-  inMs,
-  isMiss,
-  type Miss,
-  nameOf,
-  type Stall,
-  sentenceOf,
-} from './data';
+import type { Miss, Stall } from './data';
+import { data, framesAround, fullNameOf, inMs, isMiss, nameOf, sentenceOf } from './data';
 import { prependMark } from './kinds';
 import { addressWith, narrowedTo, type Selection, select, zoomedTo } from './selection';
 
