@@ -3,7 +3,7 @@
 import { type Summary, summarize } from '../stats/summary';
 import type { Clock } from '../wait/clock';
 
-/** Any briefer, and the deadline could pass before the OS was asked. */
+/** The shortest sleep that we ask for. A shorter one could be over before the OS was called. */
 const BRIEF_MS = 0.05;
 /** Long enough for several sleeps of each length on Windows' coarsest tick. */
 const ROUND_MS = 200;
@@ -22,8 +22,8 @@ function timeSleeps(clock: Clock, lengthsMs: number[]): number[] {
 }
 
 /**
- * On a timer that ticks, one brief sleep after another lasts one tick, and asking for half a tick
- * more changes nothing. On a timer that is only slow to wake, the sleep grows by what was added.
+ * On a timer that ticks, each brief sleep lasts one tick, and asking for half a tick more changes
+ * nothing. On a timer that is only slow to wake, the sleep grows, and the measured tick is null.
  */
 export function measureTick(clock: Clock) {
   const [guessMs] = timeSleeps(clock, [BRIEF_MS]) as [number];

@@ -1,8 +1,10 @@
-// What is kept about one thread. The tables hold facts only: blame is worked out when they are
-// read, or before their rows are dropped.
+// The evidence is what a recording keeps about one thread: tables of plain facts. `Recorder` fills
+// them, explain/ finds the culprit of each *miss* (a late frame), and formats/ writes the result.
 //
 // A loop's *base* is the clock at the bottom of its stack of clocks. `start` and `end` are in the
 // base's time, so that loops on different clocks can be compared if they share a base.
+// A frame's *stint* is the part of it that is known to have had the thread to itself. A frame that
+// awaits can last far longer than its stint.
 
 import { Ring, type Rows } from './ring';
 import type { Collection, Site, Ticks } from './types';
@@ -23,7 +25,7 @@ export const START = 0;
 export const END = 1;
 
 export const FRAME = {
-  /** The base's milliseconds in one of the loop's own. */
+  /** How many of the base's milliseconds pass in one of the loop's own. */
   scale: 2,
   /** An index into `MISSES`. */
   miss: 3,
@@ -37,10 +39,10 @@ export const FRAME = {
   leadMs: 11,
   workMs: 12,
   periodMs: 13,
-  /** For how long the thread had nothing to do during the frame, which must then have awaited. */
+  /** How long the thread was idle during the frame. A frame with any idle time has awaited. */
   idleMs: 14,
   droppedTicks: 15,
-  /** The last two columns of `stints` too. See `ticksAt`. */
+  /** These two are also the last columns of `stints`. `ticksAt` reads them from either table. */
   lastTick: 16,
   ticks: 17,
 } as const;
@@ -55,7 +57,7 @@ export function ticksAt(rows: Rows<Loop>, row: number): Ticks | undefined {
   return ticks > 0 ? { tick: rows.get(row, rows.width - 2) - ticks + 1, ticks } : undefined;
 }
 
-/** Running totals. Each is NaN where it is not known. */
+/** The columns of `readings`. The last two are the OS's running totals, or NaN if unknown. */
 export const READING = { time: 0, coreWaitMs: 1, throttles: 2 } as const;
 
 /** Stands for the samples that V8 took while it was collecting garbage. */
@@ -64,7 +66,7 @@ export const GARBAGE: Site = { function: '(garbage collector)', file: '', line: 
 export type Tables = ReturnType<typeof makeTables>;
 export type TableName = keyof Tables;
 
-/** A time that all processes share. */
+/** Milliseconds on a clock that all processes share, which puts their frames on one line. */
 export const hrtimeMs = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
 
 /** A frame, or a thread, is stuck once it has taken this much longer than a period. */
@@ -76,7 +78,7 @@ export interface Stuck {
   count: number;
   tick: number | undefined;
   forMs: number;
-  /** Without one, only the next wait ends a frame, and the program may simply want no more. */
+  /** With no callback, a frame lasts until the next `wait()`, so the program may just be done. */
   hasCallback: boolean;
   /** Node exited for lack of work while the frame's callback was still awaiting. */
   isAbandoned?: boolean;
@@ -98,7 +100,7 @@ export interface ThreadInfo {
 }
 
 export type Evidence = ThreadInfo & { [Name in TableName]: ReturnType<Tables[Name]['rows']> } & {
-  /** The frames that have not been summed up, and some before them. It ends with `frames`. */
+  /** All the frames still in memory. `frames` is the end of these, as far as `maxFrames` allows. */
   stored: Rows<Loop>;
   /** How many frames came before `stored`. */
   dropped: number;
@@ -108,7 +110,7 @@ export type Evidence = ThreadInfo & { [Name in TableName]: ReturnType<Tables[Nam
 
 export const DEFAULT_MAX_FRAMES = 100_000;
 export const MOST_FRAMES = 10_000_000;
-/** One late frame can have this many collections or runs of samples behind it. */
+/** However few frames are kept, one late frame can need this many collections or samples. */
 const LEAST_ROWS = 4096;
 
 export function makeTables(maxFrames: number) {
@@ -128,7 +130,7 @@ export function makeTables(maxFrames: number) {
   };
 }
 
-/** `latest` limits the frames and their holds. */
+/** Takes a snapshot of the tables. `latest` limits how many frames and stints it has. */
 export function evidenceOf(thread: ThreadInfo, tables: Tables, latest?: number): Evidence {
   const frames = tables.frames.rows(latest);
   return {
@@ -141,7 +143,7 @@ export function evidenceOf(thread: ThreadInfo, tables: Tables, latest?: number):
     samples: tables.samples.rows(),
     readings: tables.readings.rows(),
     resumes: tables.resumes.rows(),
-    // An object that begins with a spread has a new shape each time, so its readers are recompiled.
+    // This comes last, because V8 gives a new shape to each object that begins with a spread.
     ...thread,
   };
 }

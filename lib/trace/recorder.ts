@@ -23,7 +23,7 @@ const NOTES = {
     'A loop blocks its thread. Only the collections that made its frames run long are recorded, each placed at the end of its frame.',
 };
 
-/** Loops can be abandoned in mid-frame, so only this many frames are followed, and fewer told. */
+/** A program can abandon loops in mid-frame, so we limit how many we follow and report. */
 const MOST_AWAITING = 10_000;
 const MOST_STUCK = 20;
 
@@ -42,7 +42,7 @@ export class Recorder {
   #sampler: Sampler | undefined;
   #loopCount = 0;
 
-  /** The loop whose frame began last, until that frame or the next one ends its hold. */
+  /** The loop whose stint is open. It closes when that frame ends, or another frame begins. */
   #running: WatchedLoop | undefined;
   /** The loops whose frame was still under way when another began, oldest first. */
   readonly #awaiting = new Set<WatchedLoop>();
@@ -80,7 +80,7 @@ export class Recorder {
     this.#sampler?.collect();
   }
 
-  /** Hears no more frames. The evidence about those so far goes on arriving until `close()`. */
+  /** Stops recording frames. Their collections and samples still arrive until `close()`. */
   stopListening(): void {
     unsubscribe(LOOP_CHANNEL, this.#hear);
     this.#stuckAtStop ??= this.#stuck();

@@ -29,12 +29,12 @@ export class Rows<Tag> {
     return this.#chunkOf(at).tags[at & (CHUNK_ROWS - 1)] as Tag;
   }
 
-  /** Optional, for rows that are never read again. Their memory can then be reused. */
+  /** Says that these rows will not be read again, so that the ring can reuse their memory. */
   release(): void {
     for (const chunk of this.chunks) chunk.readers -= 1;
   }
 
-  /** How many rows have at most `value` in a column that never falls. */
+  /** Counts the rows with at most `value` in a column, which must be in ascending order. */
   countUpTo(column: number, value: number): number {
     let low = 0;
     for (let high = this.length; low < high; ) {
@@ -77,7 +77,7 @@ export class Ring<Tag> {
     return this.#newest.values;
   }
 
-  /** Adds a row with no array to copy from, and gives its first index in `values`. */
+  /** Adds a row for the caller to fill in, and returns its first index in `values`. */
   open(tag: Tag): number {
     const at = this.#stored % CHUNK_ROWS;
     if (at === 0) this.#addChunk();

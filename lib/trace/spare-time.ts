@@ -6,7 +6,7 @@ import { runInGaps } from '../wait/jobs/between-frames';
 import { systemClock } from '../wait/real-clock';
 import { finish, type Steps } from './explain/steps';
 
-/** This fits into the gaps of a thousand loops. */
+/** A slice of a job is short enough to fit into the gaps between a thousand loops' frames. */
 const SLICE_MS = 0.05;
 const SPELL_MS = 1;
 

@@ -10,8 +10,8 @@ export const LEAST_CAPACITY = 32_768;
 /** The collections and samples that explain a frame arrive within this time. */
 const SETTLE_MS = 1500;
 /**
- * Summing up rests between its spells, because a thread that never sleeps loses its core to V8's
- * compiler and collector. Where there are no gaps it is patient, and leaves out what it must.
+ * Summing up takes a break after each millisecond, because a thread that never sleeps loses its
+ * core to V8's helper threads. If there are no gaps, it waits `PATIENCE_MS` before it goes on.
  */
 const BREAK_MS = 4;
 const PATIENCE_MS = 30;
@@ -29,7 +29,7 @@ export class Store {
   readonly #maxFrames: number;
   #job: Steps<void> | undefined;
   #isInGaps = false;
-  /** The rows that these tables had had when `past` was begun. */
+  /** How many rows these two tables had been given when the last summing up began. */
   #pausesSeen = 0;
   #samplesSeen = 0;
   /** The frames that were dropped before they could be summed up. */
@@ -48,7 +48,7 @@ export class Store {
     else if (!this.#isInGaps) void this.#runInGaps(this.#job);
   };
 
-  /** In place of `afterFrame`, where no loop is waiting. To be called every few thousand rows. */
+  /** Sums up at once, for a process with no frames to delay. Call it every few thousand rows. */
   catchUp(): void {
     if (this.#isDue()) finish(this.#sumUp(this.tables.frames.capacity));
   }
@@ -64,7 +64,7 @@ export class Store {
     for (const ring of rings) ring.keepLatest(ROWS_PER_FRAME * count);
   }
 
-  /** `share` is how many frames it may show, if other threads have the rest. */
+  /** `share` replaces `maxFrames` when several threads have to divide that among them. */
   evidence(thread: ThreadInfo, endMs: number, share?: number): Thread {
     const evidence = evidenceOf(thread, this.tables);
     const frames = this.tables.frames.rows(share ?? this.#maxFrames);
@@ -90,7 +90,10 @@ export class Store {
     this.#isInGaps = false;
   }
 
-  /** A margin of frames on each side is only context, since the newest may lack some evidence. */
+  /**
+   * Adds the new frames to `past`. The newest are left for next time, since their evidence may
+   * still be on its way. A few older ones are read again, because they may be the culprits.
+   */
   *#sumUp(room: number): Steps<void> {
     const { frames, pauses, samples } = this.tables;
     [this.#pausesSeen, this.#samplesSeen] = [pauses.added, samples.added];

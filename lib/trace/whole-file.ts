@@ -3,18 +3,18 @@ import { constants, existsSync, promises as fs, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { runSpell } from './spare-time';
 
-/** Somebody is waiting for a save, so it waits only this long for gaps. */
+/** Somebody is waiting for a save, so after this long with no gap it goes on regardless. */
 const PATIENCE_MS = 4;
 
 type Pieces = Iterable<string | undefined>;
 
-/** Where the folder takes no draft, the file itself is tried: it may work, or its error names it. */
+/** After these errors we write the file itself, which may work, or fails under its own name. */
 const NO_NEW_FILES = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR'];
 
-/** The saves of a thread take turns, so the later one wins, however each spells its path. */
+/** Saves run one after another, so that the later of two saves to one file always wins. */
 let lastSave: Promise<unknown> = Promise.resolve();
 
-/** A new name on the file system that holds `path`, which a rename cannot leave. */
+/** A temporary name beside the real file, because a rename cannot cross file systems. */
 export function draftFor(path: string): string {
   const target = existsSync(path) ? realpathSync(path) : resolve(path);
   return join(dirname(target), `.frame-pacer-${randomUUID()}.tmp`);
@@ -41,7 +41,7 @@ async function replace(path: string, pieces: Pieces, draft: string): Promise<voi
   if (!file) return inPlace();
   try {
     await fs.writeFile(file, textOf(pieces)).finally(() => file.close());
-    // The umask has taken bits from the mode. A file system that has no modes refuses.
+    // The umask may have narrowed the mode. A file system without modes refuses, which is fine.
     if (old) await fs.chmod(draft, old.mode).catch(() => {});
     // A file that is mounted into a container, or open on Windows, can be written but not replaced.
     await fs.rename(draft, target).catch(() => fs.copyFile(draft, target));

@@ -10,7 +10,7 @@ function tell(message: Round | Float64Array | number): void {
   process.send?.(message, () => {});
 }
 
-/** Comes up for air now and then, to notice that the benchmark has gone. */
+/** Keeps a core busy. The event loop turns at times, to notice that the benchmark has gone. */
 function burn(): void {
   for (const until = Date.now() + 200; Date.now() < until; );
   setImmediate(burn);

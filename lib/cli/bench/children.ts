@@ -9,7 +9,7 @@ export class Child {
   /** Resolves with the reason, once the process has gone or could not be started. */
   readonly #ended: Promise<Error>;
 
-  /** The signal ends it, as `end()` does. */
+  /** Aborting `signal` kills the process, as `end()` does. */
   constructor(name: string, args: string[], signal: AbortSignal) {
     this.#process = fork(require.resolve('./child'), args, {
       execArgv: [],
@@ -45,7 +45,7 @@ export class Child {
     return this.nextMessage();
   }
 
-  /** The OS ends it, so this works in the middle of a spin. */
+  /** It uses SIGKILL, which works even while the process is spinning. */
   async end(): Promise<void> {
     this.#process.kill('SIGKILL');
     await this.#ended;

@@ -10,7 +10,7 @@ function figures({ jitterMs, cpuShare, within50us, otherWork }: Row): string {
   return `${percent(within50us ?? 0)} ${cost}`;
 }
 
-/** Sets frame-pacer's first row against its closest rival. One that blocks is no match for one that does not. */
+/** Compares frame-pacer's first row with the best rival of its kind: blocking, or not. */
 export function conclusion(rows: Row[]): string {
   const timed = rows.filter((row) => row.jitterMs);
   const ours = timed.find(isOurs) ?? timed[0];

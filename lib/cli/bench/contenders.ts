@@ -22,7 +22,7 @@ export type Contender = {
     }
 );
 
-/** One that blocks can neither share its thread between loops, nor let a server run. */
+/** A contender that blocks can neither share its thread between loops, nor let a server run. */
 export function canRunIn({ loops, program }: { loops: number; program?: object }) {
   return ({ blocks }: Contender): boolean => !blocks || (loops === 1 && !program);
 }
@@ -30,7 +30,7 @@ export function canRunIn({ loops, program }: { loops: number; program?: object }
 /** This build of the library. It is loaded on first use, so that a process holds only its own. */
 export const thisBuild = (): typeof import('../..') => require('../..');
 
-/** The scenario sets the rate. */
+/** `build` loads the library to measure, so that two builds can be compared. */
 type LimiterOptions = Omit<FrameLimiterOptions, 'fps'> & { build?: typeof thisBuild };
 
 function limiterAt(fps: number, { build = thisBuild, ...options }: LimiterOptions) {
@@ -53,7 +53,7 @@ export function blockingLimiter(id: string, name: string, options: LimiterOption
   return { id, name, blocks: true, waiter };
 }
 
-/** Gives a rival the limiter's absolute deadlines and its way with late frames: only waits differ. */
+/** Gives a rival the limiter's deadlines and late policy, so that only the waiting differs. */
 export function deadlines(fps: number, now = (): number => performance.now()): () => number {
   const origin = now();
   const periodMs = 1000 / fps;
@@ -113,10 +113,10 @@ export const BUILT_IN: Contender[] = [
   }),
 ];
 
-/** The pair that the command is mainly about. It alone also runs in the working program. */
+/** The two contenders that matter most. Only they also run in the working program. */
 export const MAIN_IDS = ['async', 'set-interval'];
 
-/** They have ids of their own, so that nobody who reads a CSV by contender mixes the two programs. */
+/** The same two under other ids, so that a CSV grouped by contender never mixes the programs. */
 export const WORKING = [...OURS, ...BUILT_IN]
   .filter(({ id }) => MAIN_IDS.includes(id))
   .map((contender) => ({ ...contender, id: `working-${contender.id}` }));

@@ -25,9 +25,9 @@ It measures an idle program, and a working one: a server on 127.0.0.1 that gets 
   --html FILE       Save a self-contained page of charts
   --help            Print this`;
 
-/** Every frame's time is kept until the end. */
+/** A row is limited to this many frames, because each frame's time stays in memory. */
 const MOST_FRAMES = 5_000_000;
-/** By default an idle row is short, unless the rate is low. The main rows may run on to the longer time. */
+/** An idle row lasts `least` by default, and up to `most` if it needs more frames. */
 const IDLE_MS = { least: 1500, most: 4300 };
 const LEAST_IDLE_FRAMES = 60;
 const WORKING_MS = 5000;

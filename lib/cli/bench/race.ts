@@ -24,8 +24,8 @@ export interface RaceOptions {
   /** Each round begins with this much that is not timed. */
   warmUpMs?: number;
   /**
-   * A contender keeps one process, or has a new one for each round. A cold one is new, and is
-   * not given the quick frames that warm the others up.
+   * With `'kept'`, a contender has one process, and with `'new'` a fresh one for each round.
+   * `'cold'` is like `'new'`, but without the quick frames that warm a process up.
    */
   processes?: 'kept' | 'new' | 'cold';
   /** Ends every process, which makes the race reject. */
@@ -56,8 +56,8 @@ const MOST_ROUNDS = 60;
 const LEAST_FRAMES_PER_ROUND = 200;
 const WARM_UP_MS = 100;
 /**
- * A limiter learns its hold within this much of other work. It may forget it while the others take
- * their turns, so in a working program each of its rounds begins with this much more, untimed.
+ * A limiter needs this much time among other work to learn its hold, and may forget it while the
+ * others take their turns. So in a working program, each of its rounds warms up this much longer.
  */
 const LEARNING_MS = 2000;
 

@@ -3,7 +3,7 @@ import { describeSetting, type Setting } from '../setting';
 import type { Entry, Run, Scenario } from './race';
 import { rateOf } from './round';
 
-/** With fewer, under ten frames lie beyond the P99. */
+/** With fewer samples, under ten frames lie beyond the P99, so it is marked as unreliable. */
 export const SAMPLES_FOR_P99 = 1000;
 const PUNCTUAL_MS = 0.05;
 

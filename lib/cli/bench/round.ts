@@ -18,7 +18,7 @@ export interface RoundPlan {
   program?: Program;
   warmUpMs: number;
   durationMs: number;
-  /** The monitor has a timer of its own, which spoils the round's other figures. */
+  /** Whether to measure event-loop delay. That needs a timer, which spoils the other figures. */
   watchEventLoop: boolean;
 }
 
@@ -53,7 +53,7 @@ class Stamps {
   #count = 0;
 
   constructor({ rates, loops, durationMs }: RoundPlan) {
-    // Node rounds a timer's period down, to as little as half. Filling touches the pages now.
+    // Node's timers can run at up to twice the rate. Filling now avoids page faults while timing.
     const capacity = loops * (Math.ceil((Math.max(...rates) * durationMs) / 450) + 16);
     this.#times = new Float64Array(capacity).fill(0);
     this.#loops = new Uint32Array(capacity).fill(0);

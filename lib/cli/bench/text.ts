@@ -41,10 +41,10 @@ type Figure = (row: Row) => number | null | undefined;
 
 interface Column {
   heading: string;
-  /** The terminal has no room for this, and gives it in a note. */
+  /** Only the page puts the unit in the heading. The terminal has no room, and uses a note. */
   unit?: string;
   cell(row: Row): string;
-  /** Lower is better. A column without it has no best value. */
+  /** The row with the lowest cost is marked as the best. Without this, no row is marked. */
   cost?: Figure;
 }
 

@@ -12,7 +12,7 @@ import {
 
 const probe = document.head.appendChild(document.createElement('meta'));
 
-/** One of page.css's colours, in the theme of the moment. Only an element can resolve it. */
+/** Reads a colour of page.css in the current theme. Only an element can resolve `light-dark()`. */
 export function colour(name: string): string {
   probe.style.color = `var(--${name})`;
   return getComputedStyle(probe).color;
@@ -34,7 +34,7 @@ export { Chart };
 export const byId = (id: string) => document.getElementById(id) as HTMLElement;
 export const readData = <Data>(): Data => JSON.parse(byId('data').textContent);
 
-/** The text stays text, whatever markup it looks like. */
+/** Adds an element. Its text is never read as markup, so a loop's name cannot inject any. */
 export function append<Tag extends keyof HTMLElementTagNameMap>(
   parent: HTMLElement,
   tag: Tag,

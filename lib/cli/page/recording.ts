@@ -24,13 +24,13 @@ const MOST_OPTIONS = 1000;
 const allMisses = allFrames.filter(isMiss);
 const loopNames = data.loops.map((_, loop) => labelOf(loop));
 const culpritNames = data.culprits.map(({ words }) => words);
-/** Each thread keeps its own latest frames, so the whole is complete only from the last of them on. */
+/** Each thread keeps its own latest frames, so all are complete only from the latest start. */
 const allKeptFrom = data.loops.reduce(
   (from, { keptFromMs }) => Math.max(from, keptFromMs < data.durationMs ? keptFromMs : 0),
   0,
 );
 
-/** Those of the chosen loop and culprit, in order of time. */
+/** The misses of the chosen loop and culprit, in order of time. */
 let misses: Miss[] = [];
 
 function fillMenu(id: string, all: string, names: string[], chosen: number | undefined): void {
@@ -81,7 +81,7 @@ function show(): void {
   showChart(chosen, marks, shadedTo, miss);
 }
 
-/** The tables are drawn anew, which would take the keyboard's place in them away. */
+/** Drawing the tables again loses the keyboard's focus, so this puts it back on the same link. */
 function showKeepingFocus(): void {
   const link = document.activeElement as HTMLElement;
   const table = link.closest('table');
@@ -90,7 +90,7 @@ function showKeepingFocus(): void {
   links.find(({ textContent }) => textContent === link.textContent)?.focus({ preventScroll: true });
 }
 
-/** From the chosen miss if it is in view, or else from the view's edge. A zoomed view keeps its width. */
+/** Goes to the next or previous miss, from the chosen one if in view, or else from the edge. */
 function step(by: 1 | -1): void {
   const { from, to, isWhole } = visibleRange();
   const isInView = ({ x }: Miss): boolean => x >= from && x <= to;
@@ -99,6 +99,7 @@ function step(by: 1 | -1): void {
   const atEdge = by > 0 ? misses.find(({ x }) => x >= from) : misses.findLast(({ x }) => x <= to);
   const next = at < 0 ? atEdge : misses[at + by];
   if (!next) return;
+  // A view that is zoomed in keeps its width.
   const width = to - from;
   const start = isInView(next) ? from : Math.max(0, Math.min(next.x - width / 2, END - width));
   select(isWhole ? zoomedTo(next) : { miss: next.id, from: start, to: start + width });

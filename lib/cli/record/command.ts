@@ -1,3 +1,6 @@
+// `record` uses three processes: the program, whose threads write journals (preload.ts); a reporter,
+// which reads them (report.ts); and a witness, which tells where a signal went (witness.ts).
+
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
@@ -10,13 +13,13 @@ import { cleanUp, type ReportJob, recordingEnvironment } from './settings';
 import { ECHO_MS, ENDING, IS_WINDOWS, outliveTerminal } from './signals';
 import { Witness } from './witness';
 
-/** As it would be typed. */
+/** Quotes a word of the command line as it would be typed in a shell. */
 function quote(word: string): string {
   if (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word)) return word;
   return IS_WINDOWS ? `"${word.replaceAll('"', '\\"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** V8's helper threads would take every core from the program, so this process has none. */
+/** The reporter runs without V8's helper threads, which would take cores from the program. */
 function startReporter(job: ReportJob): ChildProcess {
   return fork(require.resolve('./report'), {
     execArgv: ['--single-threaded'],
@@ -26,8 +29,8 @@ function startReporter(job: ReportJob): ChildProcess {
 }
 
 /**
- * Once the program has ended, it takes two more signals to give up its recording, and a terminal
- * that closes never does. The signal that ended the program may still be on its way to us.
+ * Once the program has ended, only a second signal gives up the save, and a closing terminal never
+ * does. A signal in the first moments is ignored, as it may be the one that ended the program.
  */
 function giveUpIfAskedTwice(giveUp: () => void): void {
   let lastAt = performance.now();

@@ -10,12 +10,12 @@ import { LEAST_CAPACITY, Store } from '../../trace/store';
 import { decodeBatches, type Progress, STALE_MS } from './journal';
 
 const READ_EVERY_MS = 200;
-/** A journal that has not grown for this many readings is taken to be of a thread that has ended. */
+/** If a journal has not grown in this many readings, its thread is taken to have ended. */
 const ENDED_AFTER = (2 * STALE_MS) / READ_EVERY_MS;
-/** Threads that have ended keep the totals of this many loops, and each itself counts as 50. */
+/** Ended threads keep totals for `mostLoops` in all. Each thread also costs `loopsPerThread`. */
 const ENDED = { mostLoops: 50_000, loopsPerThread: 50 };
 
-/** Makes rows that name one loop or one function share one object again, while any row does. */
+/** Each part has its own copy of a loop or a function. This makes the copies one object again. */
 class KnownTags {
   readonly #known = new Map<string, WeakRef<object>>();
   readonly #forget = new FinalizationRegistry<string>((key) => {
@@ -40,7 +40,7 @@ class Journal {
   worstMs = 0;
   /** The `hrtimeMs()` at which its process was last found to be running. */
   aliveAt = -Infinity;
-  /** Its newest part and that one's size, and how many readings have found them so. */
+  /** The name and size of its newest part, and for how many readings they have stayed the same. */
   newest = { state: '', readings: 0 };
 
   constructor(readonly store: Store) {}
@@ -91,11 +91,11 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Shares `total` frames evenly, and gives what one does not need to the others. */
+/** Divides `total` frames evenly among threads. What one does not need goes to the others. */
 function shareOut(journals: Journal[], total: number): Map<Journal, number> {
   const added = ({ store }: Journal): number => store.tables.frames.added;
   const running = journals.filter(({ hasEnded }) => !hasEnded);
-  // However many have ended, those that still run can have half.
+  // Half is reserved for the threads that still run, however many others have ended.
   let reserved = running.reduce((sum, journal) => Math.min(total / 2, sum + added(journal)), 0);
   const shares = new Map<Journal, number>();
   for (const group of [journals.filter(({ hasEnded }) => hasEnded), running]) {
@@ -126,7 +126,7 @@ export class JournalReader {
     private readonly maxFrames: number,
   ) {}
 
-  /** Reads and deletes each part that will not grow, or all that there are. */
+  /** Reads and deletes the parts that are complete. With `all`, it reads the growing ones too. */
   read(all: boolean): void {
     const parts = readdirSync(this.folder).sort().map(parse);
     for (const [index, { name, base }] of parts.entries()) {

@@ -9,15 +9,15 @@ import type { Rows } from '../../trace/ring';
 import { encodeBatch, STALE_MS } from './journal';
 import type { Settings } from './settings';
 
-/** A thread that ends without warning loses at most this much. */
+/** A thread that is killed or hangs loses the frames of at most this much time. */
 const WRITE_EVERY_MS = 50;
 /** With no frames, a batch still tells the command that the thread's event loop is turning. */
 const WRITE_WHEN_IDLE_MS = 500;
-/** Keeps each write far shorter than a miss, however many frames come. */
+/** A batch this small is written too quickly to make a frame late. */
 const FRAMES_PER_BATCH = 128;
 /** The command reads a part, and deletes it, once the next one has begun. */
 const PART_BYTES = 1_000_000;
-/** Bounds the journal even if the command is stopped, or cannot keep up. */
+/** Older parts are deleted unread, which bounds the disk used if the reader cannot keep up. */
 const MOST_PARTS = 64;
 
 /**
@@ -64,7 +64,7 @@ export class JournalWriter {
     if (isDue || this.#unwritten >= FRAMES_PER_BATCH) this.#write();
   };
 
-  /** Frames may have stopped coming, and the last ones and their evidence are still to be written. */
+  /** If frames have stopped coming, this timer writes the last of them and their evidence. */
   readonly #writeIfQuiet = (): void => {
     if (this.#failed) return;
     realTimeout(this.#writeIfQuiet, WRITE_EVERY_MS, false);
@@ -74,7 +74,7 @@ export class JournalWriter {
     this.#write();
   };
 
-  /** The program goes on whatever becomes of its recording. */
+  /** A write that fails ends the recording, and never the program. */
   #write(endMs?: number): void {
     if (this.#failed) return;
     try {

@@ -19,11 +19,11 @@ export interface Progress {
 
 type BatchHead = Progress & { newTags: unknown[]; tables: [TableName, rows: number][] };
 
-/** A thread never adds to a part that it has left alone for this long. */
+/** After this long without a write, a thread starts a new part, so the old one can be deleted. */
 export const STALE_MS = 1500;
 const LENGTHS_BYTES = 8;
 
-/** `numbers` has the tags that the part has had so far. */
+/** `numbers` has the number of each tag that this part has used so far, and gains the new ones. */
 export function encodeBatch(
   progress: Progress,
   tables: [TableName, Rows<unknown>][],

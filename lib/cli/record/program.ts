@@ -12,7 +12,7 @@ export interface Ending {
   signal: NodeJS.Signals | null;
 }
 
-/** Dying of any other would leave a core dump of the wrong process, or be ignored by Node. */
+/** We die of these as the program did. Any other would dump our core, or be ignored by Node. */
 const RAISED_AGAIN: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGUSR2', 'SIGKILL'];
 
 const hasEnded = (child: ChildProcess): boolean => (child.exitCode ?? child.signalCode) !== null;
@@ -39,13 +39,13 @@ function startError(command: string, { code, message }: NodeJS.ErrnoException): 
   return new Error(`cannot run ${show(command)}: ${cause}${hint}`);
 }
 
-/** From now on, signals go to the program, and do not cut its recording short. */
+/** Starts the program. From now on, signals are passed to it, and no longer end this process. */
 export function runProgram(
   [command = '', ...args]: string[],
   env: NodeJS.ProcessEnv,
   witness: Witness,
 ): Promise<Ending> {
-  // Our handlers run on a later turn, so no signal falls between these two steps.
+  // Handlers run on a later turn of the event loop, so `child` exists by the time that one does.
   for (const signal of PASSED_ON) process.on(signal, () => passOn(signal, child, witness));
   // It stays in our process group, so the terminal and job control treat it as they would alone.
   const child = spawn(command, args, { env, stdio: 'inherit' });

@@ -10,7 +10,7 @@ export const ENDING: NodeJS.Signals[] = IS_WINDOWS
 
 export const PASSED_ON: NodeJS.Signals[] = IS_WINDOWS ? ENDING : [...ENDING, 'SIGUSR1', 'SIGUSR2'];
 
-/** A launcher such as npx passes on a Ctrl+C that its child has had already, within this time. */
+/** Within this time, a launcher such as npx may repeat a Ctrl+C that we have already had. */
 export const ECHO_MS = 250;
 
 /** Node restores a terminal's settings as it exits, and aborts if the terminal has hung up. */

@@ -3,12 +3,12 @@
 import { spawnSync } from 'node:child_process';
 import { ECHO_MS, IS_WINDOWS, PASSED_ON } from './signals';
 
-/** A supervisor such as systemd signals the processes one by one, and ours may come first. */
+/** A supervisor such as systemd signals processes one by one, so we wait this long for our turn. */
 const STRAGGLE_MS = 50;
 /** A signal that the command has not asked about by then was sent to this process alone. */
 const FORGET_MS = 2000;
 
-/** For each signal, the time until which one that the command gets is taken for the same. */
+/** For each signal that we got, how long a signal to the command counts as that same one. */
 const sameUntil = new Map<NodeJS.Signals, number>();
 let programPid: number | undefined;
 
@@ -33,8 +33,8 @@ process.on('message', (message: NodeJS.Signals | number) => {
 });
 
 /**
- * Windows ends the command's child with it, which for `npm start` is only cmd.exe. That one's
- * children still give its id as their parent's, but so may older ones, since ids are used again.
+ * Windows ends the command's child with it, but for `npm start` that is only cmd.exe. This ends the
+ * processes that name it as their parent. Ids are reused, so it spares any older than we are.
  */
 function endOrphansOf(pid: number): void {
   const script = `$since = (Get-Process -Id ${process.pid}).StartTime;
@@ -43,7 +43,7 @@ function endOrphansOf(pid: number): void {
   spawnSync('powershell', ['-NoProfile', '-Command', script], { windowsHide: true });
 }
 
-// The command was killed. Without it in between, that would have killed the program.
+// The command was killed. Whoever did that meant to kill the program, so we finish the job.
 process.on('disconnect', () => {
   if (programPid && IS_WINDOWS) endOrphansOf(programPid);
   else if (programPid) process.kill(programPid, 'SIGKILL');

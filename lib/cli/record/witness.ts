@@ -7,18 +7,18 @@ import { IS_WINDOWS } from './signals';
 
 export class Witness {
   readonly #process: ChildProcess;
-  /** It answers in order, and first of all says that it is listening. */
+  /** Callbacks for the witness's answers, which come in order. The first says that it is ready. */
   readonly #waiting: ((answer: boolean) => void)[] = [];
   readonly ready = new Promise<unknown>((resolve) => this.#waiting.push(resolve));
 
-  /** Its command line holds the program's and not ours, so `pkill -f` matches both or neither. */
+  /** It gets the program's command line, so that `pkill -f` matches both of them or neither. */
   constructor(commandLine: string[]) {
     const script = 'require(process.env.WITNESS)';
     const WITNESS = require.resolve('./witness-process');
     this.#process = spawn(process.execPath, ['-e', script, '--', ...commandLine], {
       env: { ...process.env, NODE_OPTIONS: '', NODE_V8_COVERAGE: '', WITNESS },
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      // On Windows, a child that is not detached dies with us, and so could end nothing.
+      // On Windows, a child that is not detached dies with us, and could not then end the program.
       detached: IS_WINDOWS,
     });
     const giveUp = (): void => {
@@ -28,7 +28,7 @@ export class Witness {
     this.#process.on('error', giveUp).on('exit', giveUp);
   }
 
-  /** Whether it too has just had this signal. One that has died has seen nothing. */
+  /** Whether the witness has just had this signal too. If it has died, the answer is no. */
   saw(signal: NodeJS.Signals): Promise<boolean> {
     return new Promise((resolve) => {
       this.#waiting.push(resolve);
@@ -36,7 +36,7 @@ export class Witness {
     });
   }
 
-  /** It kills this process if the command is killed. */
+  /** Gives the witness the program's id, so that it can kill it if the command is killed. */
   guard(pid: number): void {
     this.#process.send(pid);
   }

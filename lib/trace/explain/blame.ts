@@ -19,7 +19,7 @@ export interface Verdict {
   awaitedMs?: number | undefined;
 }
 
-/** A verdict, and when its culprit ran. That can begin before the frame was due. */
+/** A verdict, with the time in which its culprit ran. That can begin before the frame was due. */
 type Suspect = Verdict & Stretch;
 type Work = Stretch & {
   count?: number;
@@ -32,7 +32,7 @@ export interface Delay extends Stretch {
   loop: Loop;
   /** The loop's own frame that may be to blame. */
   work: Work | undefined;
-  /** When the late frame ended, by when the OS had been asked about it. */
+  /** When the late frame ended. The OS's readings for the delay have been taken by then. */
   frameEnd: number;
 }
 
@@ -41,7 +41,7 @@ const SAMPLING_ERROR_MS = 2;
 /** A long stall is judged by this many of its samples, so that explaining it takes no longer. */
 const MOST_SAMPLES = 64;
 const AN_INSTANT_MS = 0.05;
-/** Marking is the likely cause if the loops took `slowdown` times the share that they took before. */
+/** Marking is suspected if frames took `slowdown` times their share of the `beforeMs` before it. */
 const MARKING = { slowdown: 1.3, beforeMs: 500 };
 
 export const PROFILER: Site = { function: '(profiler)', file: 'frame-pacer/trace', line: 1 };
@@ -63,8 +63,8 @@ export function blame(delay: Delay, time: ThreadTime): Verdict {
   // A full collection runs helper threads, so with few cores it is itself the cause of the wait.
   const isFull = culprit.kind === 'gc' && ['major', 'incremental'].includes(culprit.collection);
   if (isFull && !(throttles > 0)) return suspect;
-  // What seems to have held the thread may have spent most of that time waiting for a core. It then
-  // keeps the blame only if it is one frame or function, and would have been too long by itself.
+  // The suspect may have spent most of its time waiting for a core. The OS then gets the blame,
+  // unless the suspect is one frame or function that would have been too long even without that.
   const isMany = culprit.kind === 'loop' && suspect.partly;
   const tookMs = Math.min(end - start, culpritMs);
   const aloneMs = Math.min(tookMs, end - delay.start) - coreWaitMs;
@@ -77,7 +77,7 @@ export function blame(delay: Delay, time: ThreadTime): Verdict {
 function largestShare(delay: Delay, time: ThreadTime): Suspect {
   const { start, end, work } = delay;
   const { collections, profiler, stints, lateSleeps, evidence } = time;
-  // The loop's own frame holds the thread at first. Other loops may run once it awaits.
+  // The loop's own frame has the thread at first. Other loops can run only once it awaits.
   const ownEnd = work ? ownStintEnd(work, delay.loop, time) : -Infinity;
   const othersBegin = Math.max(start, ownEnd);
   const workEnd = Math.max(start, Math.min(end, work?.end ?? start));
@@ -149,8 +149,9 @@ function otherLoops(from: number, delay: Delay, time: ThreadTime): Suspect {
 }
 
 /**
- * Gives a suspect its hottest function, and returns that. Or it moves the blame to V8's marking of
- * the heap, which is done in steps inside whatever allocates, and which only samples can show.
+ * Adds to a suspect the function that ran longest in it, and returns that. The blame may move to
+ * the garbage collector instead: before a full collection, V8 marks the heap in small steps inside
+ * whatever allocates. Node reports only when that began, so only samples can prove it.
  */
 function lookInside(suspect: Suspect, delay: Delay, time: ThreadTime): Site | undefined {
   if (!time.isReal) return undefined;
@@ -169,14 +170,14 @@ function lookInside(suspect: Suspect, delay: Delay, time: ThreadTime): Site | un
   let [hottest, mostMs]: [Site | undefined, number] = [undefined, 0];
   for (const [site, ms] of totals)
     if (ms > mostMs && site !== GARBAGE) [hottest, mostMs] = [site, ms];
-  // A function with a small share is a bystander, and naming it would send the reader the wrong way.
+  // A function with under a quarter of the time is a bystander, and naming it would mislead.
   if (!hottest || mostMs + SAMPLING_ERROR_MS < suspect.culpritMs / 4) return undefined;
   Object.assign(suspect.culprit, hottest);
   suspect.partly = mostMs + SAMPLING_ERROR_MS < suspect.culpritMs / 2;
   return hottest;
 }
 
-/** The time in each function, less the known pauses. For `'code'`, it is less the frames too. */
+/** The time in each function, without known pauses. For `'code'`, frames are left out too. */
 function sampledMs({ start, end, culprit }: Suspect, time: ThreadTime): Map<Site, number> {
   const { samples } = time.evidence;
   const totals = new Map<Site, number>();
@@ -198,7 +199,7 @@ function isSlowedByMarking({ start, end }: Stretch, { markings, stints }: Thread
   return began < start && stints.total(began, end) / (end - began) > MARKING.slowdown * shareBefore;
 }
 
-/** When a function that was running at `time` began to, or else `time`. */
+/** When the function that was running at `time` began. If it was not running, this is `time`. */
 function runStart({ samples }: Evidence, site: Site, time: number): number {
   let began = time;
   const latest = Math.min(samples.countUpTo(END, time), samples.length - 1);

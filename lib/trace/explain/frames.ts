@@ -22,7 +22,7 @@ export interface ExplainedFrame extends Stretch, Columns {
   miss: Explanation | undefined;
 }
 
-/** Its `miss` is left for an `Explainer` to fill in. */
+/** Reads a row as an object. Its `miss` is left for an `Explainer` to fill in. */
 export function frameAt(frames: Rows<Loop>, row: number): ExplainedFrame {
   return {
     loop: frames.tag(row),
@@ -82,7 +82,7 @@ export class Explainer {
     if (isBehind && before.miss && latenessMs < before.latenessMs) {
       return explanation(before.miss, cause, latenessMs, delay);
     }
-    // The frame before is too old to have been kept, but an overrun was its doing.
+    // If the previous frame is no longer kept, an overrun still shows that it took all the delay.
     const work = before ?? (cause === 'overrun' ? delay : undefined);
     const since = Math.max(delay.start, before?.start ?? -Infinity);
     const verdict = blame({ start: since, end: start, loop, work, frameEnd }, this.#timeOf(loop));
@@ -115,7 +115,7 @@ export function* explainFrames(evidence: Evidence): Generator<ExplainedFrame | u
   }
 }
 
-/** Spelt out, because a spread here would take most of the time that a miss costs. */
+/** The fields are copied one by one, because a spread would take most of the time for a miss. */
 function explanation(
   { culprit, culpritMs, other, partly, coreWaitMs, awaitedMs }: Verdict,
   cause: MissCause,

@@ -1,4 +1,4 @@
-// Sums up a thread's frames from the first, so that they need not all be kept.
+// A ledger has a thread's totals and worst stalls so far, so that old frames need not be kept.
 
 import { type Evidence, FRAME, type Loop, MISSES, REAL_TIME, START } from '../evidence';
 import { type ExplainedFrame, Explainer, frameAt } from './frames';
@@ -9,10 +9,10 @@ import { ThreadTime } from './thread-time';
 /** Of the loops that no longer run, this many keep totals of their own. */
 export const MOST_ENDED_LOOPS = 1000;
 
-/** A miss is at least four times this late. */
+/** Late frames that begin this close together share a culprit. A miss is at least 1 ms late. */
 const TOGETHER_MS = 0.25;
 
-/** A thread's evidence, with the ledger of its first frames if there is one. That never changes. */
+/** A thread's evidence, with the ledger of its earlier frames. That is copied, never changed. */
 export type Thread = Evidence & { past?: Ledger | undefined };
 
 const NO_FRAMES = {
@@ -20,12 +20,12 @@ const NO_FRAMES = {
   misses: 0,
   skipped: 0,
   droppedTicks: 0,
-  /** For how long its work kept some frame waiting. */
+  /** How long the loop's work kept some frame waiting, its own or another loop's. */
   causedMs: 0,
   elapsedMs: 0,
   ticks: 0,
   first: undefined as ExplainedFrame | undefined,
-  /** While frames are being added, a punctual one is read only if it is needed. */
+  /** Reading a frame is slow, so a punctual one is left undefined here until `lastOf` needs it. */
   last: undefined as ExplainedFrame | undefined,
   /** How many of the thread's frames came before its last. */
   lastIndex: -1,
@@ -42,7 +42,7 @@ export class Ledger {
   /** The first frame on real time, with which the run began. */
   first: ExplainedFrame | undefined;
 
-  /** The ledger of the frames up to `frames`, which `thread.past` must not have passed. */
+  /** Makes the ledger of the thread's first `frames`, by adding to a copy of `thread.past`. */
   static *upTo(thread: Thread, frames: number): Steps<[Ledger, Explainer]> {
     const { past, dropped } = thread;
     const ledger = past ? yield* past.#copy() : new Ledger();
@@ -54,7 +54,7 @@ export class Ledger {
         sharedTo = endOfQueue(thread, row, to);
         ledger.addDelay({ frame, miss: frame.miss, index: dropped + row }, sharedTo - row);
       }
-      // A miss takes far longer than a punctual frame.
+      // Explaining a miss takes far longer than counting a punctual frame, so we yield after each.
       if (frame || row % ROWS_PER_STEP === 0) yield;
     }
     ledger.counts.frames = frames;
@@ -80,7 +80,9 @@ export class Ledger {
     return totals;
   }
 
-  /** Bounds its size. A loop with no frame since the thread's first `frames` counts as ended. */
+  /**
+   * Forgets the mildest culprits and ended loops. A loop with no frame after `frames` has ended.
+   */
   *trim(frames: number): Steps<void> {
     const { groups } = this.stalls;
     const ranked = yield* sorted([...groups.values()], mostHarmFirst);
@@ -99,7 +101,7 @@ export class Ledger {
     }
   }
 
-  /** Every loop that it names, some more than once, each with a frame of it if one is kept. */
+  /** Yields every loop that the ledger refers to, some repeatedly, with a frame if it has one. */
   *mentions(): Generator<[Loop, (ExplainedFrame | undefined)?]> {
     if (this.first) yield [this.first.loop, this.first];
     for (const [loop, { first, last }] of this.loops) {
@@ -112,7 +114,7 @@ export class Ledger {
     }
   }
 
-  /** Gives the frame if it is a miss, and there is an explainer. */
+  /** Adds a frame to the totals. Given an explainer, it returns a miss with its culprit. */
   #addRow(thread: Evidence, explainer: Explainer | undefined, row: number) {
     const { stored, dropped } = thread;
     const totals = this.totalsOf(stored.tag(row));
@@ -135,7 +137,7 @@ export class Ledger {
     return frame;
   }
 
-  /** A spread would give each copy a shape of its own, and have V8 compile the readers again. */
+  /** This avoids spreads, which would give each copy a new shape in V8, and slow its readers. */
   *#copy(): Steps<Ledger> {
     const copy = Object.assign(new Ledger(), this, { loops: new Map(), stalls: new Stalls() });
     copy.counts = Object.assign({}, this.counts);
@@ -153,9 +155,9 @@ export class Ledger {
 }
 
 /**
- * In a crowd, one short pause makes hundreds of frames late, and to explain each would make more of
- * them so. Harmless misses that ran straight after one waited for the same thing, and share its
- * culprit. Gives the first row that does not.
+ * Among many loops, one short pause makes hundreds of frames late, and explaining each would make
+ * still more late. So misses that lost nothing, and began right after the one at `first`, count
+ * towards its culprit. Returns the row after the last of them.
  */
 function endOfQueue({ stored }: Evidence, first: number, to: number): number {
   if (stored.tag(first).base !== REAL_TIME) return first + 1;
@@ -176,7 +178,7 @@ function lastOf({ last, lastIndex }: LoopTotals, { stored, dropped }: Evidence) 
   return last ?? (lastIndex >= dropped ? frameAt(stored, lastIndex - dropped) : undefined);
 }
 
-/** What to keep of a thread's first `frames`, in bounded memory. */
+/** The ledger to keep when a thread's first `frames` are dropped. Its size is bounded. */
 export function* pastLedger(thread: Thread, frames: number): Steps<Ledger> {
   const [ledger] = yield* Ledger.upTo(thread, frames);
   yield* ledger.stalls.keepSurroundings(thread.stored, thread.dropped);
@@ -184,7 +186,7 @@ export function* pastLedger(thread: Thread, frames: number): Steps<Ledger> {
   return ledger;
 }
 
-/** The ledger of every frame so far, with the last frames that ran long among its stalls. */
+/** The ledger for a report. It also counts as a stall any loop's last frame that ran long. */
 export function* wholeLedger(thread: Thread): Steps<Ledger> {
   const { stored, dropped, stuck = [] } = thread;
   const [ledger, explainer] = yield* Ledger.upTo(thread, dropped + stored.length);

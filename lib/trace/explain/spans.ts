@@ -9,13 +9,13 @@ type Weigh = (start: number, end: number) => number;
 const [START, END, TAG] = [0, 1, 2];
 /** The weight of this span and of all before it. */
 const SUM = 3;
-/** The nearest earlier span that is heavier, or -1. */
+/** The nearest earlier span that is heavier, or -1. `heaviest` follows these links. */
 const HEAVIER = 4;
 const WIDTH = 5;
 
 /**
- * Stretches of time that do not overlap. It answers quickly however many lie in a stretch, as when
- * thousands of loops are all late, each waiting for all the others.
+ * A list of stretches of time, in order, that do not overlap. Its answers are quick however many
+ * spans they cover, which matters when thousands of loops are all late behind each other.
  */
 export class Spans {
   readonly #values: Float64Array;
@@ -28,7 +28,7 @@ export class Spans {
     this.#weigh = weigh;
   }
 
-  /** Whatever part of it lies before the end of the last span is left out. */
+  /** Adds a span. Any part of it that overlaps the previous span is left out. */
   add(tag: number, from: number, end: number): void {
     const last = this.#length - 1;
     const start = last < 0 ? from : Math.max(from, this.#get(last, END));

@@ -1,4 +1,5 @@
-// Groups misses. One stall makes every loop late, and a loop that catches up is late many times over.
+// Groups misses into stalls, and stalls by culprit. One pause can make every loop late, and a loop
+// that catches up is late many times over, but the reader should hear of that pause once.
 
 import { FRAME, type Loop } from '../evidence';
 import type { Rows } from '../ring';
@@ -21,14 +22,14 @@ export interface LateFrame extends Blamed {
   around?: NearFrame[] | undefined;
 }
 
-/** Delays that overlap, and have one culprit. It is replaced when it grows, so copies can share it. */
+/** Overlapping delays with one culprit. It never changes, so that ledgers can share it. */
 export type Stall = Readonly<Stretch & { worst: LateFrame; misses: number }>;
 
 /** The running totals of a `Group`. */
 export const NO_HARM = {
   stalls: 0,
   misses: 0,
-  /** For how long it kept some frame waiting, and how much of that was in costly delays. */
+  /** How long it kept at least one frame waiting, and how much of that was in costly delays. */
   totalMs: 0,
   costlyMs: 0,
   /** The slots that the late frames skipped, and how many of those were not a `GameLoop`'s. */
@@ -40,7 +41,7 @@ export const NO_HARM = {
 };
 export type Harm = typeof NO_HARM;
 
-/** The stalls of one function, or else of one loop's work, or else of one kind. */
+/** All the stalls of one culprit: a function if one is known, or else a loop, or else a kind. */
 export interface Group extends Harm {
   key: string | Loop;
   worst: LateFrame;
@@ -97,7 +98,7 @@ export class Stalls {
     for (const stalls of threads) stalls.worst = stalls.worst.filter((stall) => kept.has(stall));
   }
 
-  /** Gives the delay that this adds: none for the time in which another frame was waiting too. */
+  /** Returns how much delay this adds. Time in which another frame was waiting counts only once. */
   add(late: LateFrame, misses: number): number {
     const { frame, miss } = late;
     const key = groupKey(late);

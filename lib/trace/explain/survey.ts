@@ -6,12 +6,12 @@ import type { Thread } from './ledger';
 import { ROWS_PER_STEP, type Steps } from './steps';
 
 interface SurveyedLoop {
-  /** Its name, with as much added as tells it from the others. */
+  /** Its name, with a number or a thread added if that is needed to tell it from the others. */
   label: string;
   /** How many of its frames are kept, and when the first of those began, on its base clock. */
   frames: number;
   keptFrom: number;
-  /** Add this to a time of its base, for the time since the recording's first frame. */
+  /** Adding this to a time on its base gives the time since the recording's first frame. */
   offsetMs: number;
   line: { first: number; last: number };
 }
@@ -36,7 +36,7 @@ export function threadLabel({ pid, threadId }: Evidence, threads: Evidence[]): s
 export function* survey(threads: Thread[]): Steps<Survey> {
   const loops = new Map<Loop, SurveyedLoop>();
   const files = new Set<string | undefined>();
-  // Real time is one line for all threads. Each other base begins at its own first frame.
+  // All loops on real time share one time line. Any other base has its own, from its first frame.
   const real = { first: Infinity, last: -Infinity };
 
   for (const thread of threads) {

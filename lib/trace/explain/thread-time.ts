@@ -2,9 +2,9 @@ import { END, type Evidence, REAL_TIME, START, STINT } from '../evidence';
 import { Spans } from './spans';
 import { ROWS_PER_STEP, type Steps } from './steps';
 
-/** Nothing marks where the gap before the first frame began, and its weight must be finite. */
+/** The gap before the first frame has no known start, so it is taken to be this long. */
 const LONGEST_FIRST_GAP_MS = 3_600_000;
-/** Marking whose collection has not been heard of is taken to last this long. */
+/** If V8 began marking and no collection has followed yet, the marking counts for this long. */
 const LONGEST_MARKING_MS = 10_000;
 
 /** Who had the thread when, in the time of one base. Each span's tag is its row of evidence. */
@@ -13,13 +13,13 @@ export class ThreadTime {
   /** From when V8 began to mark the heap, in small steps inside the program, to the collection. */
   readonly markings: Spans;
   readonly profiler: Spans;
-  /** Frames, less the pauses inside them. */
+  /** The frames' stints. A pause inside one does not count towards its weight. */
   readonly stints: Spans;
   /** The gaps before frames for which the OS woke the thread late. */
   readonly lateSleeps: Spans;
   #lastEnd: number | undefined;
 
-  /** Pauses, samples and readings say nothing of a loop unless its base `isReal`. */
+  /** Pauses, samples and readings are in real time, so they are used only if the base `isReal`. */
   constructor(
     readonly evidence: Evidence,
     readonly isReal: boolean,

@@ -10,7 +10,7 @@ import type { Culprit } from '../types';
 
 /** A page holds many of these, so they are arrays. One frame can have more than one row. */
 export type FrameRow = [
-  /** An index into `loops`. It is -1, as `culprit` is, for one that a very long run has forgotten. */
+  /** An index into `loops`, or -1 for a loop that a very long run has forgotten. */
   loop: number,
   count: number,
   tick: number | null,
@@ -66,7 +66,7 @@ export function* pageRows(
     const { loop, count, kept, frames: misses, around } = incident;
     for (const near of around) yield rowOf(loop, near);
     const { deltaMs = 0, workMs = 0 } = around.find((near) => near.count === count) ?? {};
-    // The page counts a stall's misses itself, but of an early one it has only the worst.
+    // The page counts a stall's misses itself, but of an old stall it gets only the worst frame.
     const words = incident.words + (!kept && misses > 1 ? `, and delayed ${misses} frames` : '');
     yield rowOf(loop, { ...incident, deltaMs, workMs }, { ...incident, words });
   }

@@ -9,10 +9,10 @@ type Frames = Iterable<ExplainedFrame | undefined>;
 const LIMITS = {
   /** A recording of up to this many frames is not thinned. */
   frames: 300_000,
-  /** In a larger one: the worst misses that are kept, and those that keep their neighbours too. */
+  /** A larger one keeps this many of its worst misses, and for fewer, the frames around them. */
   misses: 100_000,
   missesWithNeighbours: 5000,
-  /** The other frames are cut into this many stretches, of which the shortest and longest stay. */
+  /** The rest are cut into this many stretches, and each keeps its shortest and longest frame. */
   stretches: 20_000,
 };
 const NEIGHBOURS = 10;

@@ -9,7 +9,7 @@ import { describe } from '../explain/words';
 import { jsonList } from './json';
 
 const VERSION = 1;
-/** Tracks pose as threads. Their ids lie above any real thread's, so traces can be merged. */
+/** Each loop's track poses as a thread, with an id above any real one, so traces can be merged. */
 const FIRST_TRACK = 2 ** 30;
 const THREAD_NAME = { ph: 'M', cat: '__metadata', name: 'thread_name', ts: 0 };
 

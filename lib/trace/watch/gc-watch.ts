@@ -32,7 +32,7 @@ export const canWatchGc = runsOnLibuv;
 export class GcWatch {
   readonly #pauses: Tables['pauses'];
   readonly #observer = new PerformanceObserver((list) => this.#addEntries(list.getEntries()));
-  /** Not 0 in an Electron renderer, where `now()` is the page's. */
+  /** Converts Node's times to ours. They differ in an Electron renderer, which uses the page's. */
   readonly #offsetMs = -performance.now() + realNow();
   #list: GCProfiler | undefined;
   #listBegan = 0;
@@ -55,7 +55,7 @@ export class GcWatch {
       this.stop();
       this.#startList(end);
     } else if (ranLong || end - this.#listBegan > EMPTY_EVERY_MS) {
-      // A collection that is longer than every earlier frame of the list must lie in this one.
+      // The list has no times, but a collection longer than all earlier frames is in this one.
       const inFrame = this.#list
         .stop()
         .statistics.map(({ gcType, cost }) => ({ gcType, ms: cost / 1000 }))

@@ -8,9 +8,9 @@ import type { Tables } from '../evidence';
 const READ_EVERY_MS = 100;
 /** The many frames that one stall makes late share their readings. */
 const READ_AFTER_MISS_MS = 1;
-/** On a busy machine, a wait from before a stall would otherwise pass for a part of it. */
+/** A busy machine is read often, or an earlier wait for a core would seem part of a stall. */
 const READ_WHEN_BUSY_MS = 2;
-/** The machine counts as busy for a while after one reading has risen this much. */
+/** The machine counts as busy for `forMs` once a reading shows `waitMs` more of waiting. */
 const BUSY = { waitMs: 5, forMs: 1000 };
 
 function openSchedulerTotals(): number | undefined {
@@ -44,7 +44,7 @@ export class OsWatch {
     process.on('SIGCONT', this.#resumed);
   }
 
-  /** On a busy machine, keeps a wait inside a late frame apart from one in the stall before it. */
+  /** On a busy machine, this tells a wait for a core inside a frame from one just before it. */
   beforeFrame(): void {
     if (this.#isBusy) this.afterFrame(realNow(), false);
   }

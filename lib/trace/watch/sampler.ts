@@ -6,18 +6,18 @@ import type { Tables } from '../evidence';
 import type { Site } from '../types';
 import { siteFinder } from './sites';
 
-/** V8 hands over its samples in one blocking call, which this keeps short. */
+/** V8 hands over its samples in one blocking call. Asking often keeps that call short. */
 const COLLECT_EVERY_MS = 100;
 const COLLECT_WHEN_IDLE_MS = 1000;
-/** A miss is heard of when its frame ends, which can be several collections after its cause. */
+/** We learn of a miss when its frame ends, so its cause may lie several profiles back. */
 const KEPT_PROFILES = 10;
-/** A collection this long could make a frame late, so it is recorded as a pause. */
+/** Fetching samples for this long could make a frame late, so it is recorded as a pause. */
 const NOTABLE_PAUSE_MS = 0.5;
 const FINISHED = 'Profiler.consoleProfileFinished';
 
 interface Collected {
   profile: Inspector.Profiler.Profile;
-  /** In `now()` time: the sample before the first, then each sample. */
+  /** The time of each sample on our clock, with that of the previous profile's last in front. */
   times: number[];
 }
 
@@ -78,7 +78,7 @@ export class Sampler {
     this.#collectWhileIdle();
   }
 
-  /** Asks for the samples of a stretch that has just ended. */
+  /** Asks that the samples of a stretch that has just ended be kept, once V8 hands them over. */
   keep(from: number, to: number): void {
     while ((this.#wanted.at(-1)?.[1] ?? -Infinity) >= from) {
       from = Math.min(from, (this.#wanted.pop() as Stretch)[0]);
@@ -86,7 +86,7 @@ export class Sampler {
     this.#wanted.push([from, to]);
   }
 
-  /** The end of a frame is the moment at which a collection is least in the way. */
+  /** Samples are fetched at the end of a frame, when the next deadline is furthest away. */
   afterFrame(now: number): void {
     if (now - this.#began > COLLECT_EVERY_MS) this.collect();
   }
@@ -126,7 +126,8 @@ export class Sampler {
     this.#marks.profileEnd(title);
     session?.removeAllListeners(FINISHED);
     if (!profile) return;
-    // V8 has a clock of its own. Both readings of ours came first, so the larger offset is nearer.
+    // V8's clock is not ours. We read ours just before it read its own, at both ends of the
+    // profile, so both estimates of the start are early, and the later one is nearer.
     let time = Math.max(this.#began, ended - (profile.endTime - profile.startTime) / 1000);
     const times = [this.#recent.at(-1)?.times.at(-1) ?? time];
     for (const deltaUs of profile.timeDeltas ?? []) {
@@ -140,9 +141,7 @@ export class Sampler {
     this.#wanted = [];
   }
 
-  /**
-   * A sample stands for all the time since the one before, because a system call can put it off.
-   */
+  /** Each sample counts for all the time since the last, because a system call can delay one. */
   #addRuns({ profile, times }: Collected, from: number, to: number): void {
     if ((times.at(-1) as number) <= Math.max(from, this.#keptUntil)) return;
     const siteAt = siteFinder(profile.nodes);

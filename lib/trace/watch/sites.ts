@@ -8,14 +8,14 @@ import type { Site } from '../types';
 
 type CallFrame = Profiler.ProfileNode['callFrame'];
 
-/** Runs of one function merge only if they share a `Site`. `eval` can make functions without end. */
+/** Samples merge only if they share a `Site` object. `eval` can make any number, hence a limit. */
 const MOST_KNOWN_SITES = 10_000;
 const known = new Map<string, Site>();
 
-/** The package's own files, whether installed or in a checkout. */
+/** Whether a file is frame-pacer's own, installed or in a checkout. */
 function isOurs(file: string): boolean {
   const ownFolder = __dirname.replace(/[\\/]trace[\\/]watch$/, '');
-  // In a bundle, this folder holds the program too.
+  // In a bundle nothing was replaced above, and the folder has the program's code in it too.
   if (ownFolder !== __dirname && file.startsWith(ownFolder)) return true;
   return /node_modules[\\/]frame-pacer[\\/]/.test(file);
 }

@@ -30,7 +30,7 @@ export const nameOf = ({ tick, count }: Frame) =>
   tick === null ? `frame ${count}` : `tick ${tick}`;
 export const fullNameOf = (frame: Frame): string => `${labelOf(frame.loop)}, ${nameOf(frame)}`;
 
-/** Each loop's frames, by their counts. Of the rows of one frame, the first that is a miss stands. */
+/** Each loop's frames, by count. If a frame has several rows, the first that is a miss wins. */
 const loops = new Map<number, Map<number, Frame>>();
 for (const frame of frameById) {
   const own = loops.get(frame.loop) ?? new Map<number, Frame>();
@@ -52,7 +52,7 @@ export function framesAround({ loop, count }: Frame, reach: number): Frame[] {
   return counts.flatMap((near) => loops.get(loop)?.get(near) ?? []);
 }
 
-/** Worst first. One stall makes every loop late, and a loop that catches up is late many times. */
+/** Groups overlapping misses that have one culprit into stalls, with the worst first. */
 export function stallsOf(misses: Miss[]): Stall[] {
   const stalls: Stall[] = [];
   const open = new Map<number, { stall: Stall; end: number }>();
@@ -83,7 +83,7 @@ export function culpritsOf(misses: Miss[]): [number, PageCulprit][] {
   return [...totals].sort(([, a], [, b]) => +!a.advice - +!b.advice || b.totalMs - a.totalMs);
 }
 
-/** A mark for each frame of this loop that caused some of these misses. It leads to the worst of them. */
+/** A mark for each frame of this loop that made others late. A click goes to the worst of those. */
 export function heavyFrames(loop: number, misses: Miss[]): Miss[] {
   const caused = misses.filter(({ guiltyLoop }) => guiltyLoop === loop);
   return [...Map.groupBy(caused, ({ guiltyCount }) => guiltyCount)].flatMap(([count, victims]) => {

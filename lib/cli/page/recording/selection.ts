@@ -12,7 +12,7 @@ export type Selection = {
 
 const FRAMES_ON_EACH_SIDE = 20;
 
-/** It drops whatever the recording lacks, because an address can outlive the file that it was for. */
+/** Reads the address. It may be from an older recording, so what this one lacks is ignored. */
 export function selection(): Selection {
   const fields = new URLSearchParams(location.hash.slice(1));
   const read = (name: string): number => Number.parseFloat(fields.get(name) ?? '');
@@ -39,7 +39,7 @@ export function select(change: Selection): void {
   location.hash = addressWith(change);
 }
 
-/** The chosen miss may not be of the new loop or culprit, so it goes, and its range with it. */
+/** Choosing a loop or a culprit clears the chosen miss and its zoom, which may no longer apply. */
 export function narrowedTo(change: Selection): Selection {
   const range = selection().miss === undefined ? {} : { from: undefined, to: undefined };
   return { ...change, ...range, miss: undefined };

@@ -10,7 +10,7 @@ import { addressWith, narrowedTo, type Selection, select, zoomedTo } from './sel
 const FRAMES_ON_EACH_SIDE = 5;
 const PAGE_SIZES = { culprits: 5, loops: 5, misses: 20 };
 
-/** The change is worked out on a click, because the chart's range may have moved since. */
+/** Makes a row a link. `change` is called again on a click, since the chart may have moved. */
 function linkRow(row: HTMLElement, isChosen: boolean, change: () => Selection): HTMLElement {
   const cell = row.firstChild as HTMLElement;
   const link = append(cell, 'a', cell.textContent);
@@ -93,7 +93,7 @@ function linkToMiss(row: HTMLElement, miss: Miss, chosen: Selection): void {
   prependMark(row.lastChild as HTMLElement, miss.kind);
 }
 
-/** The address changes later, so Back returns to the row only if the scroll waits for it. */
+/** The scroll waits until the address has changed, so that Back returns to the clicked row. */
 function scrollToChart({ defaultPrevented }: Event): void {
   if (!defaultPrevented || !getSelection()?.isCollapsed) return;
   requestAnimationFrame(() => {
