@@ -57,16 +57,6 @@ test.runIf(process.env.FRAME_PACER_BACKEND !== 'js')(
   },
 );
 
-test('bench prints every row, the back end, and that it has too few samples', async () => {
-  const { code, stdout, stderr } = await cli('bench', '--duration', '100ms');
-  expect([code, stderr]).toEqual([0, '']);
-  expect(stdout.match(/ (yes|no) +\d+$/gm)).toHaveLength(7);
-  expect(stdout).toMatch(
-    /In a working program[\s\S]*setInterval .* \d+\/\d+ [\s\S]*In an idle program/,
-  );
-  expect(stdout).toMatch(/Back end: native[\s\S]*Too few samples for a P99/);
-});
-
 test('bench saves JSON and CSV that agree, with load, loops, work and priority', async () => {
   const csv = join(scratchFolder(), 'frames.csv');
   const flags = '--fps 100 --duration 300ms --work 100us --load 1 --loops 3 --priority high --json';
@@ -132,31 +122,16 @@ describe.runIf(process.platform === 'linux')('bench, when things go wrong', () =
     },
   );
 
-  const QUICK = ['bench', '--duration', '20ms', '--loops', '2', '--json'];
-
-  test('names the file that it cannot write, and saves the other outputs', async () => {
+  test('names each output that fails, standard output included, and saves the rest', async () => {
     const html = join(scratchFolder(), 'report.html');
-    const { code, stdout, stderr } = await cli(...QUICK, '--csv', '/dev/full', '--html', html);
+    const line =
+      '"$0" dist/cli/main.js bench --duration 20ms --loops 2 --csv /dev/full --html "$1" > /dev/full';
+    const { code, stderr } = await runCommand('sh', ['-c', line, process.execPath, html]);
     expect(code).toBe(1);
-    expect(stderr).toMatch(/^frame-pacer: cannot write to "\/dev\/full": ENOSPC.*\n$/);
-    expect(JSON.parse(stdout).rows).toHaveLength(4);
+    expect(stderr).toMatch(
+      /^frame-pacer: cannot write to standard output: ENOSPC.*; cannot write to "\/dev\/full": ENOSPC.*\n$/,
+    );
     expect(readFileSync(html, 'utf8')).toMatch(/<\/html>/);
-  });
-
-  test('names every output that fails, standard output included', async () => {
-    const csv = join(scratchFolder(), 'frames.csv');
-    const command = [process.execPath, 'dist/cli/main.js', ...QUICK];
-    const outputs = ['--csv', csv, '--html', '/dev/full'];
-    const { code, stderr } = await runCommand('sh', [
-      '-c',
-      '"$@" > /dev/full',
-      'sh',
-      ...command,
-      ...outputs,
-    ]);
-    expect(code).toBe(1);
-    expect(stderr).toMatch(/^frame-pacer: cannot write to standard output: .*"\/dev\/full".*\n$/);
-    expect(readFileSync(csv, 'utf8')).toMatch(/^contender,/);
   });
 });
 
@@ -165,14 +140,18 @@ test('--help lists every flag', async () => {
   expect(stdout.match(/^ {2}--\w+/gm)).toHaveLength(10);
 });
 
-test('the HTML page draws three charts of each program with no network', async (context) => {
+test('bench prints every row, and its page draws three charts of each program with no network', async (context) => {
+  const file = join(scratchFolder(), 'report.html');
+  const { code, stdout, stderr } = await cli('bench', '--duration', '200ms', '--html', file);
+  expect([code, stderr]).toEqual([0, '']);
+  expect(stdout.match(/ (yes|no) +\d+$/gm)).toHaveLength(7);
+  expect(stdout).toMatch(/In a working program.*setInterval [^\n]* \d+\/\d+ .*In an idle program/s);
+  expect(stdout).toMatch(/Back end: native.*Too few samples for a P99/s);
+
   const page = await openTab(context, 'Chromium');
   const trouble = [];
   page.on('pageerror', (error) => trouble.push(error));
   page.on('request', (request) => request.url().endsWith('.html') || trouble.push(request.url()));
-  const file = join(scratchFolder(), 'report.html');
-
-  await cli('bench', '--duration', '200ms', '--html', file);
   await page.goto(pathToFileURL(file).href);
   expect(await page.$$('tr')).toHaveLength(11);
   // Axes and labels are grey, so colour means that data was drawn.

@@ -12,8 +12,7 @@ const counted = (name, last, first = 1) =>
 
 test.each([
   ['CommonJS', ['node', 'a.cjs']],
-  ['an ES module', ['node', 'a.mjs']],
-  ['npm start', ['npm', 'start', '--silent']],
+  ['an ES module under npm start', ['npm', 'start', '--silent']],
 ])("it records %s, and passes on the program's output and code", async (_name, command) => {
   const body = loop('room', "limiter.stop(); console.log('bye'); process.exitCode = 7");
   const { litter, record, saved } = project({
@@ -81,16 +80,6 @@ test('--max-frames keeps the latest frames', async () => {
   });
   await record('--max-frames', '300', ...OUT, 'node', 'a.js');
   expect(saved()).toEqual(counted('room', 5000, 4701));
-});
-
-test("it says why a frame was late, and a loop's name cannot steer the terminal", async () => {
-  const { record } = project({
-    'a.js': `${REQUIRE} const clock = new (require('frame-pacer/testing').VirtualClock)();
-      new FrameLimiter({ fps: 100, name: 'a\\x1b[2J', clock }).start(({ count }) => clock.advance(count === 3 ? 44 : 0));
-      clock.runFor(100);`,
-  });
-  const { stderr } = await record('node', 'a.js');
-  expect(stderr).toContain('a\\u001b[2J  frame 4  34.0 ms late  its own work took 44 ms');
 });
 
 test.each([

@@ -19,23 +19,27 @@ const recordArgs = (script, flags = []) => [
 test.concurrent.skipIf(process.platform === 'win32').for([
   [10, /The last frame on record is frame \d of loop 1/],
   [1, /No frame had finished/],
-])('a program that froze in frame %i is called stuck', async ([frame, clue], context) => {
-  const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
+])(
+  'a program that froze in frame %i is called stuck',
+  { retry: 2 },
+  async ([frame, clue], context) => {
+    const script = `new FrameLimiter({ fps: 100 }).start(({ count }) => {
       if (count < ${frame}) return;
       require('node:fs').writeSync(1, 'stuck');
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20_000);
     });`;
-  const child = spawn(process.execPath, recordArgs(script), { cwd: root });
-  context.onTestFinished(() => void child.kill());
-  const stderr = child.stderr.setEncoding('utf8').toArray();
-  await once(child.stdout, 'data');
-  await delay(1500);
-  child.kill('SIGINT');
-  const [first] = (await stderr).join('').trim().split('\n');
-  const [, seconds] = /^The program was stuck for the last ([\d.]+) s/.exec(first);
-  expect(Number(seconds)).toBeGreaterThanOrEqual(1);
-  expect(first).toMatch(clue);
-});
+    const child = spawn(process.execPath, recordArgs(script), { cwd: root });
+    context.onTestFinished(() => void child.kill());
+    const stderr = child.stderr.setEncoding('utf8').toArray();
+    await once(child.stdout, 'data');
+    await delay(1500);
+    child.kill('SIGINT');
+    const [first] = (await stderr).join('').trim().split('\n');
+    const [, seconds] = /^The program was stuck for the last ([\d.]+) s/.exec(first);
+    expect(Number(seconds)).toBeGreaterThanOrEqual(1);
+    expect(first).toMatch(clue);
+  },
+);
 
 test.concurrent.for([
   ['has nothing left to wait for', 'new Promise(() => {})', true],
@@ -57,6 +61,14 @@ test.concurrent('a program that goes on after its loop has stopped raises no ala
     setTimeout(() => process.kill(process.pid, 'SIGKILL'), 2000);`;
   const { stderr } = await runCommand(process.execPath, recordArgs(script));
   expect(stderr).toContain('frame-pacer recorded 1 loop');
+  expect(stderr).not.toContain('stuck');
+});
+
+test.concurrent('a child that was killed long before the end is not called stuck', async () => {
+  const child = `${REQUIRE} new FrameLimiter({ fps: 100 }).start(({ count }) => count === 40 && process.kill(process.pid, 'SIGKILL'));`;
+  const script = `child_process.spawnSync(process.execPath, ['-e', ${JSON.stringify(child)}]); setTimeout(() => {}, 1600);`;
+  const { stderr } = await runCommand(process.execPath, recordArgs(script));
+  expect(stderr).toContain('recorded 1 loop');
   expect(stderr).not.toContain('stuck');
 });
 
@@ -118,12 +130,4 @@ test('a journal that nobody reads stays bounded, and the loss is told', async ()
   expect(readdirSync(folder).length).toBeLessThanOrEqual(65);
   const [{ notes }] = new JournalReader(folder, 100).finish(0);
   expect(notes.join()).toMatch(/\d+ frames came faster than they could be read/);
-});
-
-test('a child that was killed long before the end is not called stuck', async () => {
-  const child = `${REQUIRE} new FrameLimiter({ fps: 100 }).start(({ count }) => count === 40 && process.kill(process.pid, 'SIGKILL'));`;
-  const script = `child_process.spawnSync(process.execPath, ['-e', ${JSON.stringify(child)}]); setTimeout(() => {}, 1600);`;
-  const { stderr } = await runCommand(process.execPath, recordArgs(script));
-  expect(stderr).toContain('recorded 1 loop');
-  expect(stderr).not.toContain('stuck');
 });

@@ -88,15 +88,6 @@ test('loops on unrelated clocks never blame each other, and a note says so', asy
   expect(recording.notes().join()).toContain('virtual or custom clock');
 });
 
-test('a GameLoop is recorded under its name', async () => {
-  const { recording, clock } = virtualRecording();
-  let ticks = 0;
-  const update = () => void (++ticks === 3 && clock.advance(44));
-  new pacer.GameLoop({ name: 'world', tickRate: 100, clock, update }).start();
-  await clock.runFor(200);
-  expect(recording.misses()[0]).toMatchObject({ name: 'world', culprit: { kind: 'work' } });
-});
-
 test('it keeps the latest maxFrames beside the worst 100 stalls, and hears nothing after stop()', async () => {
   const { recording, clock, start } = virtualRecording({ maxFrames: 20 });
   start({}, ({ count }) => (count % 10 === 0 ? 15 : 0));

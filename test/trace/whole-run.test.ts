@@ -203,10 +203,14 @@ test('a last frame that runs long is among the worst, though no frame follows it
   expect(text).not.toContain('none of them late');
 });
 
-test("an overrun names the loop's guilty frame beside the late one", () => {
+test("an overrun names the guilty frame, and a loop's name cannot steer the terminal", () => {
   const { evidence } = record(1000);
-  runLoop(new VirtualClock(), 'room', 6, once(3, 44));
-  expect(formatRecording([evidence()])).toMatch(/frame 4 .* its own work took 44 ms in frame 3\n/);
+  runLoop(new VirtualClock(), 'a\x1b[2J', 6, once(3, 44));
+  const text = formatRecording([evidence()]);
+  expect(text).toContain(
+    'a\\u001b[2J  frame 4  34.0 ms late  its own work took 44 ms in frame 3\n',
+  );
+  expect(text).not.toContain('\x1b');
 });
 
 test('dropped ticks are told by loop, with the stall that dropped them', async () => {

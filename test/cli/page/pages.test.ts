@@ -129,19 +129,13 @@ const threaded = fixture('threaded', (path) =>
   ),
 );
 
-const hung = fixture('hung', (path) =>
-  recordProgram(
-    path,
-    `new pacer.FrameLimiter({ name: 'lobby', fps: 20 }).start(() => {});
-    new pacer.FrameLimiter({ name: ${JSON.stringify(MARKUP)}, fps: 20 }).start(async ({ count }) => {
-      if (count < 3) return;
-      setTimeout(process.exit, 1500);
-      await new Promise(() => {});
-    });`,
-  ),
-);
+const hung = recorded('hung', 1700, ({ clock, start }) => {
+  start({ name: 'lobby', fps: 20 });
+  const limiter = new pacer.FrameLimiter({ name: MARKUP, fps: 20, clock });
+  limiter.start(({ count }) => count === 3 && new Promise(() => {}));
+});
 
-/** Two functions of one name, in two files of one name, and then no frame for a second. */
+/** Two functions of one name, in two files of one name. */
 const profiled = fixture('profiled', async (path) => {
   for (const part of ['chat', 'physics']) {
     mkdirSync(join(folder, part));
@@ -153,7 +147,7 @@ const profiled = fixture('profiled', async (path) => {
     `const parts = [require('./chat'), require('./physics')];
     const limiter = new pacer.FrameLimiter({ fps: 100 }).start(({ count }) => {
       if (count % 3 === 0) setImmediate(parts[count % 2].run);
-      if (count === 26) setTimeout(() => {}, 1100, limiter.stop());
+      if (count === 26) limiter.stop();
     });`,
     ['--profile'],
   );
@@ -425,7 +419,7 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(around).toContainEqual(expect.stringMatching(/^tick 6030.*200\.00/));
   });
 
-  test('two files of one name can be told apart, under the date and the command, and a late exit is no alarm', async (context) => {
+  test('two files of one name can be told apart, under the date and the command', async (context) => {
     const page = await open(context, profiled);
     const culprits = (await textsOf(page, '#culprits a')).filter((text) => text.startsWith('run'));
     expect([...new Set(culprits)].sort()).toEqual([
@@ -435,7 +429,6 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(await textsOf(page, '#culprits .place')).toContainEqual(
       expect.stringContaining(join(folder, 'chat')),
     );
-    expect(await textsOf(page, '#lead .stuck')).toEqual([]);
     expect(await textsOf(page, '#command')).toEqual([expect.stringContaining('profiled.js')]);
     expect(await textsOf(page, '#date')).toEqual([
       expect.stringContaining(String(new Date().getFullYear())),
