@@ -9,6 +9,7 @@ const suites = {
   runners: { testTimeout: 60_000 },
   web: { testTimeout: 60_000 },
   recipes: { testTimeout: 120_000 },
+  packagers: { testTimeout: 300_000, hookTimeout: 300_000 },
   stress: {
     globalSetup: 'test/hosts/stress/build-programs.ts',
     setupFiles: ['test/support/setup.ts'],
