@@ -66,7 +66,7 @@ function callsOnlyOwnScripts({ language, code }) {
   return language === 'sh' && code.trim().split('\n').every(exists);
 }
 
-test.todo('no code block is left without a test', () => {
+test('no code block is left without a test', () => {
   const sources = ['test', 'scripts'].flatMap((folder) => sourcesIn(join(root, folder))).join('');
   const claimed = Array.from(sources.matchAll(/\bsnippet\(\s*'([^']+)'/g), ([, name]) => name);
   const blocks = PAGES.flatMap((page) => readPage(page).blocks);

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { snippet } from '../manual/pages';
 import { root, runCommand } from '../support/run-node';
 import { scratchFolder } from '../support/scratch';
 
@@ -30,6 +31,10 @@ const { count } = await new FrameLimiter({ fps: 200 }).wait();
 const shared = required.FrameLimiter === FrameLimiter && FromTiming === FrameStats;
 console.log(backendInfo().backend, count, shared, new VirtualClock().now());`;
 
+/** The README's first program, which here reports sooner, and then stops. */
+const SERVER = `${snippet('README.md#frame-pacer/3').replace('300', '6')}
+console.log = ({ p99 }) => (process.stdout.write(typeof p99), void loop.stop());`;
+
 const TYPED = `
 import { type Frame, FrameLimiter } from 'frame-pacer';
 import { VirtualClock } from 'frame-pacer/testing';
@@ -39,17 +44,19 @@ limiter.start((frame: Frame) => new FrameStats().record(frame.time));
 // @ts-expect-error: not a policy
 new FrameLimiter({ fps: 60, whenLate: 'drop' });`;
 
-async function installAndUse(folder, ...install) {
+async function installAndUse(folder, install) {
   const files = {
     'package.json': '{}',
     'use.mjs': PROGRAM,
+    'server.mjs': SERVER,
     'typed.mts': TYPED,
     'typed.cts': TYPED,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  await succeed(folder, 'npm', 'install', ...install);
+  await succeed(folder, ...install);
 
   expect(await succeed(folder, process.execPath, 'use.mjs')).toBe('native 1 true 0\n');
+  expect(await succeed(folder, process.execPath, 'server.mjs')).toBe('number');
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   await succeed(
     folder,
@@ -81,11 +88,14 @@ test.skipIf(process.platform === 'win32')(
   { timeout },
   async () => {
     const folder = scratchFolder();
-    const [{ filename, files }] = Object.values(
-      JSON.parse(await succeed(root, 'npm', 'pack', '--json', '--pack-destination', folder)),
+    const [pack, install] = snippet('README.md#frame-pacer/2')
+      .split('\n')
+      .map((line) => line.replace(/ *#.*/, '').replace('/path/to', '.').split(' '));
+    const [{ files }] = Object.values(
+      JSON.parse(await succeed(root, ...pack, '--json', '--pack-destination', folder)),
     );
     expect(files.map(({ path }) => path)).not.toContain('binding.gyp');
-    await installAndUse(folder, `./${filename}`);
+    await installAndUse(folder, install);
   },
 );
 
@@ -94,6 +104,7 @@ test.skipIf(process.platform === 'win32')(
   { timeout },
   async () => {
     expect(await succeed(root, 'git', 'ls-files')).not.toMatch(/\.(node|so|dll|exe|o)$/m);
-    await installAndUse(scratchFolder(), '--prefer-offline', `git+${pathToFileURL(root).href}`);
+    const url = `git+${pathToFileURL(root).href}`;
+    await installAndUse(scratchFolder(), ['npm', 'install', '--prefer-offline', url]);
   },
 );

@@ -13,7 +13,12 @@ import { RecentMean } from './recent';
 const display = new Display();
 const graphs = { pacer: graphIn('#pacer'), interval: graphIn('#interval') };
 const drawn = new FrameStats({ window: 60 });
+/**
+ * From an input's `timeStamp` to the end of the first draw that includes it. That leaves out the
+ * compositor and the screen.
+ */
 const inputAgeMs = new RecentMean();
+/** The share of draws whose state was made for that very refresh. */
 const percentOnTime = new RecentMean();
 let simulation: MessagePort | undefined;
 /** What has come since the last animation frame. */

@@ -1,17 +1,21 @@
 // Runs the snippets of docs/electron.md as they are printed, each in the process that it is for.
 
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appFolder } from '../../../scripts/electron/stage';
 import { copy } from '../../../scripts/support/copy';
 import { freshFolder } from '../../../scripts/support/shell';
-import { root } from '../../support/run-node';
+import { snippet } from '../../manual/pages';
 import { play } from './scenario';
 
-const manual = readFileSync(join(root, 'docs/electron.md'), 'utf8');
-const snippets = Array.from(manual.matchAll(/^```js\n(.*?)^```/gms), ([, code]) => code);
-const [page, simulation, battery, times] = snippets;
+const [startInMain, startInUtility] = snippet('docs/electron.md#electron').split(
+  '// In simulation.js',
+);
+const page = snippet('docs/electron.md#locking-the-simulation-to-the-display');
+const simulation = snippet('docs/electron.md#locking-the-simulation-to-the-display/2');
+const battery = snippet('docs/electron.md#capping-the-rate-on-battery');
+const times = snippet('docs/electron.md#converting-times-between-processes');
 const [batteryInMain, batteryInUtility] = battery.split('// Utility process');
 
 // Around each snippet is only what the manual leaves to the reader, and a report. A step that never
@@ -22,7 +26,7 @@ const FILES = {
     const { app, BrowserWindow, MessageChannelMain, powerMonitor, utilityProcess } = require('electron');
     const { FrameLimiter, now } = require('frame-pacer');
     app.whenReady().then(async () => {
-      const simulation = utilityProcess.fork(__dirname + '/simulation.js');
+      ${startInMain}
       const webPreferences = { sandbox: true, preload: __dirname + '/preload.js', spellcheck: false };
       const window = new BrowserWindow({ width: 200, height: 200, webPreferences });
       await window.loadFile('page.html');
@@ -41,6 +45,7 @@ const FILES = {
         }
         missed.push(step);
       };
+      await until('runs the first loop', ({ steps }) => steps > 0);
       await until('draws a locked game', ({ locked, ticks }) => locked && ticks > 0);
       powerMonitor.emit('on-battery');
       await until('caps the rate', ({ fps }) => fps === 30);
@@ -58,13 +63,16 @@ const FILES = {
     });`,
   'simulation.js': `
     const { FrameLimiter, GameLoop, now, SyncedClock } = require('frame-pacer');
+    let steps = 0;
+    const game = { step: () => steps++ };
+    ${startInUtility}
     process.parentPort.once('message', ({ ports: [port] }) => {
       const hz = 60;
       let ticks = 0;
       const game = {
         step: () => ticks++,
         get world() {
-          return { ticks, locked: clock.status().locked, fps: loop.limiter.effectiveFps };
+          return { steps, ticks, locked: clock.status().locked, fps: loop.limiter.effectiveFps };
         },
       };
       ${simulation}
@@ -88,7 +96,6 @@ const FILES = {
 };
 
 test("the manual's snippets lock to the page, follow the battery and share times", async () => {
-  expect(snippets, 'a new snippet needs a place in this test').toHaveLength(4);
   const app = freshFolder('electron', 'manual');
   copy(join(appFolder('test'), 'node_modules'), join(app, 'node_modules'));
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(app, name), text);

@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { hostTarget } from '../../../lib/platform/node/addon-path';
 import { copy } from '../../../scripts/support/copy';
+import { snippet } from '../../manual/pages';
 import { evaluate, root, runCommand } from '../../support/run-node';
 import { elf } from './elf';
 
@@ -164,12 +164,19 @@ describe.each(['cjs', 'esm'])('in an esbuild %s bundle', (format) => {
   });
 });
 
+test("the manual's check prints the native back end", async () => {
+  install();
+  installAddon();
+  const script = write('check.mjs', snippet('docs/platforms.md#platforms'));
+  expect((await runCommand(process.execPath, [script])).stdout).toMatch(/^native .+ null\n$/);
+});
+
 describe('setAddonPath', () => {
-  test('takes a copy of prebuilds/, as a URL', async () => {
-    const path = write(IN_PACKAGE, addon);
-    const url = pathToFileURL(join(folder, 'prebuilds'));
-    const body = `pacer.setAddonPath(new URL('${url}')); return pacer.backendInfo().addonPath;`;
-    expect(await evaluate(body)).toBe(path);
+  test('takes a copy of prebuilds/ as a URL, as the manual shows', async () => {
+    install();
+    const path = write(join('native', IN_PACKAGE), addon);
+    const code = `import * as pacer from 'frame-pacer'; ${snippet('docs/platforms.md#bundlers')}`;
+    expect(await report(write('app.mjs', code + REPORT))).toMatchObject(loaded(path));
   });
 
   test('refuses what is no path, and any change once the clock has been used', async () => {
