@@ -137,6 +137,8 @@ jobs:
       - uses: ./.github/actions/release-addons
       - uses: mamba-org/setup-micromamba@v3
       - run: sudo apt-get update && sudo apt-get install -y osslsigncode wine wine64 xvfb zip
+      # Electron's sandbox needs user namespaces, which this Ubuntu denies by default.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci
       - run: npm run test:on -- packagers
 

@@ -29,8 +29,12 @@ function folderOf(name, files) {
 
 /** Returns the folder of the zip files. */
 export function zipRuntimes() {
-  const windows = folderOf('windows', { 'resources/default_app.asar': '' });
-  copy(WINDOWS_NODE, join(windows, 'electron.exe'));
+  const windows = folderOf('windows', {});
+  copy(join(linux, 'resources'), join(windows, 'resources'));
+  // Electron comes unsigned, so that packagers can edit it.
+  run('osslsigncode', ['remove-signature', '-in', WINDOWS_NODE, '-out', 'electron.exe'], {
+    cwd: windows,
+  });
   const mac = folderOf('mac', {
     'Electron.app/Contents/Info.plist': PLIST,
     'Electron.app/Contents/MacOS/Electron': 'stand-in',
