@@ -9,7 +9,8 @@ export {
 export type { FrameMessage } from './loops/frame-channel';
 export { FrameLimiter, type LimiterState, type ResumeOptions } from './loops/frame-limiter';
 export type { Present } from './loops/game/display-sync';
-export { GameLoop, type GameLoopCounts, type GameLoopOptions } from './loops/game/game-loop';
+export { GameLoop, type GameLoopCounts } from './loops/game/game-loop';
+export type { GameLoopOptions } from './loops/game/game-options';
 export type { FrameCallback, FrameLimiterOptions } from './loops/limiter-options';
 export * from './loops/pace';
 export { setAddonPath } from './platform/backend';

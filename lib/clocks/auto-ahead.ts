@@ -1,14 +1,20 @@
+// `aheadMs: 'auto'` runs a client's clock ahead of the server's by the time that a message takes to
+// get there, so that the client's input arrives before the tick that it is meant for.
+
 import { nearestRank } from '../stats/summary';
 
+/** The share of messages that may arrive too late. */
 const LATE_SHARE = 0.02;
 const KEPT_PINGS = 256;
 /** With fewer pings than this, nothing is known of their spread. */
 const FEW_PINGS = 8;
 /** With fewer than this, the slowest 2% are too few to count, and are inferred from the rest. */
 const MANY_PINGS = 100;
-/** Trouble is over when this many pings have shown nothing like it. */
+/**
+ * This many of the latest pings cap the result, so that it soon falls after a slow spell.
+ */
 const RECENT_PINGS = 40;
-/** A message must come before its time and not at it, and timers are a little late. */
+/** Added to the result, since a message must arrive before its time, and timers are a little late. */
 const MARGIN_MS = 2;
 
 /** Learns from pings how long all but the slowest messages take to reach the source. */
@@ -17,7 +23,9 @@ export class AutoAhead {
   #sentAt = -Infinity;
   #receivedAt = -Infinity;
 
-  /** All three times are the base's. */
+  /**
+   * Takes a ping. `arrivedAt` is when it reached the source. All three times are the base clock's.
+   */
   observe(sentAt: number, arrivedAt: number, receivedAt: number): void {
     // Pings that queued up behind a stall come back together, and count as the one event they are.
     const wasQueued = receivedAt - this.#receivedAt < (sentAt - this.#sentAt) / 2;

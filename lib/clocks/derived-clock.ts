@@ -17,7 +17,7 @@ export abstract class DerivedClock implements Clock {
     registerTimeline(this, this.#timeline);
   }
 
-  /** @internal It is no field, so that logging the clock or turning it into JSON leaves it out. */
+  /** @internal It is a getter and not a field, so that logs and JSON of the clock leave it out. */
   protected get timeline(): DerivedTimeline {
     return this.#timeline;
   }
@@ -26,12 +26,15 @@ export abstract class DerivedClock implements Clock {
     return this.#timeline.now();
   }
 
-  /** The base's time when this clock shows `time`, as it runs now. Infinity if it is paused before. */
+  /**
+   * Converts a time on this clock to the base clock's, at the present speed. It is `Infinity` for a
+   * future time while this clock is paused.
+   */
   toBase(time: number): number {
     return this.#timeline.map.toBase(checkNumber('time', time));
   }
 
-  /** What this clock shows at the base's `time`, as it runs now. */
+  /** Converts a time on the base clock to this clock's, at the present speed. */
   fromBase(time: number): number {
     return this.#timeline.map.fromBase(checkNumber('time', time));
   }

@@ -1,3 +1,6 @@
+// The geometry behind the fit. Each reading is a point that the true line cannot pass under, so the
+// best line for a given slope is the lowest one that no point lies above.
+
 import { nearestRank } from '../stats/summary';
 
 /** At base time `at`, some quantity was `value` or more. */
@@ -11,7 +14,7 @@ export const MIN_BOUNDS = 5;
 const UNKNOWN_NOISE_MS = 10;
 const MIN_NOISE_MS = 0.001;
 
-/** The lines that rest on top of a set of bounds: one for each slope. */
+/** The lines that lie on top of a set of bounds: one for each slope. */
 export class Envelope {
   readonly count: number;
   /**

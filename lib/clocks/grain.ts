@@ -3,11 +3,13 @@ const MIN_STEPS = 3;
 /** Finer rounding does no harm, and is hard to tell from chance. */
 const MIN_GRAIN_MS = 0.5;
 /** Times as large as `Date.now()` are only about this exact. */
-const ROUNDING_MS = 0.001;
+const EPOCH_PRECISION_MS = 0.001;
 /** A step shows rounding if it differs from the time that passed by this share of the grain. */
 const TELLING_SHARE = 1 / 8;
 
-/** Finds the unit to which a source rounds its times down, such as whole seconds or ticks. */
+/**
+ * Finds a source's "grain": the unit to which it rounds its times down, such as a second or a tick.
+ */
 export class Grain {
   readonly #steps: { stepMs: number; passedMs: number }[] = [];
   #last: { time: number; at: number } | undefined;
@@ -20,7 +22,8 @@ export class Grain {
     this.#last = { time, at };
     const grainMs = steps.reduce((unit, { stepMs }) => commonUnit(unit, Math.abs(stepMs)), 0);
     if (steps.length < MIN_STEPS || grainMs < MIN_GRAIN_MS) return 0;
-    // Exact times have a common unit too if they are read at a steady rate, but they keep pace.
+    // Exact times also have a common unit, if they are read at a steady rate. The difference is
+    // that each of their steps equals the time that passed.
     const telling = steps.filter(
       ({ stepMs, passedMs }) => Math.abs(stepMs - passedMs) > TELLING_SHARE * grainMs,
     );
@@ -32,6 +35,6 @@ export class Grain {
 
 /** The greatest common divisor, by Euclid's method. */
 function commonUnit(a: number, b: number): number {
-  while (b > ROUNDING_MS) [a, b] = [b, Math.abs(a - b * Math.round(a / b))];
+  while (b > EPOCH_PRECISION_MS) [a, b] = [b, Math.abs(a - b * Math.round(a / b))];
   return a;
 }

@@ -11,6 +11,7 @@ export interface MediaClockOptions {
   time?: number | undefined;
   /** How many times as fast as its base it runs. The default is 1. */
   speed?: number | undefined;
+  /** Starts it paused. The default is `false`. */
   paused?: boolean | undefined;
 }
 
@@ -38,7 +39,10 @@ export class MediaClock extends DerivedClock {
     return 'MediaClock';
   }
 
-  /** Setting it leaves `now()` continuous, and a paused clock paused. */
+  /**
+   * How many times as fast as its base it runs. Setting it causes no jump, and does not end a
+   * pause.
+   */
   get speed(): number {
     return this.#speed;
   }
@@ -52,6 +56,7 @@ export class MediaClock extends DerivedClock {
     return this.timeline.map.rate === 0;
   }
 
+  /** Stops the clock, and so every loop and sleep that runs on it. */
   pause(): void {
     this.#runAt(0);
   }

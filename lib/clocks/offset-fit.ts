@@ -7,8 +7,9 @@ export interface Drift {
 }
 
 /**
- * What readings say of the offset, which is the source's time less the base's. Every reading puts
- * a floor under it. A ping also puts a ceiling over it, which is kept as a floor under its negative.
+ * What readings say of the offset, which is the source's time less the base's. Every reading puts a
+ * floor under it. A ping also puts a ceiling over it. Ceilings are stored negated, so that the code
+ * for floors serves them too.
  */
 export interface Bounds {
   readonly floors: readonly Bound[];
@@ -58,7 +59,7 @@ export class OffsetFit {
   }
 }
 
-/** A fitted line that rests on floors, or on ceilings. */
+/** A fitted line that touches the highest floors, or the lowest ceilings. */
 export class Edge {
   readonly #height: number;
 
@@ -74,7 +75,7 @@ export class Edge {
     return this.envelope.gaps(this.slope).reduce((sum, gap) => sum + Math.min(gap, MAX_GAP_MS), 0);
   }
 
-  /** Whether it rests on enough bounds to know their noise. */
+  /** Whether it has enough bounds to know their noise. */
   get settled(): boolean {
     return this.envelope.count >= MIN_BOUNDS;
   }
@@ -90,12 +91,16 @@ export class Edge {
   }
 }
 
-/** The negative log-likelihood of a slope, but for a constant, if delays are exponential. */
+/**
+ * How unlikely a slope is, if delays are exponential: its negative log-likelihood, less a constant.
+ */
 function surprise(envelope: Envelope, slope: number): number {
   return (envelope.count * envelope.lift(slope)) / envelope.noiseMs;
 }
 
-/** The middle of the possible drifts is closer and steadier than the single most likely one. */
+/**
+ * Returns the middle of the possible drifts, which is truer and steadier than the likeliest one.
+ */
 function likelyDrift(cost: (drift: number) => number): Drift {
   const isRising = (drift: number): boolean => cost(drift + DRIFT_RESOLUTION) > cost(drift);
   const best = bisect(-MAX_DRIFT, MAX_DRIFT, isRising);

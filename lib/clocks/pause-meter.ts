@@ -1,6 +1,9 @@
 import type { Pauses } from '../wait/timeline';
 
-/** The pauses of one derived timeline, together with those of the timelines below it. */
+/**
+ * Adds up how long a derived timeline has been paused, by itself or by a timeline under it.
+ * `pace()` uses this to tell how far a listener has played on meanwhile.
+ */
 export class PauseMeter implements Pauses {
   readonly #realTime: { now(): number };
   readonly #below: Pauses | undefined;

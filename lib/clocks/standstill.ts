@@ -5,9 +5,10 @@ const MIN_STILL_MS = 200;
 const UNKNOWN_STEP_MS = 500;
 const KEPT_STEPS = 5;
 
+/** What a reading says of the source. `'repeated'` is the same time again, but not yet for long. */
 export type Motion = 'moved' | 'repeated' | 'stopped' | 'resumed';
 
-/** Tells a source that has stopped from one whose time moves in steps. */
+/** Tells a source that has stopped, such as a paused video, from one whose time moves in steps. */
 export class Standstill {
   /** The time at which the source stands, while it does. */
   stoppedAt: number | undefined;
@@ -27,7 +28,8 @@ export class Standstill {
     const startsLate = this.#startsLate(time, at);
     this.#time = time;
     this.since = at;
-    // One new time may be a wild reading, or a seek while it stands. It takes two to be running.
+    // One new time from a stopped source may be a wild reading, or a seek while it is paused. It
+    // counts as running again only after two.
     const { stoppedAt } = this;
     if (stoppedAt !== undefined && (last === stoppedAt || time === stoppedAt)) return 'stopped';
     if (last !== undefined) this.#steps.push(Math.abs(time - last));
@@ -36,7 +38,10 @@ export class Standstill {
     return stoppedAt === undefined && !startsLate ? 'moved' : 'resumed';
   }
 
-  /** A first step that is far shorter than the wait for it shows that the source was standing. */
+  /**
+   * Whether the source has only just started. It has if its first step is far shorter than the time
+   * for which it showed its first value.
+   */
   #startsLate(time: number, at: number): boolean {
     if (this.#steps.length > 0 || !this.#hasRepeated) return false;
     return at - this.since - Math.abs(time - (this.#time as number)) > MIN_STILL_MS;

@@ -4,19 +4,20 @@ import { SLOT_MS, Track } from './track';
 
 /** The young track is replaced by a new one once it has had this many slots of readings. */
 const YOUTH_SLOTS = 32;
-/** Pings are forgotten when none has come for a whole youth, and for this many regular gaps. */
+/** Pings are forgotten when none has come for `YOUTH_SLOTS` slots, and for this many usual gaps. */
 const PING_GAPS = 4;
 /** Pings are regular if two gaps in a row differ by no more than this share. */
 const REGULAR_SHARE = 0.05;
 /** An error this small is never a reason for doubt, however clean the readings are. */
 const CLOSE_MS = 2;
-/** The freshest of n honest readings is hardly ever staler than this many times the noise, over n. */
+/** The freshest of n good readings is hardly ever staler than `RARE` × the noise / n. */
 const RARE = 12;
 
 /**
- * Follows a source with two tracks. The old one is precise, since it draws on a long past, but any
- * part of that past may mislead it. The young one knows only the last few seconds, and takes over
- * when it explains them far better. So no past can keep the estimate wrong.
+ * Follows a source with two tracks (track.ts defines the words). The old track is precise, since it
+ * draws on a long past, but any part of that past may mislead it. The young one knows only the last
+ * few seconds, and takes over when it explains them far better. So whatever the source did earlier,
+ * the estimate recovers.
  */
 export class SyncEstimator {
   readonly #maxTrustMs: number;
@@ -83,7 +84,7 @@ export class SyncEstimator {
     this.#renewYoung();
   }
 
-  /** Whether all that it knows agrees with the estimate, and a clock `errorMs` off that is right. */
+  /** Whether the latest readings and both tracks agree, and `errorMs` is within their noise. */
   vouchesFor(errorMs: number, now: number): boolean {
     const old = this.#old;
     const young = this.#young;
@@ -101,7 +102,7 @@ export class SyncEstimator {
     );
   }
 
-  /** Returns whether the young track took over. */
+  /** Compares the two tracks, once in each slot. Returns whether the young one took over. */
   #judge(): boolean {
     const young = this.#young;
     const isGrown = ++this.#youngSlots >= YOUTH_SLOTS;

@@ -15,7 +15,7 @@ export interface SyncedClockOptions {
    * `'auto'` is far enough for about 98% of messages to arrive before the time that they were sent at.
    */
   aheadMs?: number | 'auto' | undefined;
-  /** The most that it runs faster or slower than its base, as a share. The default is 0.05. */
+  /** How much faster or slower than its base it may run, as a share. The default is 0.05. */
   maxSlew?: number | undefined;
   /** A confirmed error beyond this is corrected by a jump. The default is 250. */
   jumpMs?: number | undefined;
@@ -31,11 +31,17 @@ export interface RoundTrip {
 }
 
 export interface SyncStatus {
-  /** Whether readings are coming in. While they are not, the clock coasts. */
+  /**
+   * Whether readings are coming in. While they are not, the clock runs on at the rate it has
+   * learned.
+   */
   locked: boolean;
   /** Whether the latest readings agree with the estimate, and the clock has reached it. */
   settled: boolean;
-  /** How far the clock is ahead of where the readings and `aheadMs` put it. It slews this away. */
+  /**
+   * How far the clock is ahead of where the readings and `aheadMs` put it. This is corrected
+   * gradually.
+   */
   errorMs: number;
   /** How much faster than the base the source runs, in parts per million. */
   driftPpm: number;
@@ -47,7 +53,7 @@ export interface SyncStatus {
 
 /** An ordinary correction is spread over at least this long, so that no frame interval shows it. */
 const SMOOTHING_MS = 1000;
-/** A jump rests on few readings, so for this long after it, what the next ones add is taken faster. */
+/** A jump is based on few readings. So for `forMs` after it, errors are corrected more quickly. */
 const AFTER_JUMP = { forMs: 1000, smoothingMs: 100 };
 /** A smaller change of course is not worth moving a timer for. */
 const NEGLIGIBLE_MS = 0.001;
@@ -56,12 +62,19 @@ const LOCK_MS = 2000;
 const LOCK_GAPS = 4;
 /** Each reading of a source that has stopped holds the clock for at least this long. */
 const MIN_STAND_MS = 1000;
-/** If it has run further than this and `jumpMs` past a source that stopped, it jumps back. */
+/**
+ * The clock runs on a little before it sees that a source has stopped. It waits out an overrun of
+ * up to this plus `jumpMs`, and jumps back from a longer one.
+ */
 const MAX_OVERRUN_MS = 1000;
 /** A sound card can say when a sample will play, but nothing is read this far in advance. */
 const MAX_FORECAST_MS = 60_000;
 
-/** Follows someone else's time, such as a sound card's or a server's, from readings of it. */
+/**
+ * Follows someone else's time, such as a sound card's or a server's. Give it readings with
+ * `observe()`, or pings with `observeRoundTrip()`. It corrects a small error by running slightly
+ * faster or slower, which is called slewing, and a large one by a jump.
+ */
 export class SyncedClock extends DerivedClock {
   readonly #maxSlew: number;
   readonly #jumpMs: number;
@@ -112,13 +125,16 @@ export class SyncedClock extends DerivedClock {
     if (this.#estimator.hasEstimate) this.#approach(now);
   }
 
-  /** The source had reached `time` by the base's time `at`, which is now by default. */
+  /**
+   * Takes a reading: the source had reached `time` by the base clock's time `at`, by default now.
+   */
   observe(time: number, at?: number): void {
     const now = this.#readBase();
     checkTime('time', time);
     this.#follow(now, time, at === undefined ? now : checkBaseTime('at', at, now));
   }
 
+  /** Takes a ping. Unlike a plain reading, it lets the clock allow for the network's delay. */
   observeRoundTrip(ping: RoundTrip): void {
     const now = this.#readBase();
     // Other keys are allowed, since a reply is often passed on whole.
@@ -131,6 +147,7 @@ export class SyncedClock extends DerivedClock {
     this.#follow(now, time, receivedAt, sentAt);
   }
 
+  /** How well the clock is following its source. */
   status(): SyncStatus {
     const now = this.#readBase();
     const { drift, roundTripMs, spacingMs } = this.#estimator;
@@ -161,7 +178,9 @@ export class SyncedClock extends DerivedClock {
     this.#lastReadingAt = -Infinity;
   }
 
-  /** The base's time. Readings from before a jump of the base no longer apply, so they go here. */
+  /**
+   * Reads the base clock. If that has jumped, all readings are forgotten, as they no longer apply.
+   */
   #readBase(): number {
     const { base } = this.timeline;
     if (base.jumps !== this.#baseJumpsSeen) this.#forget();
@@ -221,9 +240,9 @@ export class SyncedClock extends DerivedClock {
   }
 
   /**
-   * Stands at `time` until the source has made up `errorMs`, and then runs. For a source that has
-   * stopped, it stands only until the next readings are overdue: they may come from a loop on this
-   * very clock, which would otherwise never see the source go on.
+   * A map that stands at `time` until the source has made up `errorMs`, and then runs. If the
+   * source has stopped, it stands only until the next readings are overdue. Those may come from a
+   * loop on this very clock, which could never see the source go on if the clock stood for good.
    */
   #standAt(now: number, time: number, errorMs: number): TimeMap {
     const { drift, spacingMs } = this.#estimator;
@@ -240,7 +259,8 @@ export class SyncedClock extends DerivedClock {
     const rate = this.#limit(drift);
     const hasJustJumped = now - this.#jumpedAt < AFTER_JUMP.forMs;
     const overMs = hasJustJumped ? AFTER_JUMP.smoothingMs : SMOOTHING_MS;
-    // A correction that is under way keeps its pace. Slowing with the error, it would never end.
+    // A correction that is under way keeps its pace. If it slowed as the error shrank, it would
+    // never end.
     const pace = Math.max(Math.abs(errorMs) / overMs, -Math.sign(errorMs) * map.slewAt(now));
     const slewRate = this.#limit(drift - Math.sign(errorMs) * pace);
     const slewMs = slewRate === rate ? 0 : Math.abs(errorMs / (slewRate - rate));

@@ -1,7 +1,8 @@
 /**
- * A derived clock's time as a function of its base's. It passes through one point, and runs at
- * `rate`, except for the `slewMs` of base time after that point, when it runs at `slewRate`.
- * It never falls as the base rises, not even by rounding. A rate of 0 is a paused clock.
+ * A derived clock's time as a function of its base's. It shows `time` when the base shows `base`.
+ * For the next `slewMs` of base time it runs at `slewRate`, to correct an error gradually, and
+ * after that at `rate`. It never falls as the base rises, not even by rounding. A rate of 0 is a
+ * paused clock.
  */
 export class TimeMap {
   readonly #slewEnd: number;
@@ -36,7 +37,7 @@ export class TimeMap {
         ? this.#slewEnd + (time - this.#timeAtSlewEnd) / this.rate
         : this.base + (time - this.time) / (time > this.time ? this.slewRate : this.rate);
     base = Math.max(base, -Number.MAX_VALUE);
-    // Rounding can leave the way back a hair short, and a wait would then end early.
+    // Rounding can make the result convert back to just under `time`, and a wait would end early.
     let nudge = Number.EPSILON * Math.max(1, Math.abs(base));
     for (; this.fromBase(base) < time; nudge *= 2) base += nudge;
     return base;

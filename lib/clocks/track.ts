@@ -1,3 +1,11 @@
+// One estimate of a source's time, built from readings of it. These words are used throughout:
+// - The "offset" is the source's time less the base clock's, and the "drift" is its slope.
+// - A reading can be stale, but never ahead. So each one is a "floor": the offset is at least that.
+// - A ping also gives a "ceiling", since the source read its clock after the ping was sent.
+// - The "line" is the fitted offset. It lies on the highest floors or, with pings, midway between
+//   those and the lowest ceilings.
+// - A "slip" is a sudden change of the offset, as when a sound card drops samples.
+
 import { nearestRank } from '../stats/summary';
 import { type Bound, MIN_BOUNDS } from './envelope';
 import { type Bounds, type Drift, type Edge, MAX_GAP_MS, OffsetFit } from './offset-fit';
@@ -5,17 +13,22 @@ import { type Bounds, type Drift, type Edge, MAX_GAP_MS, OffsetFit } from './off
 /** Only the freshest reading of each slot of time is kept, and only so many slots. */
 export const SLOT_MS = 250;
 const MAX_SLOTS = 160;
-/** Crystals differ by about this much. Readings that show a larger drift soon overrule it. */
+/**
+ * What is assumed at first: two clocks' crystals differ by about 300 ppm. Readings that show a
+ * larger drift soon overrule it.
+ */
 const NO_DRIFT_KNOWN: Drift = { value: 0, spread: 300e-6 };
-/** The drift is never trusted more than this across a slip. */
+/** After a slip, the old drift is taken to be uncertain by at least this much. */
 const MIN_SPREAD = 15e-6;
 /** A slip smaller than this is left to the fit. */
 const MIN_STEP_MS = 0.75;
 /** A reading may be this far ahead of even the cleanest line without being set aside. */
 const MIN_SLACK_MS = 0.1;
-/** A step ahead is believed when so many of the latest readings show it. */
+/** A step ahead is believed when this many of the latest readings, its "witnesses", show it. */
 const WITNESSES = 4;
-/** The latest readings are those of the last second, but there are neither fewer nor more than this. */
+/**
+ * The "latest" readings are those of the last second, but at least `min` and at most `max` of them.
+ */
 const LATEST = { ms: 1000, min: 8, max: 256 };
 /** Witnesses agree if they are within this many times the noise, plus this share of the step. */
 const AGREEMENT_NOISES = 3;
@@ -24,16 +37,19 @@ const AGREEMENT_SHARE = 0.25;
 const STEEPEST_CLIMB = 0.1;
 /** A slip is looked for this many slots back. A small one shows only over a long stretch. */
 const SLIP_AGES = [5, 15, 45];
-/** Congestion that fills this share of the slots, and so many of them, is taken as a new route. */
+/** Delays that last for this share of the slots, and `MIN_LASTING_AGE` of them, are a new route. */
 const LASTING_SHARE = 0.4;
 const MIN_LASTING_AGE = 10;
 /** The log of how many times more likely a slip must be than none. */
 const SLIP_EVIDENCE = 16;
 /** A bound that is over a line counts against it this many times as much as one as far under. */
 const OVER_WEIGHT = 10;
-/** Evidence against another track is discounted, so that it finds a slip first and keeps its drift. */
+/**
+ * Evidence against another track is discounted. That track then usually finds a slip by itself
+ * first, and so keeps the drift that it has learned.
+ */
 const RIVAL_WEIGHT = 1 / 4;
-/** A reading from this long before the first is no straggler, but a mistake. */
+/** A reading dated this long before the first one is a mistake, and not just late in coming. */
 const MAX_STRAGGLE_MS = 10_000;
 
 interface Reading {
@@ -44,12 +60,9 @@ interface Reading {
 }
 
 /**
- * Learns a source's offset from a base clock, and its drift, from readings alone.
- *
- * A reading can be stale, but never ahead. So the offset is a line that rests on the freshest
- * readings, or with pings, runs midway between the freshest of each direction. When the source
- * slips, the readings from before are dropped and only their drift is kept. A slip shows in one of
- * two ways: several readings lie ahead of the line, or two lines fit far better than one.
+ * Learns a source's offset from a base clock, and its drift. When the source slips, the readings
+ * from before are dropped and only their drift is kept. A slip shows in one of two ways: several
+ * readings lie ahead of the line, or two lines fit the readings far better than one.
  */
 export class Track {
   /** Whether it keeps the drift when it starts over. */
@@ -96,7 +109,9 @@ export class Track {
     return this.#floors.length;
   }
 
-  /** The noise of the recent readings. The very latest bound it, in case a wild spell has just ended. */
+  /**
+   * The noise of the recent readings. The very latest cap it, so that it falls after a noisy spell.
+   */
   get noiseMs(): number {
     if (this.slots < MIN_BOUNDS) return 0;
     return Math.min(
@@ -131,8 +146,8 @@ export class Track {
   }
 
   /**
-   * Whether it explains its own readings far better than `other` does. Congestion is no fault of
-   * the other's, unless it is `lasting`.
+   * Whether this track explains its own readings far better than `other` does. A spell of slow
+   * pings is not held against `other`, unless it is `lasting`.
    */
   refutes(other: Track, lasting: boolean): boolean {
     const mine = this.#fit as OffsetFit;
@@ -201,7 +216,7 @@ export class Track {
     }
   }
 
-  /** How far a bound is over an edge, if that is more than the edge can be wrong by; or else 0. */
+  /** How far a bound lies over an edge, or 0 if the edge's own uncertainty can explain that. */
   #excess(edge: Edge | undefined, bound: Bound | undefined): number {
     if (!edge || !bound) return 0;
     // The first pings may all have been slow, by as much as they took.
@@ -212,6 +227,7 @@ export class Track {
     return excessMs > Math.max(trustMs, this.grainMs) ? excessMs : 0;
   }
 
+  /** Takes a reading that is ahead of the line. If enough others agree, the track moves to them. */
   #confirmStep({ stepMs, floor }: Reading): boolean {
     const fit = this.#fit as OffsetFit;
     const agreementMs =
@@ -242,6 +258,7 @@ export class Track {
     return floor <= ceiling + MIN_STEP_MS && stepMs > Math.min(this.#maxTrustMs, SLOT_MS);
   }
 
+  /** Splits the readings at a few ages, and starts over from one where two lines fit far better. */
   #lookForSlip(): void {
     const whole = this.#fit as OffsetFit;
     const count = this.#floors.length + this.#ceilings.length;
@@ -297,7 +314,10 @@ export class Track {
   }
 }
 
-/** Compares the delays that two accounts of `count` bounds assume, which differ over `slots`. */
+/**
+ * Whether a fit that must assume `delayMs` of delay in all is far likelier than one that must
+ * assume `otherMs`. Both cover `count` bounds, and they differ over `slots` slots.
+ */
 function isFarBetter(delayMs: number, otherMs: number, slots: number, count: number): boolean {
   const evidence = count * Math.log(otherMs / delayMs);
   return otherMs - delayMs >= slots * MIN_STEP_MS && evidence >= SLIP_EVIDENCE;
@@ -322,6 +342,7 @@ function roughnessMs(bounds: Bound[]): number {
   return nearestRank(offs.sort(), 666);
 }
 
+/** Turns a fitted drift into what is assumed of the drift after a slip. */
 function loosen({ value, spread }: Drift): Drift {
   return { value, spread: Math.min(Math.max(spread / 2, MIN_SPREAD), NO_DRIFT_KNOWN.spread) };
 }

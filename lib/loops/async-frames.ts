@@ -7,11 +7,15 @@ import { FrameInFlight, loadTracking, startTracking } from './frame-in-flight';
 const EXPECTED_WITHIN_FRAMES = 100;
 
 /**
- * Runs a callback that may return promises, one frame at a time. Tracking those frames has a cost
- * for the whole thread, so it ends when the callback turns out not to return any.
+ * Runs a callback that may return promises, one frame at a time. It runs each frame in an async
+ * context, so that `stop()` can tell whether it was called from inside (see frame-in-flight.ts).
+ * That slows every promise on the thread, so it ends once the callback has stopped returning them.
  */
 export class AsyncFrames {
-  /** How many more frames it runs if none returns a promise. At 0, the loop calls back by itself. */
+  /**
+   * How many more frames go through `run` if none of them returns a promise. At 0 the `FrameLoop`
+   * calls the callback directly, which is cheaper.
+   */
   framesLeft = 1;
 
   #stopTracking: (() => void) | undefined;
@@ -27,7 +31,7 @@ export class AsyncFrames {
     loadTracking();
   }
 
-  /** Returns the time if the frame is over. */
+  /** Runs one frame. Returns the clock's time, or nothing if the frame is async. */
   run(frame: Frame): number | undefined {
     this.#stopTracking ??= startTracking();
     const inFlight = new FrameInFlight();
@@ -49,20 +53,20 @@ export class AsyncFrames {
     return this.#inFlight?.drain();
   }
 
-  /** No frame will follow. */
+  /** The loop has stopped. Tracking ends now, or when the frame in progress does. */
   close(): void {
     this.#closed = true;
-    if (!this.#inFlight) this.#rest();
+    if (!this.#inFlight) this.#endTracking();
   }
 
   #endFrame(): number {
     this.#inFlight?.end();
     this.#inFlight = undefined;
-    if (this.#closed || this.framesLeft === 0) this.#rest();
+    if (this.#closed || this.framesLeft === 0) this.#endTracking();
     return this.next();
   }
 
-  #rest(): void {
+  #endTracking(): void {
     this.#stopTracking?.();
     this.#stopTracking = undefined;
   }

@@ -4,22 +4,26 @@ import type { Clock, SpinMs } from '../wait/clock';
 import { resolveWait, type SleepSyncOptions } from '../wait/sleep';
 import { type Timeline, Wait } from '../wait/timeline';
 
+/**
+ * A preset for the rate, the sync interval and the look-back. Mode 2 is 60 fps, and the others 30.
+ */
 export type FlipMode = 0 | 1 | 2 | 3 | 4;
 
 export interface CatchUpPacerOptions extends SleepSyncOptions {
-  /** The default is 4. */
+  /** The preset to start in. The default is 4: 30 fps, with no catching up. */
   mode?: FlipMode | undefined;
   /** How many past frames a catch-up may span, up to 32. The default is the mode's. */
   lookBack?: number | undefined;
   /** Fixes the rate and turns catching up off. `'uncapped'` means 240. */
   targetFps?: 30 | 60 | 'uncapped' | undefined;
-  /** Hears of a mode change that brings a new rate. */
+  /** Called when a change of mode brings a new rate. */
   onTargetChange?: ((fps: number) => void) | undefined;
 }
 
 export interface PacedFrame {
   /** From the end of the last wait to the end of this one. */
   durationMs: number;
+  /** Whether the frame went over its budget, so that the next one will be shortened. */
   late: boolean;
   /** The vblanks that the next flip should wait for: 0 after a late frame. */
   syncInterval: number;
@@ -46,7 +50,7 @@ const FPS_FRAMES = 16;
 const GAME_STEP_MS = 1000 / 30;
 const KEYS = ['mode', 'lookBack', 'targetFps', 'spinMs', 'onTargetChange', 'clock'] as const;
 
-/** The wait for the end of a frame's budget. A jump of the clock has it planned again. */
+/** The wait for the end of a frame's budget. It is planned again if the clock jumps. */
 class BudgetWait extends Wait {
   constructor(
     spinMs: SpinMs,
@@ -76,7 +80,10 @@ class BudgetWait extends Wait {
   }
 }
 
-/** A console's flip limiter: after a late frame, it shortens the next ones to win the time back. */
+/**
+ * A frame limiter for ports of console games, which reproduces the console's pacing: after a late
+ * frame, it shortens the next ones to win the time back.
+ */
 export class CatchUpPacer {
   readonly #clock: Clock;
   readonly #timeline: Timeline;
@@ -84,6 +91,7 @@ export class CatchUpPacer {
   readonly #lookBack: number | undefined;
   readonly #target: Pace | undefined;
   readonly #onTargetChange: ((fps: number) => void) | undefined;
+  /** The durations of the latest frames. It and `#marks` are rings, which `#at` indexes by age. */
   readonly #durations = new Float64Array(RING);
   /** 1 for a frame that followed a late one. */
   readonly #marks = new Uint8Array(RING);
@@ -93,7 +101,7 @@ export class CatchUpPacer {
   #lastEnd: number;
   #jumpsSeen: number;
   #wasLate = false;
-  /** Calls of `reset()` so far, and how many of them have had their frame without a wait. */
+  /** Each `reset()` lets one frame pass without a wait. These count the calls, and those served. */
   #resets = 0;
   #resetsServed = 0;
   /** Whether a frame is being paced: in its wait, or in `onTargetChange` before that. */
@@ -204,7 +212,9 @@ export class CatchUpPacer {
     return this.#lastEnd + Math.min(intervalMs, Math.max(intervalMs / 3, budgetMs));
   };
 
-  /** `resets` is the count as the wait began: a later `reset()` is for the next frame. */
+  /**
+   * `resets` is the count when the wait began. A `reset()` since then applies to the next frame.
+   */
   #endFrame(now: number, resets: number): PacedFrame {
     const durationMs = now - this.#lastEnd;
     this.#lastEnd = now;
@@ -231,7 +241,7 @@ export class CatchUpPacer {
     this.#wasLate = !fits && !givesUp;
   }
 
-  /** The latest frames back to the first that followed no late one, within the look-back. */
+  /** How many of the latest frames belong to the present catch-up, up to the look-back. */
   #runLength(): number {
     const window = this.#window;
     let run = 0;

@@ -28,16 +28,17 @@ const censuses = new WeakMap<Timeline, Census>();
 /** A loop that is paused, or between two waits, can be dropped without ever being stopped. */
 const dropped = new FinalizationRegistry<Census>((census) => census.change(-1));
 
+/** A timeline that may be derived from another, its `base`. */
 type Layer = Timeline & { readonly base?: Layer };
 
-/** A derived clock counts with the clock that it runs on, since each loop may have its own. */
+/** Loops on a derived clock count with its base clock, since each loop may have its own. */
 function censusOf(timeline: Layer): Census {
   if (timeline.base) return censusOf(timeline.base);
   if (!censuses.has(timeline)) censuses.set(timeline, new Census());
   return censuses.get(timeline) as Census;
 }
 
-/** One loop's place in the count. Its window grows when others leave, and never shrinks. */
+/** Counts one loop in, and gives its window's size. The log grows to that, but never shrinks. */
 export class DefaultWindow implements WindowSource {
   readonly #census: Census;
 

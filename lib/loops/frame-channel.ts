@@ -1,4 +1,5 @@
-// What loops publish.
+// The two diagnostics channels on which loops report their frames: a public one for users' metrics,
+// and an internal one for the recorder.
 
 import { host } from '../platform/host';
 import { copyFrame, type Frame, type FrameRecord } from '../schedule/frame';
@@ -10,7 +11,7 @@ export const FRAME_CHANNEL = 'frame-pacer:frame';
 export interface FrameMessage {
   name: string | undefined;
   frame: Frame;
-  /** 0 if the clock jumped during the work. */
+  /** How long the frame's work took. It is 0 if the clock jumped meanwhile. */
   workMs: number;
 }
 
@@ -20,7 +21,7 @@ export interface FrameMessage {
  */
 export const LOOP_CHANNEL = 'frame-pacer:internal:1';
 
-/** @internal One object for the life of a loop. */
+/** @internal Identifies a loop to the recorder. Each loop keeps the same object for life. */
 export interface LoopIdentity {
   readonly name: string | undefined;
   readonly timeline: Timeline;
@@ -32,7 +33,10 @@ export interface LoopIdentity {
   };
 }
 
-/** @internal `begin` comes before the spin. `frame` is filled in at the release, and reused after `end`. */
+/**
+ * @internal `begin` is published before the spin, so its `frame` does not have its time yet. The
+ * loop fills that in when the frame starts, and reuses the object after `end`.
+ */
 export type LoopEvent =
   | { stage: 'made' }
   | {
@@ -63,7 +67,7 @@ export function publishFrameEnd(
   spanMs: number,
   periodMs: number,
 ): void {
-  // A histogram throws on NaN.
+  // Work that could not be timed is NaN. Subscribers get 0, because Node's histograms throw on NaN.
   const workMs = frame.workMs || 0;
   if (loopChannel.hasSubscribers) {
     loopChannel.publish({

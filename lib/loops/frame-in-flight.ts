@@ -1,9 +1,11 @@
-// `stop()` waits for an async frame, unless that frame is waiting for the caller of `stop()`. So it
-// has to find out which frame, if any, the caller is a part of.
+// `stop()` waits for the async frame that is in progress. But if that frame is itself awaiting the
+// `stop()`, the two would wait for each other for ever. So `stop()` has to find out which frame, if
+// any, its caller belongs to.
 //
-// A frame that runs in an async context of ours is "tracked", and every call from it is recognised.
-// That leaves a promise from a function that seldom returns one, and every frame in a browser. Those
-// are recognised only where the engine's stack trace leads from `stop()` to them.
+// A "tracked" frame runs in an async context of ours, so every call from it is recognised. Two
+// kinds of frame are untracked: one whose callback has not returned a promise lately, and every
+// frame in a browser. A call from those is recognised only if the engine's stack trace leads from
+// `stop()` back to the frame.
 
 import { host } from '../platform/host';
 import type { ScopedValue } from '../platform/host-types';
@@ -12,8 +14,9 @@ import type { ScopedValue } from '../platform/host-types';
 const WARN_AFTER_MS = 1000;
 
 /**
- * Before Node 24 this slows every promise in the process, so it is on only while it has users. To
- * turn it off between frames too would add about 70 µs to each of them.
+ * The async context that holds the current frame. Before Node 24 it slows every promise in the
+ * process, so it is on only while some loop needs it. It stays on between that loop's frames,
+ * because switching it would add about 70 µs to each one.
  */
 let context: ScopedValue<FrameInFlight> | undefined;
 let trackers = 0;
@@ -41,11 +44,13 @@ export function startTracking(): () => void {
 
 /** One frame of a callback that returns promises. */
 export class FrameInFlight {
-  /** Only from the callback's return of a promise until the end of the frame. */
+  /** Resolves at the end of the frame. It is set once the callback has returned its promise. */
   #done: Promise<void> | undefined;
   #tracked = false;
   #over = false;
-  /** The frames that wait for this one: that in which its loop began, and those that stop it. */
+  /**
+   * Frames that may be waiting for this one: the one that started its loop, and any that stop it.
+   */
   #waiters: FrameInFlight[] = [];
 
   /** Runs the callback so that a `stop()` can tell whether it comes from inside. */
@@ -62,6 +67,7 @@ export class FrameInFlight {
       this.#done = pending.then(onDone);
       return;
     }
+    // The frame is awaited by a function with a unique name, which `frameThatAwaits` looks for.
     const name = `framePacerFrame${++namesGiven}`;
     const named = {
       async [name]() {
@@ -74,7 +80,10 @@ export class FrameInFlight {
     this.#done = named[name]?.();
   }
 
-  /** Whatever the frame started keeps this object, so it must lead to nothing once it is over. */
+  /**
+   * Timers and loops that the frame started keep this object alive through their async context. So
+   * it lets go of all that it refers to, or a chain of old frames would stay in memory.
+   */
   end(): void {
     this.#over = true;
     this.#done = undefined;
@@ -86,7 +95,8 @@ export class FrameInFlight {
     const done = this.#done;
     if (!done || !this.#admit(context?.getStore())) return;
     if (untracked.size > 0) {
-      // The caller has first to await this function's promise, or no trace leads anywhere.
+      // The stack trace shows the caller only once the caller is awaiting us, so we let it get
+      // there.
       await new Promise<void>((resolve) => host.afterMicrotasks(resolve));
       if (!this.#admit(frameThatAwaits())) return;
     }

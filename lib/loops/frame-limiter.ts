@@ -15,24 +15,29 @@ import {
   readLimiterOptions,
 } from './limiter-options';
 
+/** A loop is `'idle'` until its first wait. `'stopped'` is final. */
 export type LimiterState = 'idle' | 'running' | 'paused' | 'stopped';
 
 export interface ResumeOptions {
   /**
-   * Goes on at the next slot of the grid as it lay before the pause, instead of after the time that
-   * was left. With `origin`, this is the default.
+   * With `true`, frames go on at the times that they would have had without the pause. With
+   * `false`, the next frame comes after the time that was left at `pause()`. The default is `true`
+   * with an `origin`, and `false` without.
    */
   keepGrid?: boolean | undefined;
 }
 
 const DONE = { done: true, value: undefined } as const;
 
-/** Starts frames at absolute deadlines, and never before them. */
+/**
+ * Runs a loop at a steady rate. Frames start at absolute deadlines and never before them, so the
+ * rate does not drift. Take the frames with `start()`, `for await`, `wait()` or `waitSync()`.
+ */
 export class FrameLimiter implements AsyncIterable<Frame> {
   readonly #settings: LimiterSettings;
   readonly #loop: FrameLoop;
   readonly #caps: RateCaps;
-  /** Who takes the frames now, in the words of an error message. */
+  /** What is taking the frames at present, worded for the error that a second consumer gets. */
   #consumer: string | undefined;
   /** Ends the consumer's wait when the limiter stops. */
   #interrupt: (() => void) | undefined;
@@ -61,7 +66,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return this.#loop.schedule.started ? 'running' : 'idle';
   }
 
-  /** How long the next frame has been due to start. 0 before that, and unless it is running. */
+  /** How late the next frame is so far. It is 0 until that frame is due, and unless running. */
   get overdueMs(): number {
     return this.#loop.overdueMs();
   }
@@ -95,19 +100,22 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     this.#applyRate();
   }
 
-  /** @internal For a `GameLoop`, whose frames read its state and rate without a call. */
+  /** @internal A `GameLoop` reads the loop's fields directly, which saves calls in every frame. */
   get loop(): FrameLoop {
     return this.#loop;
   }
 
-  /** @internal `floor` wins over `fps` and every cap. `rate` is `fps` until someone assigns that. */
-  follow(floor: ExactRate | undefined, rate: ExactRate | undefined): void {
+  /**
+   * @internal Lets a `GameLoop` steer the rate. Frames never come more slowly than `floor`,
+   * whatever `fps` and the caps say. `rate` replaces `fps`, unless the user has assigned that.
+   */
+  follow(floor: ExactRate, rate: ExactRate | undefined): void {
     if (rate && !this.#rateWasAssigned) this.#caps.request(rate);
-    if (floor) this.#caps.setFloor(floor);
+    this.#caps.setFloor(floor);
     this.#applyRate();
   }
 
-  /** @internal Moves a capped, running grid by `ms`, to keep it in phase with a display or an origin. */
+  /** @internal Moves all deadlines by `ms`, to keep in phase with a display or an origin. */
   shift(ms: number): void {
     this.#loop.shift(ms);
   }
@@ -169,7 +177,8 @@ export class FrameLimiter implements AsyncIterable<Frame> {
               () => resolve(DONE),
             );
           } catch (error) {
-            // A `for await` loop ends on this without calling `return()`, and another may follow it.
+            // A `for await` loop that gets this error ends without calling `return()`. So the
+            // limiter is freed here, for another loop to use.
             this.#consumer = undefined;
             isConsumer = false;
             throw error;
@@ -183,27 +192,34 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return iterator;
   }
 
-  /** Marks the end of the frame's work, for a frame that goes on to block in a present. */
+  /**
+   * Marks the end of the frame's work. Call it before a present that blocks until vsync, so that
+   * the blocking counts neither in `workMs` nor towards `leadMs: 'auto'`.
+   */
   endWork(): void {
     this.#loop.endWork();
   }
 
+  /** Holds frames back until `resume()`. The paused time is in no delta and no statistic. */
   pause(): void {
     this.#loop.pause();
   }
 
-  /** The next frame comes after the time that was left at `pause()`. */
+  /** Ends a pause. By default, the next frame comes after the time that was left at `pause()`. */
   resume(options: ResumeOptions = {}): void {
     const { keepGrid = this.#settings.origin !== undefined } = checkOptions(options, ['keepGrid']);
     this.#loop.resume(checkBoolean('keepGrid', keepGrid));
   }
 
-  /** Restarts the grid from now, with no backlog. */
+  /** Makes the next frame due one period from now, and forgets any frames that were owed. */
   reset(): void {
     this.#loop.restart();
   }
 
-  /** Final and idempotent. Resolves once the callback's frame in flight is done. */
+  /**
+   * Stops the limiter for good. Resolves once the frame in progress is done. It is safe to call it
+   * again, or from inside a frame.
+   */
   stop(): Promise<void> {
     this.#halt();
     return this.#loop.drain();
@@ -223,6 +239,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return this;
   }
 
+  /** Lets the process end while the limiter is waiting for a frame. */
   unref(): this {
     this.#settings.timeline.keepAlive(this.#loop, false);
     return this;
@@ -232,6 +249,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return this.#loop.keepsAlive;
   }
 
+  /** Totals since the last `resetStats()`, and percentiles of the last `statsWindow` frames. */
   stats(): Stats {
     return this.#loop.log.stats(this.#loop.running);
   }
@@ -246,6 +264,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return this.#loop.log.history(this.#loop.running);
   }
 
+  /** Clears `stats()`, `counts()` and `history()`. The frames keep their times. */
   resetStats(): void {
     this.#loop.resetLog();
   }

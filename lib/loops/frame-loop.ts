@@ -1,3 +1,13 @@
+// The engine behind a `FrameLimiter`, and so behind a `GameLoop`. Its `FrameSchedule` says when
+// each frame is due, and it waits for that time on a `Timeline`. Each frame goes through four
+// methods:
+// - `prepare` builds the user's frame before the spin, so that little is left to do after it.
+// - `fire` is called at the deadline, and fills in the time at which the frame really began.
+// - `run` calls the user's callback.
+// - `next` ends the frame, logs it, and asks for the next wait.
+//
+// Every call on that path costs CPU in every frame, and test/loops/call-budget.test.ts counts them.
+
 import { type ErrorHandler, guardPromise } from '../base/guarded-call';
 import { host } from '../platform/host';
 import type { Scope } from '../platform/host-types';
@@ -20,25 +30,25 @@ import type { LimiterSettings } from './limiter-options';
 
 type Callback = (frame: Frame) => unknown;
 
-/** How a `GameLoop` takes part in the life of its frames. */
+/** What a `GameLoop` needs to be told by the loop that runs its frames. */
 export interface GameHooks {
   onLogReset(): void;
   onClose(): void;
-  /** If it is there, it gets every rate, and the schedule stays uncapped. */
+  /** Only a game with a `source` has it. It gets each new rate, and the schedule stays uncapped. */
   setRate: ((rate: ExactRate) => void) | undefined;
 }
 
-/** The schedule stands still in a pause. What happens meanwhile is applied when the pause ends. */
+/**
+ * The schedule is not touched during a pause. A new rate or a jump of the clock is noted here, and
+ * applied when the pause ends.
+ */
 interface Pause {
   since: number;
   rate: ExactRate;
   clockJumped: boolean;
 }
 
-/**
- * Waits on a timeline for each deadline of its schedule, and logs the frames. A frame is `prepare`,
- * `fire`, `run` and `next`.
- */
+/** Waits for each deadline of its schedule, calls back, and logs the frame. */
 export class FrameLoop extends Wait<Frame> {
   /** Others may read it. Only the loop changes it, because the wait in progress must move too. */
   readonly schedule: FrameSchedule;
@@ -49,8 +59,11 @@ export class FrameLoop extends Wait<Frame> {
 
   private readonly timeline: Timeline;
   private jumpsSeen: number;
-  /** Gets the next frame. With a `scope`, it is the callback of `start()`, and gets them all. */
+  /**
+   * Receives the next frame. With a `scope` it is the callback of `start()`, and gets every frame.
+   */
   private callback: Callback | undefined;
+  /** The async context in which `start()` was called. Only a loop with a callback has one. */
   private scope: Scope | undefined;
   /** Only for the callback of `start()`. */
   private asyncFrames: AsyncFrames | undefined;
@@ -60,7 +73,9 @@ export class FrameLoop extends Wait<Frame> {
   private readonly record = blankRecord();
   /** False for a frame that began before the log was reset. */
   private logsFrame = true;
-  /** False once the frame's work has ended, or the clock has jumped, across which nothing is timed. */
+  /**
+   * Whether the frame's work is still being timed. `endWork()` or a jump of the clock ends that.
+   */
   private timesWork = true;
   private readonly lead: LeadEstimator | 'fixed' | undefined;
 
@@ -68,8 +83,9 @@ export class FrameLoop extends Wait<Frame> {
   private fail!: ErrorHandler<Frame>;
   private defaultWindow: DefaultWindow | undefined;
   private game: GameHooks | undefined;
+  /** Set by `postponeEnd`. The next call of `next` runs this, and leaves the frame open. */
   private insteadOfEnd: (() => void) | undefined;
-  /** Only while a loop that has started is paused. */
+  /** Set while the loop is paused, if it had started. */
   private held: Pause | undefined;
 
   constructor(settings: LimiterSettings) {
@@ -86,7 +102,7 @@ export class FrameLoop extends Wait<Frame> {
     if (loopChannel.hasSubscribers) loopChannel.publish({ stage: 'made' } satisfies LoopEvent);
   }
 
-  /** Makes the user's frame before the spin. */
+  /** Builds the user's frame as it will be if it is punctual. This runs before the spin. */
   override prepare(): Frame {
     const record = this.schedule.draft(this.record);
     record.workMs = NaN;
@@ -126,7 +142,7 @@ export class FrameLoop extends Wait<Frame> {
     return undefined;
   }
 
-  /** Runs the callback of `start()`. Returns the time if the frame is over. */
+  /** Runs the callback of `start()`. Returns the clock's time, or nothing if the frame is async. */
   private run(frame: Frame): number | undefined {
     const asyncFrames = this.asyncFrames as AsyncFrames;
     if (asyncFrames.framesLeft > 0) return asyncFrames.run(frame);
@@ -171,6 +187,7 @@ export class FrameLoop extends Wait<Frame> {
     return now;
   }
 
+  /** Reads the memory that the next frame will need, so that the CPU has it cached by then. */
   override touch(): number {
     const { record } = this;
     const objects = (this.scope?.asyncId?.() ?? 0) + Number(typeof this.callback === 'function');
@@ -223,33 +240,37 @@ export class FrameLoop extends Wait<Frame> {
     }
   }
 
-  /** Makes these the frames of a `GameLoop`, which keeps totals of its own beside the log's. */
+  /** Tells the loop which `GameLoop` it runs the frames of. The recorder finds the game here. */
   attachGame(game: NonNullable<LoopIdentity['game']>, hooks: GameHooks): void {
     const identity: LoopIdentity = this.settings;
     identity.game = game;
     this.game = hooks;
   }
 
-  /** Whether the callback of `start()` has no call in progress or to come before the next frame. */
+  /** Whether the loop is between two frames, so that the callback of `start()` is not in use. */
   get isWaiting(): boolean {
     return this.state === 'waiting';
   }
 
   /**
-   * When the callback's present call is over, `then` is called, and the frame does not end. It is
-   * left to `then` to bring about a `callAgain` or a `next`.
+   * Keeps the frame open after the callback's present call, and calls `then` instead of ending it.
+   * `then` must see to it that `callAgain` or `next` is called later. A `GameLoop` uses this to
+   * spread one frame's ticks over several turns of the event loop.
    */
   postponeEnd(then: () => void): void {
     this.insteadOfEnd = then;
   }
 
-  /** Calls the callback of `start()` within a postponed frame, or in a pause, when it is no frame. */
+  /**
+   * Calls the callback of `start()` without beginning a new frame. That either continues a frame
+   * that `postponeEnd` kept open, or is a `step()` of a paused game.
+   */
   callAgain(frame: Frame): void {
     if (this.state === 'waiting') this.state = 'idle';
     this.scope?.runInAsyncScope(this.run, this, frame);
   }
 
-  /** How much of the next frame's `stepMs` has passed. */
+  /** The time since the last frame's deadline, not counting a pause. */
   playedMs(): number {
     const now = this.readClock();
     return (this.held?.since ?? now) - this.schedule.lastDeadline;
@@ -297,7 +318,7 @@ export class FrameLoop extends Wait<Frame> {
       this.held = undefined;
       if (!held) return;
       if (keepGrid) {
-        // With no earliest time, the new rate's grid runs through the last deadline.
+        // With `-Infinity` as the present, the new rate's grid runs through the last deadline.
         schedule.setRate(held.rate, -Infinity);
         if (held.clockJumped) schedule.jump(now);
         else schedule.rejoin(now);
@@ -305,6 +326,7 @@ export class FrameLoop extends Wait<Frame> {
         schedule.leaveOut(held.since, now);
         schedule.setRate(held.rate, now);
       }
+      // The wait's start moves too, so a frame that overran before the pause still counts so.
       this.waitBegan = now - Math.max(0, held.since - this.waitBegan);
     });
   }
@@ -349,7 +371,8 @@ export class FrameLoop extends Wait<Frame> {
     try {
       this.timeline.add(this, this.schedule.nextDeadline - this.schedule.leadMs, now);
     } catch (error) {
-      // No frame can come without a wait. As a paused loop it says so, and `resume()` tries again.
+      // The clock refused the wait, so no frame will come. The loop becomes paused, which shows in
+      // its `state` and lets `resume()` try again.
       this.paused = true;
       if (started) this.hold(now);
       else this.schedule.unstart();
@@ -357,7 +380,7 @@ export class FrameLoop extends Wait<Frame> {
     }
   }
 
-  /** Final. */
+  /** Stops the loop for good. */
   close(): void {
     this.closed = true;
     this.timeline.remove(this);
@@ -365,19 +388,24 @@ export class FrameLoop extends Wait<Frame> {
     this.asyncFrames?.close();
     this.scope?.emitDestroy?.();
     if (this.state === 'waiting') this.state = 'idle';
-    // A callback's frame ends with the callback. Any other has no next wait to end it.
+    // A frame of `start()` ends when its callback does. A frame of `wait()` or `waitSync()` ends at
+    // the next wait, and now that none will come, it is ended here.
     if (this.state === 'in frame' && !this.scope) this.next();
     this.game?.onClose();
   }
 
-  /** Resolves once the frame in flight is done, or at once for a caller that the frame waits for. */
+  /**
+   * Resolves once the async frame in progress is done. If that frame is itself waiting for the
+   * caller, it resolves at once, to avoid a deadlock.
+   */
   drain(): Promise<void> {
     return this.asyncFrames?.drain() ?? Promise.resolve();
   }
 
   /**
-   * A loop that begins with a blocking wait keeps the full window. Such loops make no crowd, and a
-   * thread that only blocks would never hear that a dropped one had been collected.
+   * Sizes the statistics window by how many loops are running. A loop that begins with `waitSync()`
+   * skips this, and keeps the full window: a thread has few blocking loops, and one that only
+   * blocks never runs the finalizer that takes a forgotten loop out of the count.
    */
   private chooseWindow(): void {
     if (this.settings.statsWindow !== undefined || this.defaultWindow) return;
@@ -389,7 +417,7 @@ export class FrameLoop extends Wait<Frame> {
     this.schedule.start(now, this.settings.immediate, this.settings.origin);
   }
 
-  /** The time, once the schedule has been brought past any jump. */
+  /** Reads the clock. If the clock has jumped, it first moves the schedule to the new time. */
   private readClock(): number {
     const now = this.timeline.now();
     if (this.jumpsSeen === this.timeline.jumps) return now;
@@ -401,18 +429,21 @@ export class FrameLoop extends Wait<Frame> {
     return now;
   }
 
-  /** With a lead, the deadline is for the end of the work. */
+  /**
+   * With a lead, the frame's work should be done by the deadline. This marks a frame that ended
+   * later as an overrun, and lets `leadMs: 'auto'` learn from the frame.
+   */
   private judgeLead(frame: FrameRecord, lead: LeadEstimator | 'fixed'): void {
     if (this.schedule.rate.periodMs === 0 || Number.isNaN(frame.workMs)) return;
     const ended = frame.time + frame.workMs;
     if (ended - frame.deadline > OVERRUN_SLACK_MS) frame.miss ??= 'overrun';
     if (lead === 'fixed') return;
     lead.record(ended - (frame.deadline - frame.leadMs));
-    // In whole microseconds, which the log stores in two bytes.
+    // The lead is rounded to whole microseconds, which the log can store in two bytes.
     this.schedule.setLead(Math.ceil(lead.leadMs * 1000) / 1000);
   }
 
-  /** Returns the time after the subscribers, which are users' code. */
+  /** Publishes the frame's end. Subscribers can take a while, so it returns the time after them. */
   private publish(now: number): number {
     const { record } = this;
     const spanMs = record.workMs > 0 ? now - record.time : 0;
@@ -421,7 +452,10 @@ export class FrameLoop extends Wait<Frame> {
   }
 }
 
-/** Copies what a late policy changes. An overloaded thread does this in every frame. */
+/**
+ * Copies into the user's frame the fields that a late policy may have changed. It copies no more,
+ * because an overloaded thread does this in every frame.
+ */
 function amend(frame: Frame, record: FrameRecord): void {
   frame.slot = record.slot;
   frame.deadline = record.deadline;

@@ -18,18 +18,26 @@ import { resolveWait, type SleepSyncOptions } from '../wait/sleep';
 export type FrameCallback = (frame: Frame) => unknown;
 
 export interface FrameLimiterOptions extends SleepSyncOptions {
-  /** Give exactly one of `fps` and `periodMs`. */
+  /** Frames per second, or `Infinity` for no limit. Give exactly one of `fps` and `periodMs`. */
   fps?: Rate | undefined;
+  /** The time from one frame to the next. Give exactly one of `fps` and `periodMs`. */
   periodMs?: number | undefined;
-  /** The default is `'skip'`. */
+  /**
+   * What to do about the frames that a stall has missed. `'skip'`, the default, leaves them out.
+   * `'catch-up'` runs them back to back. `'re-anchor'` starts the schedule afresh from the late
+   * frame.
+   */
   whenLate?: LatePolicy | undefined;
-  /** With `'catch-up'`, slots older than this are skipped. The default is 250, or two periods. */
+  /**
+   * With `'catch-up'`, missed frames older than this are skipped. The default is 250, or two
+   * periods if that is longer.
+   */
   maxCatchUpMs?: number | undefined;
-  /** Makes the first frame slot 0, at once. */
+  /** Runs the first frame at once, as slot 0, instead of after one period. */
   immediate?: boolean | undefined;
   /** Frames kept for percentiles. The default is 4096, or fewer among hundreds of loops. */
   statsWindow?: number | undefined;
-  /** Any instant on the grid. It sets only the phase. */
+  /** A time on the clock, past or future. Frames are due a whole number of periods from it. */
   origin?: number | undefined;
   /** Starts each frame this long before its deadline, up to a period. `'auto'` learns how long. */
   leadMs?: number | 'auto' | undefined;

@@ -1,11 +1,18 @@
+// A frame may await real work, such as reading a file. If virtual time ran on meanwhile, `runFor()`
+// would be over before the frame was. So after each wait that it fires, a `VirtualClock` lets
+// things "settle": it waits, in real time, until that work is done.
+
 import { stateError } from '../base/errors';
 import { watchPromises } from '../base/promise-watch';
 import { host } from '../platform/host';
 import type { RealWork } from '../platform/host-types';
 
-/** What one fired wait has set going. While it has promises, the waits it asked for continue it. */
+/**
+ * The work that began when one wait fired. While that work has a pending promise, a virtual wait
+ * that it asks for belongs to the same task, as when a frame awaits a `sleep`.
+ */
 export class Task {
-  /** Those that loops' callbacks have returned, and that have not settled. */
+  /** How many promises its callbacks have returned that have not settled. */
   promises = 0;
   /** The virtual waits that it has asked for, and that have not fired or been cancelled. */
   waits = 0;
@@ -16,7 +23,9 @@ const REQUEST = 'a file or a DNS lookup';
 
 /** Holds virtual time back, for the length of one run, while real work is in progress. */
 export class Settler {
-  /** Only one task runs at a time, so whatever happens between two firings is this one's doing. */
+  /**
+   * The task that fired last. Whatever happens until the next wait fires is taken to be its work.
+   */
   task = new Task();
 
   readonly #waitsForAll: boolean;
@@ -25,7 +34,10 @@ export class Settler {
   /** The promises of all tasks that have not settled. */
   #promises = 0;
 
-  /** Unless it `waitsForAll`, it waits only for work that it can see and that holds a frame up. */
+  /**
+   * `waitsForAll` is `settle: true`. Without it, only visible work that holds up a frame is waited
+   * for.
+   */
   constructor(waitsForAll: boolean, timeoutMs: number) {
     this.#waitsForAll = waitsForAll;
     this.#timeoutMs = timeoutMs;
@@ -72,6 +84,7 @@ export class Settler {
     this.#realWork?.close();
   }
 
+  /** Names the work that is still pending, for the error message. Undefined if there is none. */
   #pending(): string | undefined {
     return this.#waitsForAll ? this.#anyWork() : this.#workOfFrame();
   }
@@ -84,11 +97,12 @@ export class Settler {
     return this.#realWork?.hasAnyRequest() ? REQUEST : undefined;
   }
 
-  /** A promise alone holds nothing, since the test may resolve it after the run. */
+  /** By default a promise alone is not waited for, since the test may resolve it after the run. */
   #workOfFrame(): string | undefined {
     const { promises, waits } = this.task;
     if (promises > 0 && this.#realWork?.hasTimer()) return TIMER;
-    // The body of a `for await` loop has no promise. It shows by not having asked for its next wait.
+    // We get no promise for the body of a `for await` loop. But until it ends, the loop has not
+    // asked for its next wait.
     const mayBeInFrame = this.#promises > 0 || waits === 0;
     return mayBeInFrame && this.#realWork?.hasRequest() ? REQUEST : undefined;
   }

@@ -13,7 +13,7 @@ import { type Clock, checkClock } from '../wait/clock';
 export interface SimulatedDisplayOptions {
   /** A `VirtualClock`, or the clock that the loop under test runs on. */
   clock: Clock;
-  /** The default is 60. */
+  /** Refreshes per second. The default is 60. */
   refreshRate?: Rate | undefined;
   /** The time of any one vblank. The default is 0. */
   origin?: number | undefined;

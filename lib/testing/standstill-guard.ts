@@ -1,10 +1,14 @@
 import { stateError } from '../base/errors';
 
-/** Any number of waits can be due at one instant, and each may ask for this many more in a row. */
+/** This many rounds at one instant are never suspect, however many waits each of them has. */
 const FREE_ROUNDS = 100;
 const MAX_FURTHER_WAITS = 100_000;
 
-/** Tells a loop that never lets virtual time move from a crowd of waits with one deadline. */
+/**
+ * Throws if virtual time can never move, because some loop keeps asking for the present instant.
+ * Many waits that merely share a deadline are fine, so it counts rounds of waits before it counts
+ * waits.
+ */
 export class StandstillGuard {
   #instant = Number.NaN;
   /** A round consists of the waits that were asked for before it began. */

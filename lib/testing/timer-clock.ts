@@ -1,4 +1,5 @@
-// The one clock that fakes are meant to reach, so it looks the globals up at every use.
+// A clock for tests that use fake timers. Every other clock of ours avoids the fakes. This one is
+// meant to be driven by them, so it looks the global functions up at every use.
 
 import { checkFunction, checkNumber } from '../base/check';
 import { stateError } from '../base/errors';

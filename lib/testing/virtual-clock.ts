@@ -17,11 +17,11 @@ export interface RunOptions {
   timeoutMs?: number | undefined;
 }
 
-interface Wait extends HeapEntry {
+interface VirtualWait extends HeapEntry {
   deadline: number;
   callback: (report?: WaitReport) => void;
   order: number;
-  /** Set if it was asked for during a run that settles. */
+  /** The task that asked for it, if that was during a run that waits for real work. */
   owner: Task | undefined;
 }
 
@@ -32,7 +32,7 @@ const END_SLACK_MS = 1e-9;
 
 /** A clock that moves only when told to, for testing timing logic without real time. */
 export class VirtualClock implements Clock {
-  readonly #waits = new DeadlineHeap<Wait>();
+  readonly #waits = new DeadlineHeap<VirtualWait>();
   #now = 0;
   #latestOrder = 0;
   #running = false;
@@ -113,7 +113,7 @@ export class VirtualClock implements Clock {
     }
   }
 
-  #remove(wait: Wait): void {
+  #remove(wait: VirtualWait): void {
     if (wait.ticket === 0) return;
     this.#waits.remove(wait);
     if (wait.owner) wait.owner.waits -= 1;

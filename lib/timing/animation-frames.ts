@@ -23,8 +23,12 @@ import { maxDriftMs, nearestRefreshes, RefreshEstimator } from './refresh-estima
 const SNAPS = ['none', 'down', 'up'] as const;
 
 export interface AnimationFrameOptions<Detail = unknown> {
+  /** The most frames per second. `Infinity` lets every animation frame through. */
   fps: Rate;
-  /** Rounds the rate to the refresh rate over a whole number. The default is `'none'`. */
+  /**
+   * Rounds `fps` down or up to the refresh rate divided by a whole number, so that frames are
+   * evenly spaced. The default is `'none'`, which keeps `fps` on average.
+   */
   snap?: (typeof SNAPS)[number] | undefined;
   /** A WebXR session, a video element or another window. The default is the global scope. */
   source?: AnimationFrameSource<Detail> | undefined;
@@ -32,6 +36,7 @@ export interface AnimationFrameOptions<Detail = unknown> {
   name?: string | undefined;
   /** Frames kept for percentiles. The default is 4096. */
   statsWindow?: number | undefined;
+  /** Stops the loop. */
   signal?: AbortSignal | undefined;
   /** Receives what the callback throws. Without it, the loop stops and the error is uncaught. */
   onError?: ((error: unknown, frame: Frame) => void) | undefined;
@@ -45,10 +50,12 @@ const HIDDEN_MS = 250;
 const SLOWEST_REFRESH_MS = 1000 / 24;
 /** A gap of more refreshes than this has left one out. */
 const MISSED_REFRESH = 1.5;
-/** A rate this close to an even one is that one: the refresh rate is only an estimate. */
+/**
+ * A rate within this share of an evenly spaced one snaps to it, as the refresh is only estimated.
+ */
 const SNAP_TOLERANCE = 0.03;
-/** Snapped steps that have drifted from real time are longer or shorter by this share. */
-const TRIM = 0.002;
+/** Snapped steps that have drifted from real time are stretched or shrunk by this share. */
+const DRIFT_CORRECTION = 0.002;
 
 /**
  * Calls `callback` on those animation frames that keep the rate at `fps`. `detail` is what the
@@ -61,6 +68,7 @@ export function limitAnimationFrames<Detail = undefined>(
   return new AnimationFrameLimiter(options, callback as Callback);
 }
 
+/** The running loop that `limitAnimationFrames` returns. */
 export class AnimationFrameLimiter {
   readonly #name: string | undefined;
   readonly #requests: FrameRequests;
@@ -76,7 +84,7 @@ export class AnimationFrameLimiter {
   readonly #refresh = new RefreshEstimator();
   #state: 'running' | 'paused' | 'stopped' = 'paused';
   #request: number | undefined;
-  /** The last animation frame, served or not. */
+  /** The time of the last animation frame, whether or not it was let through. */
   #lastTime = -Infinity;
   /** Whether there was a pause since then. */
   #wasPaused = false;
@@ -135,6 +143,7 @@ export class AnimationFrameLimiter {
     this.#applyRate();
   }
 
+  /** Holds frames back until `resume()`. The paused time is in no delta. */
   pause(): void {
     if (this.#state !== 'running') return;
     this.#state = 'paused';
@@ -151,7 +160,7 @@ export class AnimationFrameLimiter {
     this.#state = 'running';
   }
 
-  /** Final and idempotent. */
+  /** Stops the loop for good. It is safe to call it again. */
   stop(): void {
     this.pause();
     this.#state = 'stopped';
@@ -190,7 +199,10 @@ export class AnimationFrameLimiter {
     this.#deliver(this.#release(time, gapMs), detail);
   };
 
-  /** `pause()` and `resume()` each came in mid-refresh, so one refresh of the gap was play. */
+  /**
+   * Cuts a pause out of the schedule. On average `pause()` and `resume()` each come halfway through
+   * a refresh, so one refresh of the gap counts as time played.
+   */
   #leaveOutPause(time: number, gapMs: number): void {
     const refreshMs = this.#refresh.periodMs || SLOWEST_REFRESH_MS;
     if (gapMs <= MISSED_REFRESH * refreshMs) return;
@@ -226,14 +238,15 @@ export class AnimationFrameLimiter {
       frame.stepMs = this.#wholeRefreshesMs(frame.deltaMs);
       frame.deadline = time - this.#carryMs;
     } else if (gapMs > HIDDEN_MS && frame.skipped > 0) {
-      // The old grid of a window that was hidden could have its next deadline at once.
+      // The window was hidden. Its old schedule could have the next frame due at once, so it
+      // restarts.
       this.#schedule.restart(time);
       frame.stepMs += time - frame.deadline;
       frame.deadline = time;
     }
     const refreshMs = this.#refresh.periodMs;
     const missed = gapMs > MISSED_REFRESH * refreshMs && frame.latenessMs > refreshMs / 2;
-    // Waiting for the nearest refresh is no miss, though the schedule takes it for one.
+    // The schedule takes a wait for the nearest refresh for a miss. Only a lost refresh is one.
     frame.miss = missed ? 'blocked' : null;
     frame.plannedMs = this.#schedule.rate.periodMs;
     this.#log.add(frame);
@@ -245,8 +258,9 @@ export class AnimationFrameLimiter {
     const refreshMs = this.#refresh.periodMs;
     const owedMs = this.#carryMs + deltaMs;
     const limitMs = maxDriftMs(refreshMs);
-    const trim = Math.abs(this.#carryMs) > limitMs / 2 ? Math.sign(this.#carryMs) * TRIM : 0;
-    const wholeMs = nearestRefreshes(deltaMs, refreshMs) * refreshMs * (1 + trim);
+    const correction =
+      Math.abs(this.#carryMs) > limitMs / 2 ? Math.sign(this.#carryMs) * DRIFT_CORRECTION : 0;
+    const wholeMs = nearestRefreshes(deltaMs, refreshMs) * refreshMs * (1 + correction);
     const keepsTime = deltaMs > 0 && wholeMs > 0 && Math.abs(owedMs - wholeMs) <= limitMs;
     const stepMs = keepsTime ? wholeMs : settlingStepMs(deltaMs, this.#carryMs);
     this.#carryMs = owedMs - stepMs;

@@ -4,26 +4,36 @@ import { checkDelta, ROUNDING_MS, settlingStepMs } from '../schedule/time';
 import { nearestRefreshes, RefreshEstimator, slackMs } from './refresh-estimator';
 
 export interface DeltaSmootherOptions {
-  /** Without it, the rate is estimated from the deltas. */
+  /** The display's refresh rate. Without it, the rate is estimated from the deltas. */
   refreshRate?: Rate | undefined;
 }
 
-/** In refreshes. It is over a half, so that jitter cannot undo a correction on the next frame. */
+/**
+ * How far the steps may stray from real time, in refreshes, before one is corrected by a whole
+ * refresh. It is over a half, so that jitter cannot undo a correction on the next frame.
+ */
 const MAX_CARRY = 0.75;
 /** A delta within this share of a refresh from a whole number of them is clearly that number. */
 const CLEAR = 1 - MAX_CARRY;
-/** Deltas follow no refresh once corrections come this much faster than one in 32 frames. */
+/**
+ * A correction is a "slip", and one is forgiven every 32 frames. With more than this many left
+ * unforgiven, the deltas evidently follow no refresh, and are passed through.
+ */
 const MAX_SLIPS = 2.5;
 const SLIPS_FORGIVEN_PER_FRAME = 1 / 32;
 /** How close an estimate must be to whole refreshes for the deltas to count as following them. */
 const SAME_RATE = 0.02;
 
-/** Takes scheduler noise out of the deltas of a loop that has vsync but no feedback. */
+/**
+ * Takes scheduler noise out of the deltas of a loop that waits for vsync, by rounding them to whole
+ * refreshes. No time is lost. Use it where the display does not report when it showed a frame.
+ */
 export class DeltaSmoother {
   readonly #givenMs: number | undefined;
   readonly #estimator = new RefreshEstimator();
-  /** 0 while the deltas follow no refresh. */
+  /** The length of a refresh, or 0 while the deltas follow none. */
   #periodMs: number;
+  /** How far the steps so far fall short of the deltas. It is negative if they are ahead. */
   #carryMs = 0;
   /** The refreshes that a frame takes at present. */
   #cadence = 1;
@@ -78,16 +88,17 @@ export class DeltaSmoother {
   }
 
   /**
-   * Steady frames without vsync look like a refresh, but wander off it. Bending the steps a little
-   * keeps up with them, where a whole refresh more or less would be a stutter of our own making.
+   * Steady frames without vsync look as if they followed a refresh, but slowly drift off it. This
+   * stretches or shrinks the step a little to keep up with them. Correcting by a whole refresh
+   * would cause a stutter that the deltas never had.
    */
   #driftShareMs(deltaMs: number): number {
     const excessMs = Math.abs(this.#carryMs) - slackMs(deltaMs, this.#periodMs, CLEAR);
-    // The square keeps the bend slight for as long as the drift is.
+    // Squaring keeps the correction slight while the drift is small.
     return excessMs > 0 ? Math.sign(this.#carryMs) * excessMs * (excessMs / this.#periodMs) : 0;
   }
 
-  /** Takes up an estimate that the latest deltas followed. */
+  /** Adopts a new estimate of the period, which the latest block of deltas fitted. */
   #follow(estimateMs: number): void {
     const knownMs = this.#givenMs ?? this.#periodMs;
     const cadence = Math.max(1, Math.round(estimateMs / knownMs));

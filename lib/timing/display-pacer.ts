@@ -9,7 +9,7 @@ import type { Summary } from '../stats/summary';
 import { LONGEST_WAIT_MS, RecoveryWait } from './recovery-wait';
 
 export interface DisplayPacerOptions {
-  /** The default is 60. */
+  /** The display's refreshes per second. The default is 60. */
   refreshRate?: Rate | undefined;
   /** The most refreshes that a frame is scheduled to stay on screen. The default is 4. */
   maxInterval?: number | undefined;
@@ -20,17 +20,21 @@ export interface DisplayPacerOptions {
    * times `slowAfter`, and grows to 2000 while recoveries fail.
    */
   recoverAfterMs?: number | undefined;
-  /** The time to spare, on top of the refresh that a shorter interval costs. The default is 2. */
+  /**
+   * `interval` drops only if frames would still finish this long before their vblank. The default
+   * is 2.
+   */
   marginMs?: number | undefined;
   /** Frames kept for percentiles. The default is 4096. */
   statsWindow?: number | undefined;
 }
 
 export interface ScheduledFrame {
+  /** Give it back to `presented()`, with the display's feedback. */
   id: number;
   /** The vblank at which to show the frame. */
   presentAt: number;
-  /** Whole refreshes since the frame before: animate by this. */
+  /** The time since the frame before, in whole refreshes. Advance the animation by this many ms. */
   stepMs: number;
 }
 
@@ -50,7 +54,7 @@ export interface DisplayStats
   > {
   /** Frames shown over half a refresh after their `presentAt`. */
   late: number;
-  /** |step − displayed step|. */
+  /** How far each frame's `stepMs` was from the time that really passed on the screen. */
   animationErrorMs: Summary | null;
 }
 
@@ -64,7 +68,7 @@ interface Sent extends ScheduledFrame {
 
 /** Feedback for a frame older than this many is ignored. */
 const REMEMBERED = 256;
-/** The vblanks follow feedback by at most this share of the time that has passed. */
+/** Feedback moves the estimated vblanks by at most this share of the time that has passed. */
 const MAX_SLEW = 0.03;
 const MAX_SLOW_AFTER = 1000;
 const KEYS = [
@@ -76,7 +80,12 @@ const KEYS = [
   'statsWindow',
 ] as const;
 
-/** Decides when each frame is to be shown, so that its step is the time it really is on screen. */
+/**
+ * Decides at which vblank each frame is to be shown, so that the step by which it is animated is
+ * the time that really passes on the screen. Call `schedule()` as a frame begins, and `presented()`
+ * with the display's feedback. Late frames raise `interval`, the refreshes per frame, and it drops
+ * again once frames have time to spare.
+ */
 export class DisplayPacer {
   readonly #maxInterval: number;
   readonly #slowAfter: number;
@@ -87,9 +96,12 @@ export class DisplayPacer {
   readonly #log: FrameLog;
   readonly #logged = blankRecord();
   readonly #sent: Sent[] = [];
-  /** When the latest late frames that left the interval as it was were shown, oldest first. */
+  /**
+   * When the latest "forgiven" frames were shown: late ones that were too few to raise the
+   * interval.
+   */
   readonly #forgiven: number[] = [];
-  /** The vblanks. Their phase is a guess until feedback reveals it. */
+  /** The times of the vblanks. Their phase is a guess until the first feedback sets `#revealed`. */
   #grid: Grid;
   #revealed = false;
   #interval = 1;
@@ -102,7 +114,7 @@ export class DisplayPacer {
   #lastNow = 0;
   #newestShownId = 0;
   #newestLatenessMs = 0;
-  /** Every frame known to be shown after this had time to spare, except for `#tightFrames`. */
+  /** Since this time, all frames have had time to spare, apart from `#tightFrames` of them. */
   #spareSince = 0;
   #tightFrames = 0;
   /** The longest interval that one of those frames needed, or 0 if none has shown it. */
@@ -181,7 +193,9 @@ export class DisplayPacer {
     return { id, presentAt, stepMs };
   }
 
-  /** Takes the host's feedback, in any order. A repeat, or an unknown `id`, is ignored. */
+  /**
+   * Takes the display's feedback on a frame, in any order. A repeat or an unknown `id` is ignored.
+   */
   presented(feedback: PresentFeedback): void {
     const { id, at, readyAt } = checkOptions(feedback, ['id', 'at', 'readyAt'], 'feedback');
     checkInteger('id', id, 0);
@@ -217,11 +231,15 @@ export class DisplayPacer {
     return frame?.id === id ? frame : undefined;
   }
 
-  /** `stayedMs` is how long the frame before stayed on screen, or NaN if that is not known. */
+  /**
+   * Raises the interval after a late frame. `stayedMs` is how long the frame before it stayed on
+   * screen, or NaN if that is not known.
+   */
   #slowDown(frame: Sent, stayedMs: number): void {
     this.#late += 1;
     this.#lateAt = Math.max(this.#lateAt, frame.shownAt);
-    // A frame that was in flight at the last rise is late for the same cause.
+    // A frame that was scheduled before the interval last rose is late for the same cause as that
+    // rise.
     if (frame.id === this.#firstId || frame.interval < this.#interval) return;
     const likelyMs = frame.stepMs + frame.shownAt - frame.presentAt - this.#newestLatenessMs;
     const { periodMs } = this.#grid.rate;
@@ -247,14 +265,17 @@ export class DisplayPacer {
     return at - (this.#forgiven.shift() as number) > this.#slowWithinMs;
   }
 
-  /** Goes by time, not by a count of frames, so that lost feedback cannot hold it up. */
+  /**
+   * Lowers the interval once frames have had time to spare for long enough. That is measured in
+   * time and not in frames, so that lost feedback cannot hold it up.
+   */
   #recover({ presentAt, stepMs, interval, shownAt }: Sent, spareMs: number): void {
     const spareRefreshes = wholePeriods(
       (spareMs - this.#marginMs) / this.#grid.rate.periodMs,
       this.#grid.rate.periodMs,
     );
     if (spareRefreshes === 0) {
-      // Frames too few to lower the rate do not keep it low either.
+      // Fewer than `slowAfter` tight frames would not lower the rate, so they do not keep it low.
       if (++this.#tightFrames < this.#slowAfter) return;
       this.#wait.afterCalm(shownAt - this.#spareSince);
       this.#restartRecovery(shownAt);
@@ -300,10 +321,13 @@ export class DisplayPacer {
     this.#newestLatenessMs = shownAt - presentAt;
   }
 
-  /** With the step as the period, the log's jitter is the animation error. */
+  /**
+   * Logs a shown frame. Its step is logged as the planned period, so the log's jitter is the
+   * animation error.
+   */
   #record({ id, presentAt, stepMs, shownAt }: Sent, displayedMs: number): void {
     const frame = this.#logged;
-    // The log takes no frame time from a slot 0.
+    // Slot 0 tells the log that this frame has no frame time.
     frame.slot = Number.isNaN(displayedMs) ? 0 : id;
     frame.count += 1;
     frame.stepMs = presentAt - frame.deadline;

@@ -16,14 +16,19 @@ export interface FixedTimestepOptions {
   maxTicksPerFrame?: number | undefined;
   /** The rate for which animations were authored. The default is the current `tickRate`. */
   baseRate?: Rate | undefined;
-  /** The noise that deltas may have. It then causes no double or empty frame. The default is 2. */
+  /**
+   * How much noise the deltas may have. A tick may come this much early or late, so that noise does
+   * not give one frame two ticks and the next none. The default is 2.
+   */
   jitterMs?: number | undefined;
   /** Simulated time per unit of real time, from 0 to 1000. The default is 1. */
   timeScale?: number | undefined;
 }
 
 export interface FrameStepOptions {
+  /** Gives the usual step even while `frozen`. */
   ignoreFrozen?: boolean | undefined;
+  /** Gives the usual step even while `halted`. */
   ignoreHalted?: boolean | undefined;
 }
 
@@ -43,7 +48,10 @@ export function conflictError(name: string, other: string): Error {
   return stateError(`${name} cannot be combined with ${other}`);
 }
 
-/** Turns frames of any length into logic ticks of one length. It reads no clock. */
+/**
+ * Turns frames of any length into logic ticks of one length. Give each frame's delta to
+ * `advance()`, run the ticks that it returns, and draw at `alpha`. It reads no clock.
+ */
 export class FixedTimestep {
   /** @internal */
   readonly account: TickAccount;
@@ -67,7 +75,8 @@ export class FixedTimestep {
     );
     this.#baseRate = baseRate === undefined ? undefined : parseFiniteRate('baseRate', baseRate);
     this.timeScale = timeScale;
-    // This keeps it out of a user's logs and JSON. A getter would cost every frame a call.
+    // This keeps the account out of users' logs and JSON. A private field with a getter would too,
+    // but would cost every frame a call.
     Object.defineProperty(this, 'account', { enumerable: false });
   }
 
@@ -75,6 +84,7 @@ export class FixedTimestep {
     return 'FixedTimestep';
   }
 
+  /** Ticks per second. Assigning it keeps `alpha`. */
   get tickRate(): number {
     return this.account.rate.fps;
   }
@@ -115,7 +125,7 @@ export class FixedTimestep {
     return this.account.dropped;
   }
 
-  /** A cutscene: ticks run, but `frameStepMs()` is 0. */
+  /** Set it for a cutscene: ticks still run, but `frameStepMs()` is 0. */
   get frozen(): boolean {
     return this.#frozen;
   }
@@ -124,7 +134,7 @@ export class FixedTimestep {
     this.#frozen = checkBoolean('frozen', on);
   }
 
-  /** Stops ticks and the accumulator. Lockstep sets and clears it by itself. */
+  /** While it is set, no tick runs and no time builds up. Lockstep sets and clears it by itself. */
   get halted(): boolean {
     return this.account.halted;
   }

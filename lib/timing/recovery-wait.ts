@@ -1,4 +1,4 @@
-/** The first wait is this long for each late frame that it takes to lower the rate. */
+/** The shortest wait is this times `slowAfter`. */
 const MS_PER_LATE_FRAME = 200;
 export const LONGEST_WAIT_MS = 2000;
 /** Slow frames that are this far apart are accidents, and no sign that the scene is too heavy. */
@@ -27,11 +27,12 @@ export class RecoveryWait {
     return this.#ms;
   }
 
-  /** The rate went up `at` this time, after frames had had time to spare from `calmSince` on. */
+  /** The rate went back up at time `at`. Frames have had time to spare since `calmSince`. */
   recovered(calmSince: number, at: number): void {
     this.#recovery = { calmSince, at };
   }
 
+  /** The rate was lowered. If the last recovery was only a short while ago, it has failed. */
   slowedDown(at: number): void {
     const recovery = this.#recovery;
     if (!recovery) return;
@@ -41,7 +42,9 @@ export class RecoveryWait {
     else this.#ms = Math.min(2 * this.#ms, this.#longestMs);
   }
 
-  /** A slow frame has ended `calmMs` in which there was none. */
+  /**
+   * A slow frame has come after `calmMs` without one. Each calm stretch in that halves the wait.
+   */
   afterCalm(calmMs: number): void {
     if (calmMs < CALM_MS || this.#ms === this.#shortestMs) return;
     this.#ms = Math.max(this.#ms / 2 ** Math.floor(calmMs / CALM_MS), this.#shortestMs);

@@ -4,16 +4,22 @@ import { ROUNDING_MS } from '../schedule/time';
 const BLOCK = 32;
 /** A delta fits a period if it is within this share of it from a whole multiple. */
 const FIT = 0.15;
-/** Jitter of a tenth of a refresh leaves more than this fitting, and free-running deltas fewer. */
+/**
+ * A block follows a refresh if this share of its deltas fit. With vsync and jitter of a tenth of a
+ * refresh, more of them do. Without vsync, fewer do.
+ */
 const REGULAR_SHARE = 0.75;
 /** A longer stall is near some multiple of any period, so it is left out. */
 const MAX_REFRESHES = 4;
 /** The coarsest timestamps that are allowed for: some browsers give whole milliseconds. */
-const COARSE_MS = 1;
-/** The share of `noiseMs` that is left after each delta. It halves in about 700. */
+const TIMESTAMP_STEP_MS = 1;
+/** The share of `noiseMs` that is left after each delta. It halves in about 700 deltas. */
 const NOISE_KEPT = 0.999;
 
-/** At least 1. A tie goes down, since 3 ms among deltas of 2 is one refresh that was rounded up. */
+/**
+ * The nearest whole number of refreshes, and at least 1. A tie is rounded down, because a delta of
+ * 3 ms among deltas of 2 ms is one refresh whose timestamp was rounded up.
+ */
 export function nearestRefreshes(deltaMs: number, refreshMs: number): number {
   return Math.max(1, Math.ceil((deltaMs - ROUNDING_MS) / refreshMs - 0.5));
 }
@@ -24,12 +30,12 @@ export function nearestRefreshes(deltaMs: number, refreshMs: number): number {
  */
 export function slackMs(deltaMs: number, refreshMs: number, share: number): number {
   const rounded = Math.abs(deltaMs - Math.round(deltaMs)) < ROUNDING_MS;
-  return Math.max(share * refreshMs, rounded ? Math.min(COARSE_MS, refreshMs / 2) : 0);
+  return Math.max(share * refreshMs, rounded ? Math.min(TIMESTAMP_STEP_MS, refreshMs / 2) : 0);
 }
 
 /** How far a sum of estimated refreshes may stray from real time before noise cannot explain it. */
 export function maxDriftMs(refreshMs: number): number {
-  return Math.max(refreshMs / 2, 4 * COARSE_MS);
+  return Math.max(refreshMs / 2, 4 * TIMESTAMP_STEP_MS);
 }
 
 /**
@@ -114,7 +120,7 @@ export class RefreshEstimator {
     const meanMs = this.#spanMs / this.#refreshes;
     const wholeRateMs = 1000 / Math.round(1000 / meanMs);
     const offMs = Math.abs(wholeRateMs - meanMs) * this.#refreshes;
-    this.periodMs = offMs <= COARSE_MS && wholeRateMs > 0 ? wholeRateMs : meanMs;
+    this.periodMs = offMs <= TIMESTAMP_STEP_MS && wholeRateMs > 0 ? wholeRateMs : meanMs;
   }
 }
 

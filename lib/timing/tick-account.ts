@@ -2,7 +2,7 @@ import { DEFAULT_CATCH_UP_MS } from '../schedule/frame-schedule';
 import type { ExactRate } from '../schedule/rate';
 import { ROUNDING_MS, wholePeriods } from '../schedule/time';
 
-/** What decides when ticks are due, if the deltas do not. */
+/** Set in a `GameLoop` whose ticks go by an origin or by lockstep, and not by the deltas alone. */
 export type TiedTo = 'origin' | 'lockstep' | undefined;
 
 export type TickSettings = Pick<TickAccount, 'rate' | 'timeScale' | 'fastForward'>;
@@ -13,8 +13,9 @@ export const DEFAULT_JITTER_MS = 2;
 const LEAST_DEFAULT_REACH = 5;
 
 /**
- * The time that a simulation is owed, and the ticks that pay it. It checks nothing: `FixedTimestep`
- * is its public face.
+ * The accumulator behind `FixedTimestep`: it adds up the time that has passed, and takes it out
+ * again as ticks. A "step" is the length of one tick. It does not check its input, which
+ * `FixedTimestep` has done.
  */
 export class TickAccount {
   tiedTo: TiedTo;
@@ -26,7 +27,7 @@ export class TickAccount {
   /** Time given up, in ticks and parts of one. */
   dropped = 0;
   lastDeltaMs = 0;
-  /** How many steps may be owed. */
+  /** The bound on catching up, in steps. What is owed beyond it is dropped. */
   protected reach = NaN;
   /** The most ticks that a frame gets. */
   mostTicks = 1;
@@ -86,7 +87,9 @@ export class TickAccount {
     return 0;
   }
 
-  /** The render rate at which every frame runs `ticks` ticks. */
+  /**
+   * The frame rate at which each frame has `ticks` ticks. By default, the lowest that drops none.
+   */
   renderFloor(ticks = Math.min(this.reach, this.maxTicksPerFrame)): ExactRate {
     const { fps, periodMs, frames, spanMs } = this.rate;
     const steps = ticks / this.timeScale;
@@ -101,19 +104,24 @@ export class TickAccount {
     this.mostTicks = this.wholeTicks(this.reach);
   }
 
-  /** Rounds up, so that no time within the bound is dropped. */
+  /**
+   * Turns a bound in steps into whole ticks. It rounds up, so no time within the bound is dropped.
+   */
   protected wholeTicks(steps: number): number {
     return Math.min(Math.ceil(steps - 1e-9), this.maxTicksPerFrame);
   }
 
   /**
-   * Of the tick counts that noise leaves open, the one that keeps ticks evenly spaced. A tick can
-   * so come up to `jitterMs` early or late, and the difference stays in the time that is owed.
+   * When the time owed is within `jitterMs` of a whole number of steps, noise decides whether a
+   * tick falls in this frame or the next. This picks the count that keeps ticks evenly spaced
+   * instead. A tick can so come up to `jitterMs` early or late, and the difference stays in the
+   * time owed.
    */
   #evenTicks(owed: number, steps: number): number {
     const { periodMs } = this.rate;
     const noise = Math.min(0.5, (this.jitterMs * this.timeScale) / periodMs);
-    // A short frame ticks if it ends nearer to a step after the last tick than the next one will.
+    // A frame shorter than a step ticks if it ends nearer to one step after the last tick than the
+    // next frame will.
     const even = Math.round(steps) > 1 ? Math.round(steps) : +(this.sinceTick + 1.5 * steps >= 1);
     const fewest = wholePeriods(owed - noise, periodMs);
     return Math.max(fewest, Math.min(even, wholePeriods(owed + noise, periodMs)));

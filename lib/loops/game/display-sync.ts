@@ -5,6 +5,7 @@ import type { DisplayPacer, ScheduledFrame } from '../../timing/display-pacer';
 import type { FixedTimestep } from '../../timing/fixed-timestep';
 import type { FrameLimiter } from '../frame-limiter';
 
+/** When to show a frame, for a `GameLoop` that has a `display`. */
 export interface Present extends ScheduledFrame {
   /** How far past the last logic tick to advance the render-only state. */
   renderTickMs: number;
@@ -33,8 +34,9 @@ export class DisplaySync {
   }
 
   /**
-   * Schedules `frame`, which is `resumed` if a pause or a jump came before it. Returns nothing for
-   * a frame that the display has no room for, as when the render floor is above its rate.
+   * Schedules `frame` on the display. `resumed` says that a pause or a jump of the clock came
+   * before it. Returns nothing if the display has no refresh free for the frame, as happens when
+   * the ticks need a higher frame rate than the display's.
    */
   plan(frame: Frame, resumed: boolean): Present | undefined {
     const display = this.#display;
@@ -49,26 +51,28 @@ export class DisplaySync {
     const refreshMs = 1000 / display.refreshRate;
     if (this.#lastPresentAt > frame.deadline + refreshMs / 2) return undefined;
     const periodMs = 1000 / this.#limiter.effectiveFps;
-    // Aim at the vblank nearest to the next deadline, or after a pause, which loses the phase, at
-    // one that leaves a whole period. The first frame of all sets the phase.
+    // Aim at the vblank nearest to the next deadline. A pause loses the phase, so after one, aim at
+    // a vblank that leaves the frame a whole period. The very first frame sets the phase.
     const aim = frame.deadline + periodMs - (resumed ? 10 * roundingMs : refreshMs / 2);
     const earliest = frame.count === 1 ? frame.time : Math.max(frame.time, aim);
     const { id, presentAt, stepMs } = display.schedule(earliest);
     this.#lastPresentAt = presentAt;
 
     let aheadMs = presentAt - frame.deadline;
-    // A period that is not whole refreshes has no phase to keep.
+    // Frames can stay in phase with the display only if their period is a whole number of
+    // refreshes.
     if (Math.abs(periodMs - Math.round(periodMs / refreshMs) * refreshMs) < ROUNDING_MS) {
       const driftMs = aheadMs - Math.max(periodMs, display.interval * refreshMs);
       if (Math.abs(driftMs) > roundingMs) this.#limiter.shift(driftMs);
-      // The shift is in no step, so only ticks that go by the clock's own time see it.
+      // The shift is left out of every step, so that it shows as no stutter. Only a game with an
+      // origin sees it, because its ticks go by the clock's own time.
       if (logic.account.tiedTo !== 'origin') aheadMs -= driftMs;
     }
     const renderTickMs = logic.alpha * logic.stepMs + aheadMs * logic.timeScale;
     return { id, presentAt, stepMs, renderTickMs };
   }
 
-  /** Schedules a frame of a paused loop, which has no other to keep step with. */
+  /** Schedules the frame of a `step()`, which has no frame before it to keep in phase with. */
   planAlone(frame: Frame): Present {
     const { alpha, stepMs: tickMs } = this.#logic;
     this.#display.reset();

@@ -8,11 +8,16 @@ export interface RateWatcher {
   afterChange(): void;
 }
 
-/** What a `GameLoop` needs of its account beyond what a `FixedTimestep` alone does. */
+/**
+ * A `TickAccount` with what only a `GameLoop` needs: rates that change between two frames, ticks
+ * that go by an origin, and ticks that a frame was given but did not run.
+ */
 export class GameAccount extends TickAccount {
-  /** Steps that passed since the last frame at an earlier rate. The next frame adds them. */
+  /**
+   * Steps that passed after the last frame and before a change of rate. The next frame adds them.
+   */
   earlier = 0;
-  /** The longest `reach` under which they passed. */
+  /** The largest `reach` that was in force while those steps passed. */
   private earlierReach = 0;
   private watcher: RateWatcher | undefined;
 
@@ -85,7 +90,7 @@ export class GameAccount extends TickAccount {
     this.owed += ticks;
   }
 
-  /** Counts a tick that is run by hand as a frame of one step. */
+  /** Makes `frameStepMs()` treat a `step()` as a frame that lasted one tick. */
   stepByHand(): void {
     this.lastDeltaMs = this.rate.periodMs;
   }
@@ -102,7 +107,10 @@ export class GameAccount extends TickAccount {
     this.dropped += debt;
   }
 
-  /** The time before a change of rate is bounded as it was then, so that the change drops nothing. */
+  /**
+   * The most ticks for the frame after a change of rate. The steps from before the change keep the
+   * bound that they had then, so that the change itself drops nothing.
+   */
   #mostAfterChange(steps: number): number {
     const before = Math.min(this.owed + this.earlier, this.earlierReach + 1);
     return this.wholeTicks(Math.max(this.reach, before + Math.min(steps, this.reach)));

@@ -24,12 +24,18 @@ export interface GameParts {
   fail: ErrorHandler<Frame>;
 }
 
-/** Runs a game's frames: for each, its ticks and then its `render`. */
+/**
+ * Runs a game's frames: first the frame's ticks, and then its `render`. A long run of ticks is cut
+ * into "slices", each in its own turn of the event loop. The limiter calls `run` for every slice,
+ * and sees them all as one frame.
+ */
 export class GameFrames {
   // Only this class assigns these three.
   tick = 0;
   ticksRun = 0;
-  /** The limiter's calls so far: one for each frame, further slice and step. */
+  /**
+   * How often the limiter has called `run`: once for each frame, each further slice and each step.
+   */
   calls = 0;
 
   readonly #update: GameLoopOptions['update'];
@@ -44,12 +50,13 @@ export class GameFrames {
   readonly #plan: TickPlan;
   readonly #display: DisplaySync | undefined;
   readonly #source: SourceTimeline | undefined;
-  /** Undefined where `maxTicksPerFrame` bounds a frame. */
+  /** Undefined with a finite `maxTicksPerFrame`, whose ticks run without a break. */
   readonly #slices: TickSlices | undefined;
   /** The latest frame, and what it still has to run. */
   #frame: Frame | undefined;
   #ticksLeft = 0;
   #lastTick = 0;
+  /** Whether this slice has run a tick. Its first tick always runs, so that every slice gets on. */
   #hasTicked = false;
   #present: Present | undefined;
   #lastTime = NaN;
@@ -78,15 +85,17 @@ export class GameFrames {
     }
   }
 
-  /** The limiter's callback. It stays synchronous unless a callback of the game is not. */
+  /** The limiter's callback. It returns a promise only if `update` or `render` does. */
   readonly run = (released: Frame): Promise<unknown> | undefined => {
     this.calls += 1;
     if (this.#calledFor) return this.#goOn(released);
     const roundingMs = roundingAt(released.time);
-    // Only a pause, a reset or a jump of the clock leaves time out of a delta.
+    // If the delta does not reach back to the last frame, there was a pause, a reset or a jump of
+    // the clock.
     const resumed = Math.abs(released.time - released.deltaMs - this.#lastTime) > roundingMs;
     const time = this.#time;
     const stepMs = time.isAdjusted ? time.takeStep(released.stepMs) : Math.max(0, released.stepMs);
+    // With a source, the user sees the time of the refresh, and not that of its callback.
     const frame = this.#source
       ? { ...released, stepMs, deadline: released.deadline + time.countedMs }
       : released;
@@ -100,7 +109,9 @@ export class GameFrames {
     return this.#finish(frame);
   };
 
-  /** Ends, without delay, a frame that is between two slices of a paused or stopped loop. */
+  /**
+   * Runs the next slice now, if one is waiting. In a paused or stopped loop, that ends the frame.
+   */
   hurry(): void {
     this.#slices?.hurry();
   }
@@ -126,19 +137,21 @@ export class GameFrames {
     const calledFor = this.#calledFor;
     this.#calledFor = undefined;
     if (calledFor === 'step') return this.#runStep(frame);
-    // A pause or a halt from outside that falls between two slices loses nothing.
-    if (this.#loop.paused || this.#account.halted) this.#leaveRest();
+    // If the game was paused or halted between two slices, its remaining ticks stay owed.
+    if (this.#loop.paused || this.#account.halted) this.#leaveTicksOwed();
     this.#hasTicked = false;
     return this.#finish(frame);
   }
 
-  /** Runs the ticks that are left, each guarded apart so that one failure costs no other tick. */
+  /**
+   * Runs the frame's remaining ticks, and then `render`. An error in one tick costs no other tick.
+   */
   #finish(frame: Frame): Promise<unknown> | undefined {
     const loop = this.#loop;
     while (this.#ticksLeft > 0 && !loop.paused && !loop.closed && !this.#account.halted) {
       const next = this.#hasTicked ? this.#chooseNext(frame) : 'tick';
       if (next === 'yield') return void loop.postponeEnd(this.#waitForSlice);
-      if (next === 'render') this.#leaveRest();
+      if (next === 'render') this.#leaveTicksOwed();
       else {
         this.#hasTicked = true;
         this.tick = this.#lastTick - --this.#ticksLeft;
@@ -147,18 +160,21 @@ export class GameFrames {
         if (pending) return this.#finishAfter(pending, frame);
       }
     }
-    if (this.#ticksLeft > 0) this.#dropRest();
+    if (this.#ticksLeft > 0) this.#dropTicksLeft();
     const isShown = this.#display ? this.#present : (this.#source?.isShown ?? true);
     if (!this.#render || loop.closed || !isShown) return undefined;
     return guardedCall(this.#draw, frame, this.#fail);
   }
 
-  /** Apart from `#finish`, whose every call would otherwise allocate for this closure. */
+  /**
+   * Goes on after an async tick. Inside `#finish`, this closure would cost every frame an
+   * allocation.
+   */
   #finishAfter(pending: Promise<unknown>, frame: Frame) {
     const wasPaused = this.#loop.paused;
     return pending.then(() => {
-      // A pause that comes while a tick is awaited is like one between two slices.
-      if (this.#slices && this.#loop.paused && !wasPaused) this.#leaveRest();
+      // If the pause came while the tick was awaited, the remaining ticks stay owed.
+      if (this.#slices && this.#loop.paused && !wasPaused) this.#leaveTicksOwed();
       return this.#finish(frame);
     });
   }
@@ -168,17 +184,17 @@ export class GameFrames {
     // `isTickReady` may have failed, and so stopped the loop.
     if (this.#loop.closed) return 'render';
     const next = this.#slices?.afterTick() ?? 'tick';
-    // In a hidden page, the next turn can be a second away.
+    // A hidden page does not yield, because its next timer could be a second away.
     return next === 'yield' && this.#source?.isHidden ? 'tick' : next;
   }
 
-  #leaveRest(): void {
+  #leaveTicksOwed(): void {
     this.#plan.takeBack(this.#ticksLeft);
     this.#ticksLeft = 0;
   }
 
-  #dropRest(): void {
-    // In lockstep no tick can be left out.
+  #dropTicksLeft(): void {
+    // In lockstep no tick may be left out, so there they stay owed.
     if (this.#isTickReady) this.#plan.takeBack(this.#ticksLeft);
     else this.#account.drop(this.#ticksLeft);
     this.#ticksLeft = 0;
@@ -191,7 +207,7 @@ export class GameFrames {
 
   readonly #nextSlice = (): void => {
     if (this.#loop.closed) {
-      this.#dropRest();
+      this.#dropTicksLeft();
       this.#loop.next();
     } else {
       this.#calledFor = 'slice';

@@ -1,5 +1,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+// A `GameLoop` is a `FrameLimiter`, which starts the frames, and a `FixedTimestep`, which counts
+// the time that the logic is owed. Its rule is that time which passes is either simulated or
+// counted as dropped. This file is the public face, and the rest of the folder does the work:
+// - `GameFrames` runs each frame: its ticks, and then `render`.
+// - A `TickPlan` says how many ticks a frame has, and `GameAccount` keeps the time that is owed.
+// - `TickSlices` splits a long run of ticks, so that the event loop can turn.
+// - `GameTime` keeps the count right when a rate changes between two frames.
+// - `SourceTimeline` takes the frames from a `source`, and `DisplaySync` fits them to a `display`.
+
 import { stateError } from '../../base/errors';
 import { handleOrStop, isAsyncFunction } from '../../base/guarded-call';
 import { parseRate } from '../../schedule/rate';
@@ -12,8 +21,6 @@ import { GameFrames } from './game-frames';
 import { checkGameOptions, type GameLoopOptions } from './game-options';
 import { SourceTimeline } from './source-timeline';
 
-export type { GameLoopOptions };
-
 /** Totals since the last reset. A frame can run several ticks, or none. */
 export interface GameLoopCounts extends Counts {
   /** Calls of `update`. */
@@ -22,9 +29,11 @@ export interface GameLoopCounts extends Counts {
   droppedTicks: number;
 }
 
-/** Runs logic at a fixed rate and renders at another: a `FrameLimiter` and a `FixedTimestep`. */
+/** Calls `update` at a fixed tick rate, and `render` once in each frame, at a rate of its own. */
 export class GameLoop {
+  /** Starts the frames. Use it to change `fps`, or to set a cap. */
   readonly limiter: FrameLimiter;
+  /** Counts the ticks. Use it to change `tickRate` or `timeScale`, or to fast-forward. */
   readonly logic: FixedTimestep;
 
   readonly #frames: GameFrames;
@@ -41,7 +50,8 @@ export class GameLoop {
     const source =
       options.source === undefined ? undefined : new SourceTimeline(options.source, timeline);
 
-    // The limiter's own steps are exact. A source says by itself how much noise to allow for.
+    // The limiter's steps are exact, so there is no jitter to allow for. A `SourceTimeline` sets
+    // its own allowance.
     const logic = new FixedTimestep(
       { tickRate, maxCatchUpMs, maxTicksPerFrame, baseRate, timeScale, jitterMs: 0 },
       GameAccount,
@@ -59,7 +69,8 @@ export class GameLoop {
     this.logic = logic;
     this.limiter = limiter;
     this.#frames = new GameFrames(options, { logic, account, limiter, timeline, source, fail });
-    // Only of an async function does the limiter know at once that stop() may come from inside.
+    // The limiter tracks a callback for as long as it keeps returning promises, so that `stop()`
+    // can tell a call from inside a frame. If either function is async, every frame returns one.
     this.#isAsync = [options.update, options.render].some(isAsyncFunction);
     limiter.loop.attachGame(this, {
       onLogReset: () => {
@@ -84,7 +95,7 @@ export class GameLoop {
     return this.limiter.state;
   }
 
-  /** How long the next frame has been due to start. 0 before that, and unless it is running. */
+  /** How late the next frame is so far. It is 0 until that frame is due, and unless running. */
   get overdueMs(): number {
     return this.limiter.overdueMs;
   }
@@ -99,6 +110,7 @@ export class GameLoop {
     return this.#frames.ticksRun;
   }
 
+  /** Starts the frames. The event loop stays free between them. */
   start(): this {
     const { run } = this.#frames;
     this.limiter.start(this.#isAsync ? async (frame) => run(frame) : run);
@@ -106,16 +118,23 @@ export class GameLoop {
     return this;
   }
 
+  /** Holds ticks and renders back until `resume()`. The paused time is never simulated. */
   pause(): void {
     this.limiter.pause();
   }
 
-  /** Goes on where the pause began. With `origin`, `keepGrid` is the default. */
+  /**
+   * Goes on where the pause began. With `origin`, it goes on at the tick that the clock has
+   * reached.
+   */
   resume(options: ResumeOptions = {}): void {
     this.limiter.resume(options);
   }
 
-  /** Runs one tick and one `render` of a paused loop, after any that are in progress. */
+  /**
+   * Runs one tick and one `render` of a paused loop, which stays paused. It first waits for any
+   * frame in progress. It rejects if the loop is not paused, or has an `origin`.
+   */
   async step(): Promise<void> {
     const { loop } = this.limiter;
     for (let awaited = NaN; ; await loop.drain()) {
@@ -123,7 +142,8 @@ export class GameLoop {
       this.#frames.hurry();
       this.#checkStep();
       if (loop.isWaiting) return this.#frames.step();
-      // `drain()` does not wait for a frame that is itself the caller.
+      // If the same frame is still in progress after `drain()`, then that frame is our caller,
+      // which `drain()` does not wait for.
       if (awaited === this.#frames.calls) {
         throw stateError('step() cannot run inside the async update or render of its own loop');
       }
@@ -131,12 +151,18 @@ export class GameLoop {
     }
   }
 
-  /** Marks the end of the frame's work, for a `render` that goes on to block in a present. */
+  /**
+   * Marks the end of the frame's work. Call it in `render` before a present that blocks until
+   * vsync, so that the blocking counts neither in `workMs` nor towards `leadMs: 'auto'`.
+   */
   endWork(): void {
     this.limiter.endWork();
   }
 
-  /** Final and idempotent. Resolves once the `update` or `render` in flight is done. */
+  /**
+   * Stops the loop for good. Resolves once the `update` or `render` in progress is done. It is safe
+   * to call it again, or from inside either of them.
+   */
   stop(): Promise<void> {
     return this.limiter.stop();
   }
@@ -155,6 +181,7 @@ export class GameLoop {
     return this;
   }
 
+  /** Lets the process end while the loop is waiting for a frame. */
   unref(): this {
     this.limiter.unref();
     return this;
@@ -164,6 +191,7 @@ export class GameLoop {
     return this.limiter.hasRef();
   }
 
+  /** The limiter's statistics, with the ticks that ran and those that were dropped. */
   stats(): Stats & GameLoopCounts {
     return { ...this.limiter.stats(), ...this.counts() };
   }

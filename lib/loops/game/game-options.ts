@@ -18,14 +18,24 @@ export interface GameLoopOptions
   fps?: Rate | undefined;
   /** Runs one logic tick. Ticks count from 1. A returned promise is awaited. */
   update: (stepMs: number, tick: number) => unknown;
-  /** Draws, after the frame's ticks. `present` comes with `display`. A promise is awaited. */
+  /**
+   * Draws, after the frame's ticks. `alpha`, from 0 to 1, is where to draw between the states
+   * before and after the last tick. `present` comes with `display`. A returned promise is awaited.
+   */
   render?: ((alpha: number, frame: Frame, present: Present | undefined) => unknown) | undefined;
-  /** Renders in the animation frames of this, such as `window`. While it gives none, ticks go on. */
+  /**
+   * Where to get animation frames, such as `window`. `render` then runs once in each. While there
+   * are none, as in a hidden page, ticks go on by timer with no `render`.
+   */
   source?: AnimationFrameSource | undefined;
-  /** Makes tick n due at `origin` + n steps, so that loops on one time number their ticks alike. */
+  /**
+   * A time on the clock. Tick n is due n steps after it, so loops that share a clock and an origin
+   * give each tick the same number.
+   */
   origin?: number | undefined;
   /** Turns lockstep on: asked before each tick whether the data for `tick` has arrived. */
   isTickReady?: ((tick: number) => boolean) | undefined;
+  /** Paces the frames to a display that reports when it showed each one. */
   display?: DisplayPacer | undefined;
 }
 
@@ -52,7 +62,7 @@ const KEYS = [
   'clock',
 ] as const;
 
-/** @internal Checks what the loop's two parts do not check themselves. */
+/** @internal Checks the options that neither `FrameLimiter` nor `FixedTimestep` checks. */
 export function checkGameOptions(options: GameLoopOptions): GameLoopOptions {
   const { display, source, origin, isTickReady, leadMs, clock } = checkOptions(options, KEYS);
   checkFunction('update', options.update);
@@ -61,7 +71,8 @@ export function checkGameOptions(options: GameLoopOptions): GameLoopOptions {
   checkOptionalFunction('onError', options.onError);
   if (display !== undefined) checkDisplay(display);
   if (origin !== undefined) checkReachable('origin', origin, clock);
-  // A frame that starts late never has the time to spare that lets a display's rate recover.
+  // A lead starts each frame as late as it can. The frame then never has time to spare, so a
+  // display's rate could never recover.
   if (display && leadMs) throw conflictError('leadMs', 'display');
   if (source && (display || leadMs)) throw conflictError('source', display ? 'display' : 'leadMs');
   if (origin !== undefined && isTickReady) throw conflictError('origin', 'lockstep');

@@ -7,15 +7,16 @@ import type { GameLoopOptions } from './game-options';
 import type { SourceTimeline } from './source-timeline';
 
 /**
- * Keeps a game's logic and its frames on one time while rates change. The time up to a change counts
- * at the old rate, and the frames follow the new one.
+ * Handles a change of `tickRate`, `timeScale` or `fastForward` between two frames. The time up to
+ * the change is counted at once, at the old rate, and is then left out of the next frame's step.
+ * The frame rate follows the new tick rate.
  */
 export class GameTime implements RateWatcher {
   /** Whether the next frame's time must come from `takeStep`. If not, it is the frame's `stepMs`. */
   isAdjusted = false;
   /**
-   * How far past the last frame's deadline the logic has been given its time. It is negative with a
-   * `source`, where a frame stands for the refresh just before it.
+   * How much time after the last frame's deadline has already been counted. With a `source` it is
+   * negative, because a frame counts only up to the refresh that came just before it.
    */
   countedMs = 0;
 
@@ -24,7 +25,10 @@ export class GameTime implements RateWatcher {
   readonly #frames: FrameLoop;
   readonly #source: SourceTimeline | undefined;
   readonly #followsTickRate: boolean;
-  /** False where a display, an origin or a host says when frames are due. */
+  /**
+   * Whether it may move the frames. It may not if a display, an origin or lockstep sets their
+   * times.
+   */
   readonly #ownsPhase: boolean;
   #breaksSeen = 0;
 
@@ -45,7 +49,7 @@ export class GameTime implements RateWatcher {
     this.#follow();
   }
 
-  /** The part of a frame's `stepMs` that the logic has not been given yet. */
+  /** Returns the part of a frame's `stepMs` that has not been counted yet. */
   takeStep(stepMs: number): number {
     this.#noticeBreak();
     const before = this.countedMs;
@@ -59,7 +63,7 @@ export class GameTime implements RateWatcher {
     if (!this.#frames.schedule.started) return;
     const playedMs = this.#frames.playedMs();
     this.#noticeBreak();
-    // With a lead, a frame starts before its deadline, up to which it has already counted.
+    // With a lead, the last frame's deadline may still be ahead, and the time up to it is counted.
     const until = Math.max(this.countedMs, playedMs);
     this.#account.addEarlier(until - this.countedMs);
     this.countedMs = until;
@@ -75,14 +79,18 @@ export class GameTime implements RateWatcher {
 
   #follow(): void {
     const account = this.#account;
-    // Frames never come so slowly that they slow the logic.
+    // The floor is the lowest frame rate at which no tick is dropped. Lockstep needs a frame for
+    // each tick, so that a tick can run soon after its data arrives.
     const floor = account.renderFloor(account.tiedTo === 'lockstep' ? 1 : undefined);
     const ownRate = account.fastForward ? UNCAPPED : account.rate;
     if (this.#source) this.#source.follow(account, floor);
     else this.#limiter.follow(floor, this.#followsTickRate ? ownRate : undefined);
   }
 
-  /** Where each frame has one tick, moves the frames so that no tick has to wait for its frame. */
+  /**
+   * If frames and ticks have the same rate, moves the frames so that the next one comes just as the
+   * next tick is due. Otherwise every tick would run a part of a period late.
+   */
   #meetNextTick(): void {
     const { rate, timeScale, owed, earlier, halted } = this.#account;
     const { schedule } = this.#frames;
@@ -96,7 +104,7 @@ export class GameTime implements RateWatcher {
     this.countedMs -= shiftMs;
   }
 
-  /** A reset or a jump of the clock forgets the time since the last frame. */
+  /** After a reset or a jump of the clock, the time counted since the last frame is forgotten. */
   #noticeBreak(): void {
     const { breaks } = this.#frames.schedule;
     if (breaks === this.#breaksSeen) return;

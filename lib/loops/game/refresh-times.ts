@@ -8,8 +8,10 @@ const MAX_LAG_MS = 50;
 const IN_STEP = 0.02;
 
 /**
- * Places the smoothed timestamps of animation frames on a loop's clock. A game gets the clock's time
- * less `lagMs`, so no error in the lag builds up: the next frame makes it good.
+ * Works out when the refresh behind each animation frame happened, on the loop's clock. The
+ * callback comes a varying time after the refresh, which would make the game's steps uneven. So the
+ * game is given the clock's time less `lagMs`. An error in one frame's lag is undone by the next
+ * frame, and never builds up.
  */
 export class RefreshTimes {
   /** How long before the latest animation frame its refresh was, on the loop's clock. */
@@ -35,7 +37,8 @@ export class RefreshTimes {
 
     const passedMs = realTime - last.realTime;
     const ageMs = realTime - stamp;
-    // Timestamps on another scale can only be compared with each other.
+    // If the timestamps are not on our clock's scale, the lag can only be carried on from the last
+    // frame.
     let realLagMs = last.realLagMs + passedMs - stepMs;
     if (Math.abs(ageMs) <= MAX_LAG_MS) realLagMs = ageMs + this.#carryMs;
     else if (!(Math.abs(realLagMs) <= MAX_LAG_MS)) realLagMs = 0;
@@ -48,8 +51,9 @@ export class RefreshTimes {
   }
 
   /**
-   * Moving a tick keeps the ticks even, but puts a small error into `alpha`. With smoothed steps that
-   * pays only where every frame should have the same number of ticks.
+   * The `jitterMs` for the game's account. Allowing for jitter keeps the ticks even, but puts a
+   * small error into `alpha`. Once the steps are smoothed, that is worth it only if every frame
+   * should have the same number of ticks.
    */
   jitterFor({ rate, timeScale }: TickAccount): number {
     const { refreshRate } = this.#smoother;

@@ -10,7 +10,7 @@ import { type Gaps, type Timeline, Wait } from '../../wait/timeline';
 import type { GameAccount } from './game-account';
 import { RefreshTimes } from './refresh-times';
 
-/** A source whose frame is this late has stopped giving them. No frame is waited for longer. */
+/** A source whose frame is this late is taken to be silent, and a timer runs the ticks instead. */
 const SILENCE_MS = 100;
 /** A hidden page's timers fire once a second, so there the default bound on catching up is this. */
 const HIDDEN_CATCH_UP_MS = 2000;
@@ -26,8 +26,10 @@ class Timer extends Wait {
 }
 
 /**
- * The timeline of a `GameLoop` that has a `source`. It holds one uncapped loop, and fires it in each
- * animation frame that the loop's rate lets through, or by a timer while there are none.
+ * The timeline of a `GameLoop` that has a `source`. The game's limiter runs uncapped on it, and so
+ * always asks for its next frame at once. This timeline holds that wait back until the next
+ * animation frame that `fps` and the caps let through. If none comes in time, a timer fires the
+ * wait instead, and that frame has ticks but no `render`.
  */
 export class SourceTimeline implements Timeline {
   readonly gaps: Gaps;
@@ -40,7 +42,9 @@ export class SourceTimeline implements Timeline {
   isHidden = false;
 
   readonly #source: AnimationFrameSource;
-  /** The timeline of the loop's own clock, and the one at the bottom, which runs in real time. */
+  /**
+   * `#inner` is the loop's own clock. `#base` lies under any derived clocks, and runs in real time.
+   */
   readonly #inner: Timeline;
   readonly #base: Timeline;
   readonly #timer = new Timer(() => this.#fire(false));
@@ -87,7 +91,7 @@ export class SourceTimeline implements Timeline {
     return this.#inner.now();
   }
 
-  /** The lowest of `fps` and the caps. */
+  /** Takes the rate to which animation frames are limited: the lowest of `fps` and the caps. */
   readonly setRate = (rate: ExactRate): void => {
     this.#rate = rate;
     if (this.#animation) this.#animation.fps = rate.fps;
@@ -135,7 +139,8 @@ export class SourceTimeline implements Timeline {
     const now = this.#base.now();
     this.#base.remove(this.#timer);
     const due = this.#firedAt + this.#timerMs();
-    // After a long frame, the source is given a refresh or so to answer.
+    // After a long frame the timer is already due. It waits a little, so that the source can go
+    // first.
     const isRegular = this.isShown && !this.#account.fastForward;
     this.#base.add(
       this.#timer,
@@ -144,13 +149,14 @@ export class SourceTimeline implements Timeline {
     );
   }
 
+  /** How long after the last frame the timer steps in. */
   #timerMs(): number {
     const { rate, timeScale, fastForward } = this.#account;
     const { periodMs } = this.#rate;
     if (this.#inner.paused) return SILENCE_MS;
     if (fastForward && periodMs === 0) return 0;
     const isSilent = this.#firedAt - this.#heardAt >= periodMs + SILENCE_MS;
-    // Each frame of a fast-forward is a tick, so no frame may be added to those that a cap allows.
+    // In a fast-forward each frame runs a tick, so extra frames from the timer would break the cap.
     if (fastForward) return isSilent ? periodMs : periodMs + SILENCE_MS;
     if (!isSilent) return this.#longestWaitMs;
     return Math.min(this.#longestWaitMs, Math.max(periodMs, rate.periodMs / timeScale));
@@ -164,7 +170,7 @@ export class SourceTimeline implements Timeline {
   };
 
   #fire(isShown: boolean): void {
-    // A frame that is still in progress lets the animation frame pass.
+    // With no wait, the last frame is still in progress, and this animation frame is left out.
     const wait = this.#wait;
     if (!wait) return;
     if (this.#inner.jumps !== this.#jumpsSeen) wait.jumped?.();

@@ -3,23 +3,24 @@
 
 import type { Frame } from '../../schedule/frame';
 import { wholePeriods } from '../../schedule/time';
-import { TickGrid } from '../../timing/tick-grid';
 import type { FrameLimiter } from '../frame-limiter';
 import type { FrameLoop } from '../frame-loop';
 import type { GameAccount } from './game-account';
+import { TickGrid } from './tick-grid';
 
 export interface TickPlan {
   /** The number of the frame's last tick, where ticks are not simply counted. */
   readonly lastTick?: number;
   /**
-   * Returns the ticks of `frame`, which brings `stepMs` of new time. It is `resumed` if a pause or a
-   * jump came before it. `roundingMs` is how exact its times are.
+   * Returns how many ticks `frame` has. `stepMs` is the time that it adds. `resumed` says that a
+   * pause, a reset or a jump of the clock came before it. `roundingMs` is how exact its times are.
    */
   advance(frame: Frame, stepMs: number, resumed: boolean, roundingMs: number): number;
   /** Takes back ticks that the frame did not get to, for later frames to run. */
   takeBack(ticks: number): void;
 }
 
+/** The usual plan: one tick for each step of time that has passed. */
 export class ElapsedTicks implements TickPlan {
   private readonly frames: FrameLoop;
 
@@ -33,13 +34,15 @@ export class ElapsedTicks implements TickPlan {
   advance({ skipped }: Frame, stepMs: number, _resumed: boolean, roundingMs: number): number {
     const { account } = this;
     const { fps } = this.frames.schedule.rate;
-    // A step between two large times is rounded enough to double a tick or to leave one out.
+    // The difference of two large times has a rounding error, which could double a tick or leave
+    // one out. So a step that is nearly a whole number of periods is taken as exactly that.
     const wholeMs = ((skipped + 1) * 1000) / fps;
     const isWhole = wholeMs > 0 && Math.abs(stepMs - wholeMs) <= roundingMs;
     const deltaMs = isWhole ? wholeMs : stepMs;
     const ticks =
       account.earlier > 0 ? account.advanceAfterChange(deltaMs) : account.advance(deltaMs);
-    // With frames and ticks in step, the debt of a stall would make a punctual frame tick twice.
+    // A stall beyond the bound leaves one step owed. If frames and ticks have the same rate, that
+    // would make a later, punctual frame tick twice, so it is dropped too.
     const inStep = fps === account.rate.fps * account.timeScale;
     if (skipped > 0 && inStep && !account.halted && !account.fastForward) account.dropDebt();
     return ticks;
@@ -50,16 +53,22 @@ export class ElapsedTicks implements TickPlan {
   }
 }
 
+/** The plan with an `origin`: a tick's number follows from the time on the clock. */
 export class OriginTicks implements TickPlan {
   lastTick = 0;
   private readonly grid: TickGrid;
   private readonly frames: FrameLoop;
   /** Ticks up to `lastTick` that have not run. */
   private behind = 0;
-  /** How far the last frame moved the frames back, in steps. `earlier` takes that for time. */
+  /**
+   * How far the last frame moved the schedule back, in steps. `account.earlier` mistakes that for
+   * time that has passed, so it is taken off again.
+   */
   private shifted = 0;
 
-  /** `keepsPhase` is false where something else sets the frames' phase. */
+  /**
+   * With `keepsPhase`, it keeps the frames in phase with the origin. A display does that otherwise.
+   */
   constructor(
     private readonly account: GameAccount,
     private readonly limiter: FrameLimiter,
@@ -76,8 +85,8 @@ export class OriginTicks implements TickPlan {
     if (this.behind > 0 || account.earlier > 0) due = this.#addOlderTicks(due, resumed);
     this.lastTick = grid.latest;
     const ticks = account.advanceBy(stepMs, due, grid.sinceTickMs);
-    // A change of rate or a reset takes frames out of phase. A short frame brings them back, since
-    // a long one could have more ticks than it may run.
+    // A change of rate or a reset takes the frames out of phase with the origin. We bring them back
+    // with one short frame, since a long one could have more ticks than the bound allows.
     const lagMs = this.keepsPhase ? grid.lagMs(this.frames.schedule.rate, deadline) : 0;
     this.shifted = lagMs / account.rate.periodMs;
     if (lagMs > 0) this.limiter.shift(-lagMs);
@@ -94,7 +103,8 @@ export class OriginTicks implements TickPlan {
     const { account, behind, lastTick } = this;
     const { latest } = this.grid;
     this.behind = 0;
-    // After a gap in the numbers, they would run under numbers that are not theirs.
+    // A pause or a halt leaves a gap in the tick numbers. The older ticks would then run under the
+    // wrong numbers, so they are dropped.
     if (resumed || account.halted) {
       account.drop(behind);
       return due;
@@ -114,8 +124,9 @@ const CATCH_UP_SPEED = 2;
 const HOST_DRIFT = 0.001;
 
 /**
- * A tick runs once it is ready and its time has come, or as it arrives if the loop has been waiting
- * for it. Time that passes without a tick stays owed.
+ * The plan for lockstep. A tick runs once its data is ready and its time has come. If the loop has
+ * been waiting for the data, the tick runs as soon as that arrives. Time that passes without a tick
+ * stays owed, and is made up for later.
  */
 export class LockstepTicks implements TickPlan {
   /** Steps that have passed and have not been run. */
@@ -124,7 +135,9 @@ export class LockstepTicks implements TickPlan {
   #allowance = 0;
   #lastSteps = 0;
   #wasWaiting = false;
-  /** A loop that has never had to wait follows no host. */
+  /**
+   * It is 0 until the loop first has to wait, so that ticks that are always ready keep their rate.
+   */
   #drift = 0;
 
   /** `isReady` asks about the next tick. */
@@ -156,7 +169,8 @@ export class LockstepTicks implements TickPlan {
 
   #addSteps(steps: number): void {
     const { account } = this;
-    // Slow frames need several ticks each, but one long frame must bring no burst.
+    // The allowance is capped by the shorter of the last two frames. So a low frame rate gets
+    // several ticks in each frame, but one long frame brings no burst.
     const usualSteps = Math.max(1, Math.min(steps, this.#lastSteps));
     this.#allowance = Math.min(
       this.#allowance + CATCH_UP_SPEED * steps,

@@ -3,14 +3,15 @@ import { type Timeline, Wait } from '../../wait/timeline';
 
 /** The event loop gets a turn after this much time in ticks. */
 const SLICE_MS = 10;
-/** A frame stops ticking and renders after this long, */
+/** After this much time in ticks, a frame renders and leaves its other ticks owed. */
 const RENDER_AFTER_MS = 100;
-/** or after this long, if so slow a frame rate lets the game keep up. */
+/** A frame may go on until this time instead, if a lower frame rate would let the game keep up. */
 const RENDER_BY_MS = 250;
 
 /**
- * Keeps a long run of ticks from holding the thread, or holding back `render`. It works on the
- * timeline at the bottom, since the thread's time goes on when a derived clock is paused or slowed.
+ * Keeps a long run of ticks from holding the thread, or from holding back `render`. It measures on
+ * the clock underneath any derived ones, since the thread is held just as long when a derived clock
+ * is paused or slowed.
  */
 export class TickSlices extends Wait {
   /** Whether a frame is waiting for its next slice. */
@@ -76,7 +77,8 @@ export class TickSlices extends Wait {
   #isTimeToRender(spentMs: number): boolean {
     if (spentMs < RENDER_AFTER_MS) return false;
     const { rate, timeScale } = this.#account;
-    // Ticks that are quicker than real time go on until they have also made up for the last render.
+    // Ticks that are slower than real time can never catch up, so the frame renders now. Quicker
+    // ones go on until they have gained the time that the last `render` took.
     const gainedMs = (this.#ticks * rate.periodMs) / timeScale - spentMs;
     return gainedMs <= 0 || gainedMs > this.#betweenMs || spentMs >= RENDER_BY_MS;
   }

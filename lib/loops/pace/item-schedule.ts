@@ -1,4 +1,9 @@
-// When each item is due, and what becomes of a late one. It reads no clock.
+// Decides when each item of a `pace()` loop is due, and what happens to a late one. It reads no
+// clock. Each item is first given a due time by `place`, and after the wait, `admit` says whether
+// it still goes out.
+//
+// With a lead, items are yielded early to a "receiver", such as a listener's audio buffer, which
+// plays each one when it is due.
 
 import { checkChoice, checkNumber, checkOrigin, MAX_TIME_MS } from '../../base/check';
 import { type Span, type SpanOf, spansFrom, type TimeOptions } from './item-times';
@@ -6,15 +11,22 @@ import { LateRun } from './late-run';
 import { Playhead } from './playhead';
 
 export type ScheduleOptions<T> = TimeOptions<T> & {
-  /** A time on the clock. By default, such that the first item is due as it arrives. */
+  /**
+   * The clock's time at which the items' own time is 0. Without it, the first item is due as soon
+   * as it arrives, and the others follow from that.
+   */
   origin?: number | undefined;
   /** Yields each item this long before it is due, which fills a receiver's buffer. The default is 0. */
   leadMs?: number | undefined;
-  /** For an item later than `maxCatchUpMs`: `'catch-up'` moves the schedule, `'skip'` drops it. */
+  /**
+   * What happens to an item that is later than `maxCatchUpMs`. With `'catch-up'`, the default, it
+   * goes at once and all later items are delayed to match. With `'skip'` it is dropped.
+   */
   whenLate?: 'catch-up' | 'skip' | undefined;
   /**
-   * An item up to this late goes at once, and the schedule stays. The default is 250. Under
-   * `'catch-up'` it is `Infinity` with an `origin`, and otherwise 0 with a lead.
+   * An item that is up to this late goes at once, and later items keep their times. The default is
+   * 250. Under `'catch-up'`, it is `Infinity` if there is an `origin`, or else 0 if there is a
+   * lead.
    */
   maxCatchUpMs?: number | undefined;
 };
@@ -24,16 +36,19 @@ const ON_TIME_MS = 1;
 
 function defaultCatchUpMs(skips: boolean, hasOrigin: boolean, leadMs: number): number {
   if (skips) return 250;
-  // An origin ties the items to the clock's time, and a schedule that moved would never return.
+  // An origin ties the items to the clock's time. A schedule that moved would stay off it for good.
   if (hasOrigin) return Infinity;
-  // An item that is late despite a lead was missed by the listener, so there is no debt to repay.
+  // If an item is late despite a lead, the listener has already heard the gap. Hurrying the items
+  // after it would only overfill the buffer.
   return leadMs > 0 ? 0 : 250;
 }
 
 export class ItemSchedule<T> {
   /** Whether the receiver still has something to play when the last item has been yielded. */
   readonly playsOut: boolean;
-  /** Whether the schedule is that of a receiver's buffer, which drains while the clock is paused. */
+  /**
+   * Whether the items fill a receiver's buffer, which goes on draining while the clock is paused.
+   */
   readonly followsBuffer: boolean;
   readonly playhead = new Playhead();
   /** Whether the item that was placed last has the same time as the one before it. */
@@ -42,9 +57,14 @@ export class ItemSchedule<T> {
   readonly #spanOf: SpanOf<T>;
   readonly #skips: boolean;
   readonly #maxLateMs: number;
-  /** Only under `'skip'` with no origin, where the schedule rests on nothing but the first arrival. */
+  /**
+   * A live source can fall behind for good, and `'skip'` would then drop everything. This notices
+   * that, so that the schedule can move to the source. A schedule with an `origin` never moves so.
+   */
   readonly #lateRun: LateRun | undefined;
-  /** An item's time and the clock's time at which it is due. Every other follows from these. */
+  /**
+   * One item's own time, and when it is due on the clock. All other items are due relative to it.
+   */
   #anchor: { time: number; due: number } | undefined;
   #index = 0;
   #firstTime = 0;
@@ -82,10 +102,14 @@ export class ItemSchedule<T> {
     else this.#lateRun?.end();
   }
 
-  /** The receiver played on for `ms` while the clock was paused, or until its buffer was empty. */
+  /**
+   * Brings the schedule forward after a pause of the clock. The receiver played on meanwhile, for
+   * `ms` or until its buffer was empty, so that much has to be sent again as lead.
+   */
   drain(ms: number, now: number): void {
     const { endsAt } = this.playhead;
-    // With `timeOf`, a short step to the next item is the last one's length, and a long one a rest.
+    // With `timeOf`, items have no length. If the next item is due within the lead, we take the
+    // last one to last until then. A longer gap is a silence.
     const emptyAt = this.#due - endsAt <= this.#leadMs ? Math.max(this.#due, endsAt) : endsAt;
     const playedMs = Math.min(ms, emptyAt - now);
     if (playedMs <= 0) return;

@@ -49,7 +49,8 @@ function readAsync<T>(items: AsyncIterable<T> & { destroy?: () => void }): ItemS
       return result;
     },
     async close() {
-      // A Node stream's iterator closes the stream only from between two reads.
+      // A Node stream's iterator closes the stream only if `return()` comes between two reads. At
+      // any other time we have to destroy the stream ourselves.
       if (state !== 'idle' && 'pipe' in items) items.destroy?.();
       const closed = Promise.resolve(iterator.return?.());
       // A generator returns only after the read in progress, which may never end.

@@ -1,4 +1,4 @@
-// Where each item lies in the items' own time.
+// Turns `timeOf` or `durationOf` into a start and an end for each item, in the items' own time.
 
 import { checkFunction, checkNumber, MAX_TIME_MS } from '../../base/check';
 import { rangeError, withCode } from '../../base/errors';
@@ -7,14 +7,17 @@ type Measure<T> = (item: T, index: number) => number;
 
 export type TimeOptions<T> =
   | {
-      /** An item is due at `origin` plus this many ms. */
+      /** Gives an item's timestamp in ms. The item is due that long after `origin`. */
       timeOf: Measure<T>;
-      /** A step in `timeOf` of more than this, either way, is a break in the timestamps and not a wait. */
+      /**
+       * If `timeOf` jumps by more than this, either way, the timestamps are taken to have
+       * restarted. The item then follows the last one at the usual distance.
+       */
       maxGapMs?: number | undefined;
       durationOf?: undefined;
     }
   | {
-      /** An item is due when those before it have lasted this many ms each. */
+      /** Gives an item's length in ms. Each item is due when the one before it ends. */
       durationOf: Measure<T>;
       timeOf?: undefined;
       maxGapMs?: undefined;
@@ -52,7 +55,9 @@ function endToEnd<T>(durationOf: Measure<T>): SpanOf<T> {
   };
 }
 
-/** Closes each break in the timestamps with a step as long as the one before it. */
+/**
+ * Where the timestamps break, the next item is placed one step after the last, as if they had not.
+ */
 function spliced<T>(timeOf: Measure<T>, maxGapMs = Infinity): SpanOf<T> {
   if (checkNumber('maxGapMs', maxGapMs, 0, Infinity) === 0) {
     throw rangeError('maxGapMs', 'above 0', maxGapMs);

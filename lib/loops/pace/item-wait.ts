@@ -7,7 +7,9 @@ export class ItemWait extends Wait {
   readonly #pauses: Pauses | undefined;
   #resolve = (): void => {};
 
-  /** The end of one of `pauses` ends the wait too, because the time that it was for has moved. */
+  /**
+   * With `pauses`, the wait also ends when the clock resumes, because the item is then due sooner.
+   */
   constructor(spinMs: SpinMs, timeline: Timeline, pauses: Pauses | undefined) {
     super(spinMs);
     this.#timeline = timeline;

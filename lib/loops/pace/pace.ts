@@ -25,8 +25,9 @@ const KEYS = [
 ] as const;
 
 /**
- * Yields each item at its time, in order and never early. It reads one item at a time. An abort,
- * an error or leaving the loop closes the source.
+ * Yields each item of an iterable or a stream at its time, in order and never early. Give `timeOf`
+ * for items with timestamps, or `durationOf` for items that follow one another. It reads one item
+ * at a time. An abort, an error or leaving the loop closes the source.
  */
 export function pace<T>(
   items: Items<T>,
@@ -43,7 +44,10 @@ export function pace<T>(
 
 /** Items that need no wait go out in bursts no longer than this, between turns of the event loop. */
 const BURST_MS = 2;
-/** This ends a burst too, because a chord may be endless and a clock may stand still. */
+/**
+ * A burst also ends after this many items. The limit in time is not enough: it never splits a chord
+ * (items that share one time), and a virtual clock may not move at all.
+ */
 const BURST_ITEMS = 1024;
 
 /** Takes the place of a source that has ended by itself, and so must not be closed. */
@@ -52,7 +56,7 @@ const ENDED: ItemSource<never> = {
   close: async () => {},
 };
 
-/** Not an async generator, whose `return()` could not end a wait that is in progress. */
+/** This is not an async generator, because a generator's `return()` cannot interrupt a wait. */
 class PacedItems<T> implements AsyncIterableIterator<T> {
   readonly #schedule: ItemSchedule<T>;
   readonly #clock: Clock;
@@ -61,7 +65,7 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
   readonly #signal: AbortSignal | undefined;
   /** The clock's pauses, if the schedule has to make up for them. */
   readonly #pauses: Pauses | undefined;
-  /** How much of their total it has made up for. */
+  /** How much paused time the schedule has already made up for. */
   #pausedMs = 0;
   /** Undefined once the iteration is over. */
   #source: ItemSource<T> | undefined;
@@ -187,7 +191,10 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     this.#schedule.drain(drainedMs, now);
   }
 
-  /** A wait for a time that has passed is one turn of the event loop. */
+  /**
+   * Whether to wait before yielding. An item that is already due must wait too if the burst is
+   * over: that wait lasts one turn of the event loop.
+   */
   #mustWait(due: number, now: number): boolean {
     if (this.#burstItems++ === 0) this.#burstStart = now;
     if (due > now || this.#timeline.paused || this.#burstItems > BURST_ITEMS) return true;

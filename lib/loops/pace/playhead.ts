@@ -1,4 +1,4 @@
-/** How far a receiver has got that plays each item when it is due. It reads no clock. */
+/** Works out `playedMs`: how far a receiver has got, if it plays each item when that is due. */
 export class Playhead {
   /** The clock's time at which all that was yielded has been played. */
   endsAt = -Infinity;

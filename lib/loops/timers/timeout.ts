@@ -6,8 +6,9 @@ import { resolveWait } from '../../wait/sleep';
 import { TimerWait } from './timer-wait';
 
 /**
- * Our ids lie above any of the runtime's. A browser's own `clearTimeout` keeps only the low 32 bits
- * of one, which make a negative number, so it clears no other timer by mistake.
+ * Our ids lie above any of the runtime's, so the two never clash. If one of ours is given to a
+ * browser's own `clearTimeout`, that keeps only its low 32 bits. Those make a negative number, so
+ * no other timer is cleared by mistake.
  */
 const FIRST_ID = 2 ** 48 + 2 ** 31;
 let nextId = FIRST_ID;
@@ -31,7 +32,11 @@ export function clear(timer: unknown): void {
 const clearAtLoad = globalThis.clearTimeout;
 let handingOver = false;
 
-/** The global function may be a test's fake, which must get its timers, or lead back to ours. */
+/**
+ * Hands a timer that is not ours to the global `clearTimeout`. That is looked up at each call,
+ * since a test may have faked it. A program may also have set it to our own function, so if the
+ * call comes back here, the function that we saw at load time gets it.
+ */
 function clearForeign(timer: number): void {
   if (handingOver) return void clearAtLoad(timer);
   handingOver = true;
@@ -48,7 +53,10 @@ export class Timeout {
   readonly #args: unknown[];
   /** Undefined once the timer has been cleared, which is final. */
   #callback: ((...args: never[]) => void) | undefined;
-  /** Undefined while no call is to come, so that no tool takes the timer for an open handle. */
+  /**
+   * The async context for the callback. It is dropped while no call is pending, so that tools such
+   * as Jest do not report the timer as an open handle.
+   */
   #scope: Scope | undefined;
   #id: number | undefined;
 
@@ -113,8 +121,9 @@ export class Timeout {
   }
 
   /**
-   * Node's own `clearTimeout` sets this to null, and then leaves a `_destroyed` timer alone. So it
-   * clears ours too, in a file or library that has not changed its import.
+   * Node's own `clearTimeout` sets this to null, and does no more if the timer is then
+   * `_destroyed`. So it clears our timers too, in a file or a library that has not changed its
+   * import.
    */
   get _onTimeout(): () => void {
     return this.#callback as () => void;

@@ -1,17 +1,17 @@
-// When a timer's callback runs.
+// Decides when a timeout or an interval fires. An interval stays on a grid, so it does not drift.
 
 import { Grid } from '../../schedule/grid';
 import type { SpinMs } from '../../wait/clock';
 import { type Timeline, Wait } from '../../wait/timeline';
 
 export class TimerWait extends Wait {
-  /** Started, and neither stopped nor run to its end. */
+  /** Whether a call is still to come. */
   active = false;
   readonly #timeline: Timeline;
   readonly #delayMs: number;
   readonly #repeats: boolean;
   readonly #run: () => void;
-  /** Made anew at each start, so it also tells whether a callback restarted its own timer. */
+  /** Each `start` makes a new one, so `fire` can tell if the callback restarted its own timer. */
   #grid!: Grid;
 
   /** `run` must not throw. */
@@ -47,7 +47,10 @@ export class TimerWait extends Wait {
     this.#timeline.keepAlive(this, on);
   }
 
-  /** Returns nothing because, as in Node, microtasks run between one timer and the next. */
+  /**
+   * It returns no time, which makes the dispatcher run microtasks before the next timer, as Node
+   * does.
+   */
   fire(time: number): undefined {
     const grid = this.#grid;
     const { jumps } = this.#timeline;

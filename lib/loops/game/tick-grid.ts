@@ -1,6 +1,6 @@
-import { Grid } from '../schedule/grid';
-import type { ExactRate } from '../schedule/rate';
-import { roundingAt } from '../schedule/time';
+import { Grid } from '../../schedule/grid';
+import type { ExactRate } from '../../schedule/rate';
+import { roundingAt } from '../../schedule/time';
 
 /** Numbers ticks by the time: tick n is due at `origin` + n steps, from tick 1 on. */
 export class TickGrid {
@@ -11,7 +11,7 @@ export class TickGrid {
   sinceTickMs = 0;
 
   private readonly ticks: Grid;
-  /** Where frames belong. */
+  /** The times at which frames are in phase with the origin. */
   private readonly frames: Grid;
   /** A time this close to a point of either grid is on it. */
   private roundingMs = NaN;
@@ -44,7 +44,7 @@ export class TickGrid {
     return Math.max(0, latest - before);
   }
 
-  /** How far that frame, whose own rate is `rate`, lies past `origin` + n periods. */
+  /** How far the latest frame is out of phase with the origin. `rate` is the frame rate. */
   lagMs(rate: ExactRate, deadline: number): number {
     const { frames, roundingMs } = this;
     // A rate that changes in every frame has no phase to return to.
