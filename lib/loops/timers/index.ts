@@ -26,7 +26,7 @@ export function setInterval<Args extends unknown[]>(
 // biome-ignore lint/suspicious/noConfusingVoidType: this is the type of a promise's `resolve`
 export function setInterval(callback: (_: void) => void, delay?: number): Timeout;
 export function setInterval(callback: () => void, delay?: number, ...args: unknown[]): Timeout {
-  return new Timeout(callback, delay ?? 1, args, true);
+  return new Timeout(callback, delay, args, true);
 }
 
 /** Cancels a timeout or an interval, given itself or its id. It takes the runtime's own too. */

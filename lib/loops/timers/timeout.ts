@@ -15,10 +15,14 @@ let nextId = FIRST_ID;
 /** The running timers whose id has been asked for. */
 const timersById = new Map<number, Timeout>();
 
-/** @internal Coerces as Node does. What is negative or not a number means no delay. */
-export function toDelayMs(delay: unknown): number {
-  const ms = (delay as number) * 1;
-  return ms > 0 ? Math.min(ms, MAX_TIME_MS) : 0;
+/**
+ * @internal Coerces as Node does. If the delay is missing, negative or not a number, a timeout has
+ * none. An interval then gets Node's 1 ms, since one of 0 would take a whole core.
+ */
+export function toDelayMs(delay: unknown, repeats = false): number {
+  const ms = ((delay ?? NaN) as number) * 1;
+  if (ms > 0) return Math.min(ms, MAX_TIME_MS);
+  return repeats && ms !== 0 ? 1 : 0;
 }
 
 /** @internal Clears one of our timers, or hands the runtime one of its own. */
@@ -69,7 +73,7 @@ export class Timeout {
   ) {
     this.#callback = checkFunction('callback', callback);
     this.#args = args;
-    this.#wait = new TimerWait(resolveWait({}), toDelayMs(delay), repeats, () =>
+    this.#wait = new TimerWait(resolveWait({}), toDelayMs(delay, repeats), repeats, () =>
       this.#scope?.runInAsyncScope(this.#call, this, undefined),
     );
     this.#start();

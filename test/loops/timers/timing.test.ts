@@ -23,7 +23,7 @@ test('a delay keeps its fraction, and has no floor or ceiling', async () => {
   expect(times).toEqual([0, 0.25, 1.75, 2 ** 32]);
 });
 
-test.each([undefined, null])('an interval of %o has Node’s default of 1 ms', async (delay) => {
+test.each([undefined, null, NaN, -5])('an interval of %o has Node’s 1 ms', async (delay) => {
   const { clock, times, stamp } = virtual();
   setInterval(stamp, delay);
   await clock.runFor(3);
