@@ -4,6 +4,7 @@ import { ROUNDING_MS, roundingAt } from '../../schedule/time';
 import type { DisplayPacer, ScheduledFrame } from '../../timing/display-pacer';
 import type { FixedTimestep } from '../../timing/fixed-timestep';
 import type { FrameLimiter } from '../frame-limiter';
+import type { GameAccount } from './game-account';
 
 /** When to show a frame, for a `GameLoop` that has a `display`. */
 export interface Present extends ScheduledFrame {
@@ -41,6 +42,7 @@ export class DisplaySync {
   plan(frame: Frame, resumed: boolean): Present | undefined {
     const display = this.#display;
     const logic = this.#logic;
+    const account = logic.account as GameAccount;
     const roundingMs = roundingAt(frame.deadline);
     if (resumed) {
       display.reset();
@@ -66,7 +68,8 @@ export class DisplaySync {
       if (Math.abs(driftMs) > roundingMs) this.#limiter.shift(driftMs);
       // The shift is left out of every step, so that it shows as no stutter. Only a game with an
       // origin sees it, because its ticks go by the clock's own time.
-      if (logic.account.tiedTo !== 'origin') aheadMs -= driftMs;
+      if (account.tiedTo !== 'origin') aheadMs -= driftMs;
+      else if (driftMs > roundingMs) account.allowForDelay(driftMs);
     }
     const renderTickMs = logic.alpha * logic.stepMs + aheadMs * logic.timeScale;
     return { id, presentAt, stepMs, renderTickMs };

@@ -19,6 +19,8 @@ export class GameAccount extends TickAccount {
   earlier = 0;
   /** The largest `reach` that was in force while those steps passed. */
   private earlierReach = 0;
+  /** How much a display has delayed the next frame, to bring it into phase. */
+  private delayMs = 0;
   private watcher: RateWatcher | undefined;
 
   tieTo(tiedTo: TiedTo): void {
@@ -78,11 +80,18 @@ export class GameAccount extends TickAccount {
       most = this.#mostAfterChange(deltaMs / this.rate.periodMs);
       this.takeEarlier();
     }
+    if (this.delayMs > 0) most = this.wholeTicks(most + this.delayMs / this.rate.periodMs);
+    this.delayMs = 0;
     if (this.halted) return 0;
     const ticks = Math.min(due, most);
     this.dropped += due - ticks;
     this.owed = leftMs / this.rate.periodMs;
     return ticks;
+  }
+
+  /** The next frame has been put off by `ms`. That is no stall, so its bound grows by as much. */
+  allowForDelay(ms: number): void {
+    this.delayMs = ms;
   }
 
   /** Takes back ticks that were handed out, for a later frame to run. */

@@ -77,8 +77,11 @@ export class GameFrames {
     this.#source = source;
     this.#time = new GameTime(account, limiter, source, options);
     this.#display = display && new DisplaySync(display, limiter, logic);
-    if (origin !== undefined) this.#plan = new OriginTicks(account, limiter, origin, !display);
-    else if (isTickReady) this.#plan = new LockstepTicks(account, this.#isNextReady);
+    if (origin !== undefined) {
+      // The deadline of a source's frame already includes `countedMs`.
+      const time = source ? { countedMs: 0 } : this.#time;
+      this.#plan = new OriginTicks(account, limiter, origin, !display, time);
+    } else if (isTickReady) this.#plan = new LockstepTicks(account, this.#isNextReady);
     else this.#plan = new ElapsedTicks(account, limiter);
     if (account.maxTicksPerFrame === Infinity) {
       this.#slices = new TickSlices(timeline, account, this.#nextSlice);

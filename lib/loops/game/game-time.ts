@@ -7,6 +7,12 @@ import type { GameLoopOptions } from './game-options';
 import type { SourceTimeline } from './source-timeline';
 
 /**
+ * The floor of a lockstep game with a `source`, in ticks per frame. The source's timer steps in after
+ * half of the floor's period, so at 3 it stays idle while animation frames come once in each tick.
+ */
+const SOURCE_LOCKSTEP_TICKS = 3;
+
+/**
  * Handles a change of `tickRate`, `timeScale` or `fastForward` between two frames. The time up to
  * the change is counted at once, at the old rate, and is then left out of the next frame's step.
  * The frame rate follows the new tick rate.
@@ -79,9 +85,10 @@ export class GameTime implements RateWatcher {
 
   #follow(): void {
     const account = this.#account;
+    const lockstepTicks = this.#source ? Math.min(SOURCE_LOCKSTEP_TICKS, account.mostTicks) : 1;
     // The floor is the lowest frame rate at which no tick is dropped. Lockstep needs a frame for
     // each tick, so that a tick can run soon after its data arrives.
-    const floor = account.renderFloor(account.tiedTo === 'lockstep' ? 1 : undefined);
+    const floor = account.renderFloor(account.tiedTo === 'lockstep' ? lockstepTicks : undefined);
     const ownRate = account.fastForward ? UNCAPPED : account.rate;
     if (this.#source) this.#source.follow(account, floor);
     else this.#limiter.follow(floor, this.#followsTickRate ? ownRate : undefined);

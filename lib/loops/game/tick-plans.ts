@@ -74,6 +74,7 @@ export class OriginTicks implements TickPlan {
     private readonly limiter: FrameLimiter,
     origin: number,
     private readonly keepsPhase: boolean,
+    private readonly time: { readonly countedMs: number },
   ) {
     this.grid = new TickGrid(account.rate, origin);
     this.frames = limiter.loop;
@@ -81,7 +82,9 @@ export class OriginTicks implements TickPlan {
 
   advance({ deadline, count }: Frame, stepMs: number, resumed: boolean): number {
     const { account, grid } = this;
-    let due = grid.advance(account.rate, deadline, stepMs, resumed || count === 1);
+    // If the rate changed while this frame was overdue, the old rate has had the time until then.
+    const until = deadline + Math.max(0, this.time.countedMs);
+    let due = grid.advance(account.rate, until, stepMs, resumed || count === 1);
     if (this.behind > 0 || account.earlier > 0) due = this.#addOlderTicks(due, resumed);
     this.lastTick = grid.latest;
     const ticks = account.advanceBy(stepMs, due, grid.sinceTickMs);
@@ -120,6 +123,8 @@ export class OriginTicks implements TickPlan {
 
 /** A client that is behind runs its ticks at up to this many times their rate. */
 const CATCH_UP_SPEED = 2;
+/** This much of a tick is carried over, so that a slightly short frame still gets its two ticks. */
+const SPARE_ALLOWANCE = 0.1;
 /** How much faster a host's clock may run than the client's, without leaving the client behind. */
 const HOST_DRIFT = 0.001;
 
@@ -174,7 +179,7 @@ export class LockstepTicks implements TickPlan {
     const usualSteps = Math.max(1, Math.min(steps, this.#lastSteps));
     this.#allowance = Math.min(
       this.#allowance + CATCH_UP_SPEED * steps,
-      CATCH_UP_SPEED * usualSteps,
+      CATCH_UP_SPEED * usualSteps + SPARE_ALLOWANCE,
     );
     this.#lastSteps = steps;
     // The host never drops a tick, so by default there is no limit to what is made up for.

@@ -8,6 +8,7 @@ import { simulatedSource } from './simulated-source';
 const EVENTS = {
   tickRate: [[2, 30, '60000/1001', 128], ({ loop }, rate) => (loop.logic.tickRate = rate)],
   timeScale: [[0, 0.5, 1, 3], ({ loop, tiedTo }, n) => (loop.logic.timeScale = tiedTo ? 1 : n)],
+  fastForward: [[true, false], ({ loop, tiedTo }, on) => (loop.logic.fastForward = on && !tiedTo)],
   fps: [[3, 30, 144], ({ loop }, fps) => (loop.limiter.fps = fps)],
   cap: [[null, 1, 24], ({ loop }, fps) => loop.limiter.setCap('battery', fps)],
   pause: [['loop', 'clock'], (game, name) => game[name].pause()],
@@ -62,7 +63,11 @@ class Game {
   ticks = [];
   due = 0;
   countedUntil = 0;
-  byHand = 0;
+  /** The pairs of a time on the clock and what was `due` by then. */
+  dueAt = [];
+  /** Ticks that no time paid for: those of `step()` and of a fast-forward. */
+  extra = 0;
+  latestFrame = { count: 0, isFast: false };
   slack = 0;
   longestStallMs = 0;
   /** The time spent in ticks since the event loop last turned, and the most that it has been. */
@@ -72,7 +77,13 @@ class Game {
   constructor({ bound, pacing, tiedTo, isAsync, ...rates }) {
     const update = (_, tick) => {
       this.ticks.push(tick);
-      this.base.advance(this.tickMs);
+      const count = this.loop.counts().frames;
+      const { fastForward } = this.loop.logic;
+      if (count !== this.latestFrame.count) this.latestFrame = { count, isFast: fastForward };
+      const isFast = this.latestFrame.isFast && !this.isStepping;
+      if (isFast) this.extra += 1;
+      // An uncapped loop has to take some time.
+      this.base.advance(isFast ? Math.max(2, this.tickMs) : this.tickMs);
       if (!this.isStepping) this.heldMs += this.tickMs;
       this.longestHeldMs = Math.max(this.longestHeldMs, this.heldMs);
     };
@@ -101,6 +112,7 @@ class Game {
     }).start();
     // With an origin, the first frame has the ticks of its whole period.
     this.countedUntil = this.loop.limiter.loop.schedule.lastDeadline;
+    this.dueAt.push([this.countedUntil, 0]);
     // A frame that starts early runs its ticks early, and a change of rate leaves them so.
     if (pacing === 'lead') this.slack = 1.2;
     if (pacing === 'display' && tiedTo !== 'origin') this.leaveOutShifts();
@@ -111,24 +123,47 @@ class Game {
     const { limiter, logic } = this.loop;
     const shift = limiter.shift.bind(limiter);
     limiter.shift = (ms) => {
-      this.due -= (ms * logic.timeScale) / logic.stepMs;
+      if (!logic.fastForward) this.due -= (ms * logic.timeScale) / logic.stepMs;
       shift(ms);
     };
   }
 
   count() {
     const { logic, state } = this.loop;
-    const passedMs = state === 'running' ? this.clock.now() - this.countedUntil : 0;
+    const counts = state === 'running' && !logic.fastForward;
+    const passedMs = counts ? this.clock.now() - this.countedUntil : 0;
     this.due += (passedMs * logic.timeScale) / logic.stepMs;
     this.countedUntil = this.clock.now();
+    this.dueAt.push([this.countedUntil, this.due]);
+  }
+
+  /** With an origin, a pause leaves a gap from the last frame to the slot before the next one. */
+  resumeAfterGap() {
+    const { schedule } = this.loop.limiter.loop;
+    const from = Math.min(schedule.lastDeadline, this.pausedAt);
+    const next = this.dueAt.findIndex(([time]) => time >= from);
+    const [[t0, due0], [t1, due1]] = [this.dueAt[Math.max(0, next - 1)], this.dueAt[next]];
+    const dueBefore = t1 > t0 ? due0 + ((due1 - due0) * (from - t0)) / (t1 - t0) : due1;
+    this.loop.resume();
+    this.due = dueBefore;
+    this.countedUntil = schedule.lastDeadline;
+    this.dueAt = [[this.countedUntil, this.due]];
+    this.gapEnd = { frames: this.loop.counts().frames, due: this.due };
+    // Each end of the gap cuts through a tick.
+    this.slack += 1;
   }
 
   apply({ name, value }) {
-    // With an origin, a pause leaves a gap in the ticks that reaches back to the last frame.
-    if (this.tiedTo === 'origin' && name === 'pause' && value === 'loop') return undefined;
-    // It also begins each new rate on that rate's own grid, which is up to a tick off.
+    // An origin begins each new rate on that rate's own grid, which is up to a tick off.
     if (this.tiedTo === 'origin' && name === 'tickRate') this.slack += 1;
     this.count();
+    // A new rate before the first frame after a gap makes the gap last until then.
+    const extendsGap = name === 'tickRate' && this.gapEnd?.frames === this.loop.counts().frames;
+    if (extendsGap) this.slack += this.due - this.gapEnd.due;
+    const { state } = this.loop;
+    if (state === 'running') this.pausedAt = this.clock.now();
+    const endsGap = this.tiedTo === 'origin' && state === 'paused' && name === 'resume';
+    if (endsGap && value === 'loop') return this.resumeAfterGap();
     return EVENTS[name][1](this, value);
   }
 
@@ -140,7 +175,7 @@ class Game {
   async step() {
     if (this.loop.state !== 'paused' || this.isStepping || this.tiedTo === 'origin') return;
     this.isStepping = true;
-    this.byHand += Number(!this.tiedTo || !this.isSilent);
+    this.extra += Number(!this.tiedTo || !this.isSilent);
     await this.loop.step();
     this.isStepping = false;
   }
@@ -159,6 +194,7 @@ test('time that passes is simulated, or dropped beyond the bound, and the thread
     Object.assign(game, { tickMs: 0, renderMs: 0, isSilent: false });
     const calm = {
       resume: ['clock', 'loop'],
+      fastForward: [false],
       speed: [1],
       timeScale: [1],
       tickRate: [30],
@@ -171,7 +207,7 @@ test('time that passes is simulated, or dropped beyond the bound, and the thread
     // Lockstep works off what it owes at twice the rate.
     const missing = () => {
       game.count();
-      return game.due + game.byHand - game.ticks.length - loop.logic.droppedTicks;
+      return game.due + game.extra - game.ticks.length - loop.logic.droppedTicks;
     };
     await base.runFor(300);
     const isLockstep = options.tiedTo === 'lockstep';
@@ -197,8 +233,6 @@ test('with the default bound, only an overload or a long stall drops time', () =
     script.filter(({ name, value }) => !(name in { tickMs: 1, speed: 1 }) && value !== 700),
   );
   const property = fc.asyncProperty(games, mild, async (options, script) => {
-    // At the lowest frame rate, a display's move into phase can take such a frame past the bound.
-    fc.pre(options.pacing !== 'display' || options.tiedTo !== 'origin');
     const game = new Game({ ...options, bound: {} });
     for (const event of script) {
       // Stalls that follow each other would be one long one.

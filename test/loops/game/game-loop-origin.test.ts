@@ -59,6 +59,15 @@ test('a new tick rate numbers the ticks afresh from the origin', async () => {
   expect(ticks.at(-1).at).toBe(1200);
 });
 
+test('a new tick rate does not apply to the time for which a frame has been overdue', async () => {
+  const { clock, loop, ticks } = setUpNumbered({ tickRate: 1, fps: 10 });
+  await clock.runFor(100);
+  clock.advance(180);
+  loop.logic.tickRate = 100;
+  await clock.runFor(20);
+  expect(column(ticks, 'tick')).toEqual([29, 30]);
+});
+
 test('frames return to their phase when a cap is lifted late in a frame', async () => {
   const { clock, loop, frames } = setUpNumbered({ tickRate: 100, fps: 50 });
   loop.limiter.setCap('battery', 25);
@@ -232,6 +241,18 @@ describe('on a clock that jumps', () => {
       expect([frames.length, loop.tick]).toEqual([60, (time + 1000) * 0.03]);
     }
   });
+});
+
+test('a display that moves the slowest frames into its phase drops no tick', async () => {
+  const display = new DisplayPacer();
+  const { clock, loop } = setUp({ tickRate: 240, origin: 0, display });
+  loop.limiter.setCap('battery', 1);
+  await clock.runFor(1000);
+  for (let n = 0; n < 10; n++) {
+    loop.limiter.shift(-7);
+    await clock.runFor(1000);
+  }
+  expect(loop.logic.droppedTicks).toBe(0);
 });
 
 test('refuses what would take the ticks off the clock', () => {

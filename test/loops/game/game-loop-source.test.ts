@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { DisplayPacer, GameLoop, MediaClock } from '../../../lib';
+import { DisplayPacer, GameLoop, MediaClock, sleep } from '../../../lib';
 import { VirtualClock } from '../../../lib/testing';
 import { gapsOf, R } from '../../timing/support';
 import { column, setUp } from './loop-harness';
@@ -30,6 +30,18 @@ test.each([
   await clock.runFor(10_000);
   expect(frames.length).toBe(source.refreshes);
   expect(new Set(column(frames.slice(2), 'ticks'))).toEqual(new Set([1]));
+});
+
+test('in lockstep, no timer runs a tick between the frames of a source that keeps up', async () => {
+  const base = new VirtualClock();
+  const { loop, source, frames } = setUpWindow({
+    base,
+    isTickReady: () => true,
+    update: () => sleep(5, { clock: base }),
+    render: undefined,
+  });
+  await base.runFor(2015);
+  expect([frames.length, loop.counts().frames]).toEqual([source.refreshes, source.refreshes]);
 });
 
 test.each([59.94, 144])('at %d Hz, what is drawn moves evenly and keeps time', async (rate) => {
