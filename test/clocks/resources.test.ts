@@ -96,3 +96,15 @@ describe.concurrent('in a real process', () => {
     expect(growth).toBeLessThan(500_000);
   });
 });
+
+it('puts only a few waits on its base for sleeps that each have their own spinMs', async () => {
+  const base = new VirtualClock();
+  const clock = new MediaClock({ clock: base });
+  const order = [];
+  for (let n = 0; n < 3000; n++) {
+    sleepUntil(3000 - n, { clock, spinMs: 0.1 + n / 1000 }).then(() => order.push(clock.now()));
+  }
+  expect(base.pending).toBeLessThan(10);
+  await base.runFor(3000);
+  expect(order).toEqual(Array.from({ length: 3000 }, (_, n) => n + 1));
+});

@@ -69,3 +69,21 @@ test('a name must be a string', () => {
   expect(virtualLimiter({ fps: 50, name: 'room' }).limiter.name).toBe('room');
   expect(() => virtualLimiter({ fps: 50, name: 7 })).toThrow(/name.*string.*7/);
 });
+
+test.each(['wait', 'waitSync'])('the pause of a %s() loop is in no statistic', async (method) => {
+  const { clock, limiter } = virtualLimiter({ fps: 100, leadMs: 5 });
+  const take = (ms) => Promise.all([limiter[method](), method === 'wait' && clock.runFor(ms)]);
+  await take(5);
+  clock.advance(2);
+  limiter.pause();
+  clock.advance(60_000);
+  limiter.resume();
+  await take(8);
+  expect(limiter.stats()).toMatchObject({ frames: 2, workMs: { max: 2 }, misses: { overrun: 0 } });
+});
+
+test('an immediate frame before the grid of an origin is no jitter', () => {
+  const { limiter } = virtualLimiter({ fps: 25, origin: 10, immediate: true });
+  expect([1, 2, 3].map(() => limiter.waitSync().time)).toEqual([0, 10, 50]);
+  expect(limiter.stats().jitterMs.max).toBe(0);
+});

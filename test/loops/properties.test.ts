@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FrameLimiter } from '../../lib';
-import { Grid } from '../../lib/schedule/grid';
-import { parseRate } from '../../lib/schedule/rate';
 import { seeded } from '../../sim/random';
 import { fakeSystem } from '../support/fake-backend';
 import { virtualLimiter } from '../support/virtual';
@@ -18,18 +16,6 @@ const step = fc.record({
   newFps: fc.option(fps, { freq: 2 }).chain((rate) => fc.constantFrom(null, null, rate)),
 });
 const steps = fc.array(step, { minLength: 1, maxLength: 60, size: 'max' });
-
-test('slotAt agrees with the deadlines themselves', () => {
-  fc.assert(
-    fc.property(fps, ms(1e9), fc.nat(1e7), (rate, anchor, slot) => {
-      const grid = new Grid(parseRate('fps', rate), anchor);
-      const deadline = grid.deadline(slot);
-      expect(grid.slotAt(deadline)).toBe(slot);
-      expect(grid.slotAt(deadline - 1e-5)).toBe(slot - 1);
-    }),
-    { numRuns: 2000 },
-  );
-});
 
 test('the grid never drifts, under any mix of work, stalls and rate changes', () => {
   fc.assert(

@@ -10,7 +10,7 @@ test('any number of sleeps can share a deadline, and each can be followed by ano
       .then(() => sleep(0, { clock }))
       .then(() => fired++);
   }
-  await clock.runFor(5);
+  await clock.runFor(5, { settle: false });
   expect(fired).toBe(100_010);
 });
 
@@ -18,7 +18,7 @@ test('many uncapped loops are caught about as soon as one', async () => {
   const clock = new VirtualClock();
   let frames = 0;
   for (let n = 0; n < 100; n++) new FrameLimiter({ fps: Infinity, clock }).start(() => frames++);
-  await expect(clock.runFor(1)).rejects.toThrow(/stands still/);
+  await expect(clock.runFor(1, { settle: false })).rejects.toThrow(/stands still/);
   expect(frames).toBeLessThan(120_000);
 });
 

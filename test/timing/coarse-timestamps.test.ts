@@ -2,8 +2,6 @@
 
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { GameLoop } from '../../lib';
-import { VirtualClock } from '../../lib/testing';
 import { DeltaSmoother, FixedTimestep, FrameScaler, FrameStats } from '../../lib/timing';
 import { RefreshEstimator } from '../../lib/timing/refresh-estimator';
 import { gapsOf, limitFrames, R, refreshTimes, sum } from './support';
@@ -152,26 +150,3 @@ test('FrameStats takes a time before the last as the last', () => {
   for (const time of [200, -100, 220]) recorder.record(time);
   expect(recorder.stats()).toMatchObject({ frames: 3, frameTimeMs: { mean: 10, max: 20 } });
 });
-
-test.each([
-  [undefined, 60],
-  [5, 50],
-  [6, 60],
-  [7, 60],
-])(
-  'on a clock with 100 ms steps, maxTicksPerFrame %s gives %d ticks a second',
-  async (most, rate) => {
-    const base = new VirtualClock();
-    const stepAt = (deadline) => Math.ceil(deadline / 100) * 100;
-    const clock = {
-      now: () => Math.floor(base.now() / 100) * 100,
-      schedule: (deadline, callback) => base.schedule(stepAt(deadline), callback),
-      sleepUntilSync: (deadline) => base.sleepUntilSync(stepAt(deadline)),
-    };
-    const loop = new GameLoop({ tickRate: 60, maxTicksPerFrame: most, clock, update() {} }).start();
-    await base.runFor(10_000);
-    await loop.stop();
-    expect(loop.tick).toBe(10 * rate);
-    expect(loop.logic.droppedTicks).toBeCloseTo(10 * (60 - rate));
-  },
-);

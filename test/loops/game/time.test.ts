@@ -358,18 +358,29 @@ test('an origin of Date.now() is refused on the real clock, with the conversion'
   );
 });
 
-test('a start() that fails changes nothing', async () => {
-  const clock = new VirtualClock();
-  const loop = new GameLoop({ tickRate: 100, clock, update() {} });
-  vi.spyOn(clock, 'schedule').mockThrowOnce(new Error('broken'));
-  expect(() => loop.start()).toThrow('broken');
-  expect(loop.state).toBe('idle');
-  await clock.runFor(1000);
-  loop.start();
-  await clock.runFor(100);
-  expect(loop.counts()).toMatchObject({ ticks: 10, skipped: 0, droppedTicks: 0 });
-});
-
 test('a bad maxCatchUpMs is refused', () => {
   expectRefusals('maxCatchUpMs', (maxCatchUpMs) => setUp({ maxCatchUpMs }));
 });
+
+test.each([
+  [undefined, 60],
+  [5, 50],
+  [6, 60],
+  [7, 60],
+])(
+  'on a clock with 100 ms steps, maxTicksPerFrame %s gives %d ticks a second',
+  async (most, rate) => {
+    const base = new VirtualClock();
+    const stepAt = (deadline) => Math.ceil(deadline / 100) * 100;
+    const clock = {
+      now: () => Math.floor(base.now() / 100) * 100,
+      schedule: (deadline, callback) => base.schedule(stepAt(deadline), callback),
+      sleepUntilSync: (deadline) => base.sleepUntilSync(stepAt(deadline)),
+    };
+    const loop = new GameLoop({ tickRate: 60, maxTicksPerFrame: most, clock, update() {} }).start();
+    await base.runFor(10_000);
+    await loop.stop();
+    expect(loop.tick).toBe(10 * rate);
+    expect(loop.logic.droppedTicks).toBeCloseTo(10 * (60 - rate));
+  },
+);

@@ -7,7 +7,7 @@ import { expect, test, vi } from 'vitest';
 import * as pacer from '../../lib';
 import * as timers from '../../lib/loops/timers';
 import { SimulatedDisplay, timerClock, VirtualClock } from '../../lib/testing';
-import { limitFrames } from './support';
+import { limitFrames } from '../timing/support';
 
 const update = () => {};
 

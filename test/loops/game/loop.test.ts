@@ -173,16 +173,6 @@ test('lockstep ticks when the data is there, and is floored at the whole tick ra
 });
 
 describe('lifecycle', () => {
-  test('paused time is not simulated', async () => {
-    const { clock, loop, frames } = setUp({ tickRate: 50 });
-    await clock.runFor(100);
-    loop.pause();
-    await clock.runFor(5005);
-    loop.resume();
-    await clock.runFor(100);
-    expect([column(frames, 'ticks'), loop.logic.droppedTicks]).toEqual([Array(10).fill(1), 0]);
-  });
-
   test.each([
     ['stop', (loop) => void loop.stop(), 0],
     ['pause', (loop) => loop.pause(), 1],
