@@ -118,17 +118,14 @@ describe('SyncedClock', () => {
     const fedMs = fc.integer({ min: 1500, max: 5000 });
     fc.assert(
       fc.property(fedMs, silenceMs, wrongMs, (fed, silence, [sign, ms]) => {
-        const [calm, disturbed] = [0, sign * ms].map((wrong) => {
-          const { base, clock, source, feed } = rig({}, 0);
-          feed(fed);
-          base.advance(silence);
-          if (wrong > 0) clock.observe(clock.now() + wrong + silence / 100);
-          if (wrong < 0) clock.observe(source.now() + wrong);
-          base.advance(2000);
-          return { time: clock.now(), jumps: clock.status().jumps };
-        });
-        expect(disturbed.jumps).toBe(1);
-        expect(Math.abs(disturbed.time - calm.time)).toBeLessThan(0.1);
+        const { base, clock, source, feed } = rig({}, 0);
+        feed(fed);
+        base.advance(silence);
+        const undisturbed = clock.fromBase(base.now() + 2000);
+        clock.observe(sign > 0 ? clock.now() + ms + silence / 100 : source.now() - ms);
+        base.advance(2000);
+        expect(clock.status().jumps).toBe(1);
+        expect(Math.abs(clock.now() - undisturbed)).toBeLessThan(0.1);
       }),
       { seed: 1 },
     );

@@ -2,16 +2,15 @@ import { expect, test } from 'vitest';
 import { FrameLimiter, sleep } from '../../lib';
 import { VirtualClock } from '../../lib/testing';
 
-test('any number of sleeps can share a deadline, and each can be followed by another', async () => {
+test('over 100,000 sleeps can end at one instant, if each leads to only a few more', async () => {
   const clock = new VirtualClock();
   let fired = 0;
-  for (let n = 0; n < 100_010; n++) {
-    sleep(5, { clock })
-      .then(() => sleep(0, { clock }))
-      .then(() => fired++);
+  async function sleepOften() {
+    for (let n = 0; n < 50; n++, fired++) await sleep(n === 0 ? 5 : 0, { clock });
   }
+  for (let n = 0; n < 2050; n++) sleepOften();
   await clock.runFor(5, { settle: false });
-  expect(fired).toBe(100_010);
+  expect(fired).toBe(102_500);
 });
 
 test('many uncapped loops are caught about as soon as one', async () => {
