@@ -14,7 +14,9 @@ const MANY_PINGS = 100;
  * This many of the latest pings cap the result, so that it soon falls after a slow spell.
  */
 const RECENT_PINGS = 40;
-/** Added to the result, since a message must arrive before its time, and timers are a little late. */
+/**
+ * Added to the result, since a message must arrive before its time, and timers are a little late.
+ */
 const MARGIN_MS = 2;
 
 /** Learns from pings how long all but the slowest messages take to reach the source. */

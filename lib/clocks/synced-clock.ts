@@ -12,7 +12,8 @@ export interface SyncedClockOptions {
   clock?: Clock | undefined;
   /**
    * How far ahead of the source to run. The default is 0, and it may be negative. With pings,
-   * `'auto'` is far enough for about 98% of messages to arrive before the time that they were sent at.
+   * `'auto'` is far enough for about 98% of messages to arrive before the time that they were sent
+   * at.
    */
   aheadMs?: number | 'auto' | undefined;
   /** How much faster or slower than its base it may run, as a share. The default is 0.05. */

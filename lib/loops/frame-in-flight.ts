@@ -114,7 +114,9 @@ export class FrameInFlight {
     await done;
   }
 
-  /** Notes that `caller` waits for this frame. Returns false instead if that would be a deadlock. */
+  /**
+   * Notes that `caller` waits for this frame. Returns false instead if that would be a deadlock.
+   */
   #admit(caller: FrameInFlight | undefined): boolean {
     if (caller && this.#waitsFor(caller)) return false;
     this.#addWaiter(caller);
@@ -135,7 +137,8 @@ export class FrameInFlight {
 
 /**
  * The untracked frame that is waiting for the async function in progress. V8's stack traces go on
- * through whatever awaits a function, for as long as each promise has only one thing waiting for it.
+ * through whatever awaits a function, for as long as each promise has only one thing waiting for
+ * it.
  */
 function frameThatAwaits(): FrameInFlight | undefined {
   const limit: unknown = Reflect.get(Error, 'stackTraceLimit');

@@ -206,7 +206,9 @@ export class FrameLoop extends Wait<Frame> {
     if (this.closed) this.scope.emitDestroy?.();
   }
 
-  /** Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop. */
+  /**
+   * Ends the last frame, and has the next one sent to `callback` on a later turn of the event loop.
+   */
   requestOne(callback: Callback): void {
     const { log, defaultWindow } = this;
     const { started } = this.schedule;
@@ -224,7 +226,9 @@ export class FrameLoop extends Wait<Frame> {
     }
   }
 
-  /** Ends the last frame, and blocks until the next, unless a subscriber pauses or closes the loop. */
+  /**
+   * Ends the last frame, and blocks until the next, unless a subscriber pauses or closes the loop.
+   */
   takeSync(): Frame | undefined {
     this.timeline.checkBlocking?.();
     this.callback = undefined;

@@ -56,7 +56,9 @@ export class DeltaSmoother {
     return this.#periodMs > 0 ? 1000 / this.#periodMs : null;
   }
 
-  /** Returns the step to animate by. What it differs from `deltaMs` by is carried to later steps. */
+  /**
+   * Returns the step to animate by. What it differs from `deltaMs` by is carried to later steps.
+   */
   next(deltaMs: number): number {
     const measuredMs = checkDelta(deltaMs);
     const owedMs = this.#carryMs + measuredMs;

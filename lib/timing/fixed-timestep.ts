@@ -8,8 +8,8 @@ export interface FixedTimestepOptions {
   /** Logic ticks per second. The default is 30. */
   tickRate?: Rate | undefined;
   /**
-   * The most time that is made up for after a stall. The rest is dropped. The default is 250, and at
-   * least five steps. With a `maxTicksPerFrame`, the default is no limit.
+   * The most time that is made up for after a stall. The rest is dropped. The default is 250, and
+   * at least five steps. With a `maxTicksPerFrame`, the default is no limit.
    */
   maxCatchUpMs?: number | undefined;
   /** The most ticks that one frame may run. `Infinity` runs every tick, however late. */

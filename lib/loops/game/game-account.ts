@@ -50,7 +50,9 @@ export class GameAccount extends TickAccount {
     this.watcher = watcher;
   }
 
-  /** Counts time that has passed since the last frame at the present rate, which is about to change. */
+  /**
+   * Counts time that has passed since the last frame at the present rate, which is about to change.
+   */
   addEarlier(deltaMs: number): void {
     // Lockstep halts by itself while it waits, and makes up for that time.
     if (this.fastForward || (this.halted && this.tiedTo !== 'lockstep')) return;

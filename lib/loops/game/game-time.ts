@@ -7,8 +7,9 @@ import type { GameLoopOptions } from './game-options';
 import type { SourceTimeline } from './source-timeline';
 
 /**
- * The floor of a lockstep game with a `source`, in ticks per frame. The source's timer steps in after
- * half of the floor's period, so at 3 it stays idle while animation frames come once in each tick.
+ * The floor of a lockstep game with a `source`, in ticks per frame. The source's timer steps in
+ * after half of the floor's period, so at 3 it stays idle while animation frames come once in each
+ * tick.
  */
 const SOURCE_LOCKSTEP_TICKS = 3;
 
@@ -18,7 +19,9 @@ const SOURCE_LOCKSTEP_TICKS = 3;
  * The frame rate follows the new tick rate.
  */
 export class GameTime implements RateWatcher {
-  /** Whether the next frame's time must come from `takeStep`. If not, it is the frame's `stepMs`. */
+  /**
+   * Whether the next frame's time must come from `takeStep`. If not, it is the frame's `stepMs`.
+   */
   isAdjusted = false;
   /**
    * How much time after the last frame's deadline has already been counted. With a `source` it is
@@ -86,8 +89,8 @@ export class GameTime implements RateWatcher {
   #follow(): void {
     const account = this.#account;
     const lockstepTicks = this.#source ? Math.min(SOURCE_LOCKSTEP_TICKS, account.mostTicks) : 1;
-    // The floor is the lowest frame rate at which no tick is dropped. Lockstep needs a frame for
-    // each tick, so that a tick can run soon after its data arrives.
+    // The floor is the lowest frame rate at which no tick is dropped. Lockstep has a higher
+    // one, so that a tick can run soon after its data arrives.
     const floor = account.renderFloor(account.tiedTo === 'lockstep' ? lockstepTicks : undefined);
     const ownRate = account.fastForward ? UNCAPPED : account.rate;
     if (this.#source) this.#source.follow(account, floor);

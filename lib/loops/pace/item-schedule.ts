@@ -16,7 +16,9 @@ export type ScheduleOptions<T> = TimeOptions<T> & {
    * as it arrives, and the others follow from that.
    */
   origin?: number | undefined;
-  /** Yields each item this long before it is due, which fills a receiver's buffer. The default is 0. */
+  /**
+   * Yields each item this long before it is due, which fills a receiver's buffer. The default is 0.
+   */
   leadMs?: number | undefined;
   /**
    * What happens to an item that is later than `maxCatchUpMs`. With `'catch-up'`, the default, it
@@ -31,7 +33,9 @@ export type ScheduleOptions<T> = TimeOptions<T> & {
   maxCatchUpMs?: number | undefined;
 };
 
-/** No real wait ends exactly on time. Without this, `maxCatchUpMs: 0` would find every item late. */
+/**
+ * No real wait ends exactly on time. Without this, `maxCatchUpMs: 0` would find every item late.
+ */
 const ON_TIME_MS = 1;
 
 function defaultCatchUpMs(skips: boolean, hasOrigin: boolean, leadMs: number): number {

@@ -42,7 +42,9 @@ export function pace<T>(
   return new PacedItems(items, checkOptions(options, KEYS));
 }
 
-/** Items that need no wait go out in bursts no longer than this, between turns of the event loop. */
+/**
+ * Items that need no wait go out in bursts no longer than this, between turns of the event loop.
+ */
 const BURST_MS = 2;
 /**
  * A burst also ends after this many items. The limit in time is not enough: it never splits a chord
@@ -211,7 +213,9 @@ class PacedItems<T> implements AsyncIterableIterator<T> {
     this.#closeAfterError();
   };
 
-  /** As in `for await`, the error that ended the iteration wins over one from closing the source. */
+  /**
+   * As in `for await`, the error that ended the iteration wins over one from closing the source.
+   */
   async #closeAfterError(): Promise<void> {
     await this.return().catch(() => {});
   }

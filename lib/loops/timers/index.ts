@@ -40,7 +40,9 @@ function promisedTimeout<T = void>(delay?: number, value?: T, options?: SleepOpt
   return sleep(toDelayMs(delay), knownOf(options)).then(() => value as T);
 }
 
-/** Node ignores an option that it does not know. What is no object is left for `sleep` to refuse. */
+/**
+ * Node ignores an option that it does not know. What is no object is left for `sleep` to refuse.
+ */
 function knownOf(options: SleepOptions | undefined): SleepOptions | undefined {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) return options;
   const { signal, ref, spinMs, clock } = options;

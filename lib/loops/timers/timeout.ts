@@ -99,7 +99,9 @@ export class Timeout {
     return this.#wait.keepsAlive;
   }
 
-  /** Counts the delay again from now, even if the timer has fired. A cleared timer stays cleared. */
+  /**
+   * Counts the delay again from now, even if the timer has fired. A cleared timer stays cleared.
+   */
   refresh(): this {
     if (this.#callback) this.#start();
     return this;
