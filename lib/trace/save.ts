@@ -8,12 +8,9 @@ import { traceEventText } from './formats/trace-events';
 /** Yields a file's text in small pieces, and `undefined` for a small step that makes none. */
 type Format = (threads: Evidence[], provenance?: Provenance) => Iterable<string | undefined>;
 
-const FORMATS = new Map<string, Format>([
-  ['.html', htmlText],
-  ['.htm', htmlText],
-  ['.json', traceEventText],
-  ['.csv', csvText],
-]);
+const FORMATS = new Map<string, Format>(
+  Object.entries({ '.html': htmlText, '.htm': htmlText, '.json': traceEventText, '.csv': csvText }),
+);
 
 export function formatOf(name: string, path: string): Format {
   const format = FORMATS.get(extname(path).toLowerCase());

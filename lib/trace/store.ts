@@ -30,8 +30,7 @@ export class Store {
   #job: Steps<void> | undefined;
   #isInGaps = false;
   /** How many rows these two tables had been given when the last summing up began. */
-  #pausesSeen = 0;
-  #samplesSeen = 0;
+  #seen = { pauses: 0, samples: 0 };
   /** The frames that were dropped before they could be summed up. */
   #unexplained = 0;
 
@@ -78,8 +77,8 @@ export class Store {
     const { frames, pauses, samples } = this.tables;
     const newRows = Math.max(
       frames.added - (this.past?.counts.frames ?? 0),
-      pauses.added - this.#pausesSeen,
-      samples.added - this.#samplesSeen,
+      pauses.added - this.#seen.pauses,
+      samples.added - this.#seen.samples,
     );
     return 2 * newRows >= frames.capacity;
   }
@@ -96,7 +95,7 @@ export class Store {
    */
   *#sumUp(room: number): Steps<void> {
     const { frames, pauses, samples } = this.tables;
-    [this.#pausesSeen, this.#samplesSeen] = [pauses.added, samples.added];
+    this.#seen = { pauses: pauses.added, samples: samples.added };
     const counted = this.past?.counts.frames ?? 0;
     const margin = Math.floor(room / 8);
     const evidence = evidenceOf(NO_THREAD, this.tables, frames.added - counted + margin);
@@ -118,10 +117,9 @@ export class Store {
       yield `Only the latest frames of each thread are kept, and each P99 is of those. ${whole}`;
     } else if (added > kept.length) {
       const last = kept.length - 1;
+      const spanMs = kept.get(last, END) - kept.get(0, START);
       const span =
-        kept.tag(0).base === kept.tag(last).base
-          ? `, which span ${seconds(kept.get(last, END) - kept.get(0, START))}`
-          : '';
+        kept.tag(0).base === kept.tag(last).base ? `, which span ${seconds(spanMs)}` : '';
       yield `Of ${added} frames, the first ${added - kept.length} are no longer kept. Each P99 is of the rest${span}. ${whole}`;
     }
     if (unexplained > 0) {

@@ -72,6 +72,27 @@ test.concurrent('a child that was killed long before the end is not called stuck
   expect(stderr).not.toContain('stuck');
 });
 
+test.concurrent('a worker that was terminated raises no doubt, and one that hangs does', {
+  retry: 2,
+}, async () => {
+  const inWorker = `${REQUIRE} const { parentPort, workerData: name } = require('node:worker_threads');
+    new FrameLimiter({ fps: 100, name }).start(({ count }) => {
+      if (count !== 2) return;
+      parentPort.postMessage(0);
+      if (name === 'hangs') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    });`;
+  const script = `(async () => {
+    for (const workerData of ['terminated', 'hangs']) {
+      const worker = new worker_threads.Worker(${JSON.stringify(inWorker)}, { eval: true, workerData });
+      await events.once(worker, 'message');
+      if (workerData === 'terminated') await worker.terminate();
+    }
+    setTimeout(process.exit, 1500);
+  })()`;
+  const { stderr } = await runCommand(process.execPath, recordArgs(script));
+  expect(stderr.match(/^A worker was silent.*/gm)).toEqual([expect.stringContaining('of hangs')]);
+});
+
 test.for([
   ['start()', 'limiter.start(frame)'],
   ['wait()', '(async () => { for (;;) frame(await limiter.wait()); })()'],

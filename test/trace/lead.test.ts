@@ -158,3 +158,10 @@ test('a wait for a core between light frames is not the work of other code', () 
   run.tables.readings.add(null, [122, 19, 0]);
   expect(summaryOf(run.evidence()).culprits).toMatchObject([{ words: 'the OS' }]);
 });
+
+test('a last frame that began late and ran long is one late frame, which lost its slots once', () => {
+  const run = madeUp();
+  run.tables.pauses.add('major', [100, 160]);
+  run.loop('room', 10).frame(130, { latenessMs: 30, cause: 'blocked', skipped: 3, workMs: 30 });
+  expect(summaryOf(run.evidence()).culprits).toMatchObject([{ kind: 'gc', misses: 1, skipped: 3 }]);
+});

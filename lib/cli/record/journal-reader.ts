@@ -40,6 +40,8 @@ class Journal {
   worstMs = 0;
   /** The `hrtimeMs()` at which its process was last found to be running. */
   aliveAt = -Infinity;
+  /** The `hrtimeMs()` at which a worker ended, according to its parent. */
+  exitedAt = Infinity;
   /** The name and size of its newest part, and for how many readings they have stayed the same. */
   newest = { state: '', readings: 0 };
 
@@ -73,7 +75,7 @@ class Journal {
     const { added } = this.store.tables.frames;
     if (!this.progress) return undefined;
     // A process that was killed early has been silent since, but was not stuck.
-    const goneAt = Math.min(endedAt, this.aliveAt + READ_EVERY_MS);
+    const goneAt = Math.min(endedAt, this.exitedAt, this.aliveAt + READ_EVERY_MS);
     const { thread, frames, endMs = goneAt - thread.originMs } = this.progress;
     if (added === 0 && 'endMs' in this.progress && !thread.stuck?.length) return undefined;
     const evidence = this.store.evidence(thread, Math.max(endMs, thread.seenMs ?? 0), share);
@@ -129,8 +131,15 @@ export class JournalReader {
   /** Reads and deletes the parts that are complete. With `all`, it reads the growing ones too. */
   read(all: boolean): void {
     const parts = readdirSync(this.folder).sort().map(parse);
-    for (const [index, { name, base }] of parts.entries()) {
+    for (const [index, { name, base, ext }] of parts.entries()) {
       const path = join(this.folder, base);
+      if (ext === '.exited') {
+        // This note sorts after the worker's own parts, so its journal is known by now.
+        const [, own] = [...this.#journals].findLast(([key]) => key.startsWith(`${name}-`)) ?? [];
+        if (own) own.exitedAt = Number(readFileSync(path, 'utf8'));
+        rmSync(path);
+        continue;
+      }
       const journal = this.#journals.get(name) ?? new Journal(new Store(this.maxFrames));
       this.#journals.set(name, journal);
       try {
@@ -162,9 +171,8 @@ export class JournalReader {
     );
     const { threads: count, worstMs } = this.#forgotten;
     const forgotten = `${count} threads that ended early are in no figure. None of their frames began more than ${worstMs.toFixed(1)} ms late.`;
-    const [first] = threads;
-    if (first && count > 0)
-      threads[0] = { ...first, notes: [forgotten, ...first.notes], hasGaps: true };
+    const first = count > 0 && threads[0];
+    if (first) threads[0] = { ...first, notes: [forgotten, ...first.notes], hasGaps: true };
     return threads.sort((a, b) => a.pid - b.pid || a.threadId - b.threadId);
   }
 

@@ -26,11 +26,9 @@ export function stuckLead(stuck: Stuck, label = stuck.loop.name ?? `loop ${stuck
     const why = 'its callback was awaiting something when Node ran out of work and exited';
     return alarm(`${label} never finished ${frameName(stuck)}: ${why}.`);
   }
-  return stuck.hasCallback
-    ? alarm(`${label} has been stuck ${since}: its callback has not finished.`)
-    : unsure(
-        `${label} may be stuck: it has been ${since}. Or it was paused, or left without stop().`,
-      );
+  const doubt = 'Or it was paused, or left without stop().';
+  if (!stuck.hasCallback) return unsure(`${label} may be stuck: it has been ${since}. ${doubt}`);
+  return alarm(`${label} has been stuck ${since}: its callback has not finished.`);
 }
 
 /** A thread in an endless loop can write nothing, so its silence is the only sign. */

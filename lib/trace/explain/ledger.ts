@@ -80,9 +80,7 @@ export class Ledger {
     return totals;
   }
 
-  /**
-   * Forgets the mildest culprits and ended loops. A loop with no frame after `frames` has ended.
-   */
+  /** Forgets the mildest culprits and ended loops, which are those with no frame after `frames`. */
   *trim(frames: number): Steps<void> {
     const { groups } = this.stalls;
     const ranked = yield* sorted([...groups.values()], mostHarmFirst);
@@ -192,7 +190,9 @@ export function* wholeLedger(thread: Thread): Steps<Ledger> {
   const [ledger, explainer] = yield* Ledger.upTo(thread, dropped + stored.length);
   for (const { last: frame, lastIndex: index } of ledger.loops.values()) {
     const miss = frame && explainer.overrunOfLast(frame);
-    if (miss) ledger.addDelay({ frame, miss, index });
+    // If the frame also began late, it and its losses have been counted already.
+    const lossless = miss && { ...frame, skipped: 0, droppedTicks: 0 };
+    if (lossless) ledger.addDelay({ frame: lossless, miss, index }, frame.miss ? 0 : 1);
     yield;
   }
   // The time for which a loop has been stuck lowers its rate.

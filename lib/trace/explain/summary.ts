@@ -39,8 +39,7 @@ export function* summarize(survey: Survey): Steps<Summary> {
       const fromMs = frames.get(0, START) + placeOf(survey, frames.tag(0)).offsetMs;
       totals.keptFromMs = Math.min(totals.keptFromMs, fromMs);
     }
-    for (const each of stuck)
-      found.stuck.push({ ...each, label: placeOf(survey, each.loop).label });
+    for (const one of stuck) found.stuck.push({ ...one, label: placeOf(survey, one.loop).label });
     for (const stall of ledger.stalls.worst) {
       worst.push([stall, stall.worst.index >= ledger.counts.frames - frames.length]);
     }

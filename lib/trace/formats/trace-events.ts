@@ -14,7 +14,6 @@ const FIRST_TRACK = 2 ** 30;
 const THREAD_NAME = { ph: 'M', cat: '__metadata', name: 'thread_name', ts: 0 };
 
 const nanoseconds = (ms: number): number => Math.round(ms * 1e6);
-const rounded = (ms: number): number => nanoseconds(ms) / 1e6;
 
 /** Both ends are rounded, rather than the length, so that rounding makes no two spans overlap. */
 function spanOf(start: number, end: number): { ts: number; dur: number } {
@@ -31,7 +30,7 @@ function* eventsOf(thread: Evidence, surveyed: Survey, newTrack: () => number) {
   for (const frame of explainFrames(thread)) {
     yield;
     if (!frame) continue;
-    const { loop, count, tick, skipped, miss } = frame;
+    const { loop, count, tick, latenessMs, skipped, miss } = frame;
     const isReal = loop.base === REAL_TIME;
     const tid = tracks.get(loop) ?? newTrack();
     if (!tracks.has(loop)) {
@@ -41,7 +40,7 @@ function* eventsOf(thread: Evidence, surveyed: Survey, newTrack: () => number) {
     if (isReal) firstMs = Math.min(firstMs, frame.start - frame.deltaMs * frame.scale);
     const { ts, dur } = spanOf(originMs + frame.start, originMs + frame.end);
     const ticks = loop.isGame ? frame.ticks : undefined;
-    const args = { count, tick, ticks, latenessMs: rounded(frame.latenessMs), skipped };
+    const args = { count, tick, ticks, latenessMs, skipped };
     yield { ph: 'X', cat, name: miss ? 'late frame' : 'frame', pid, tid, ts, dur, args };
     if (!miss) continue;
     const { name: _name, loop: _loop, time: _time, ...fields } = missOf(frame, miss);

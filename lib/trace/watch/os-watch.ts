@@ -34,7 +34,7 @@ export class OsWatch {
   #lastRead = 0;
   #lastWaitMs = NaN;
   #busyUntil = -Infinity;
-  #isBusy: boolean;
+  #isBusy = false;
 
   constructor(tables: Tables) {
     this.#tables = tables;
