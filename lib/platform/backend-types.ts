@@ -69,6 +69,8 @@ export interface Backend {
    * for that. A batch in which our own wake has come does not count. Returns what cancels the call.
    */
   afterBatch?: ((listener: () => void) => () => void) | undefined;
+  /** Whether a wake comes as one of a batch's handlers, and so before the immediates. */
+  readonly wakesInBatch?: boolean;
   /** A running total of the thread's waits for a core, where the OS keeps one and decoys help. */
   coreWaitMs?: (() => number) | undefined;
   /** Tries this level and no lower one. `reason` names whatever part of the request was refused. */

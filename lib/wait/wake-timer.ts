@@ -51,14 +51,20 @@ export class WakeTimer {
   private alive = false;
   /** The thread's running total of work as the sleep began. NaN if there was no time to sleep. */
   private busyWhenSet = NaN;
+  /**
+   * The thread's idle total at a turn that came at the end of a batch. It is NaN from the next wake
+   * or the end of the next batch.
+   */
+  private idleAtBatchTurn = NaN;
 
   constructor(parts: Parts, claimedTickMs: number, serve: (now: number, justWoke: true) => void) {
     this.parts = parts;
     this.serve = serve;
     this.watch = this.work = new WorkWatch(parts.backend, claimedTickMs, (now) => {
-      if (now < this.setFor) return false;
-      this.onWake(now);
-      return true;
+      const isDue = now >= this.setFor;
+      this.idleAtBatchTurn = isDue ? parts.backend.idle.idleTime : NaN;
+      if (isDue) this.onWake(now);
+      return isDue;
     });
     parts.backend.onWake(this.onWake);
   }
@@ -131,6 +137,8 @@ export class WakeTimer {
     const { backend, margin, queue } = this.parts;
     const now = batchEnded ?? backend.now();
     if (now < setFor && this.sleepsOn(now)) return;
+    const followsBatchTurn = batchEnded === undefined && !Number.isNaN(this.idleAtBatchTurn);
+    if (followsBatchTurn && this.waitsOnePass(now)) return;
     this.setFor = Infinity;
     this.overshootMs = NaN;
     this.delayMs = 0;
@@ -166,5 +174,19 @@ export class WakeTimer {
     const time = margin.afterEarlyWake(this.setFor, now, ++this.earlyWakes, maySpin);
     if (time > now) backend.wakeAt(time);
     return time > now;
+  }
+
+  /**
+   * Every frame must follow a whole pass of the event loop. But between a turn at the end of one
+   * batch and a wake within the next, the immediates have not run, so such a wake is asked for again.
+   * A loop that has idled meanwhile had no immediate to run. Returns whether the wake was put off.
+   */
+  private waitsOnePass(now: number): boolean {
+    const { backend } = this.parts;
+    const isTooSoon =
+      backend.wakesInBatch === true && backend.idle.idleTime === this.idleAtBatchTurn;
+    this.idleAtBatchTurn = NaN;
+    if (isTooSoon) backend.wakeAt(now);
+    return isTooSoon;
   }
 }

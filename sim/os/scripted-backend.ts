@@ -32,6 +32,7 @@ export class ScriptedBackend implements Backend {
   /** Each blocking sleep, for a test that sets this to a list. */
   sleeps: { from: number; until: number }[] | undefined;
   readonly canHold = true;
+  readonly wakesInBatch = true;
   readonly afterBatch: Backend['afterBatch'];
   readonly #script: Required<Omit<Script, 'seesBatches'>>;
   /** The program's other work, in order of arrival. */

@@ -167,6 +167,15 @@ test('with sockets that are always readable, each pass of the event loop has a f
   expect((await run(2000)).frames).toHaveLength(passes);
 });
 
+test('after a frame at the end of a batch, an idle program sets its timer once a frame', async () => {
+  const { os, run, loop } = workingProgram();
+  loop({ fps: 100 });
+  for (const time of [8, 18, 28, 38]) os.deliver(time, () => os.work(3));
+  const wakeAt = vi.spyOn(os, 'wakeAt');
+  const { frames } = await run(1005);
+  expect(wakeAt).toHaveBeenCalledTimes(frames.length);
+});
+
 describe('in any program', () => {
   const spell = fc.record({
     ms: fc.integer({ min: 100, max: 900 }),

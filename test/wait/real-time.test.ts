@@ -59,6 +59,24 @@ describe.each([
     expect(results).toEqual(Array(3).fill({ starved: 0, reply: 'hello' }));
   });
 
+  test("a frame's immediate runs before the next frame, also after a long handler", async () => {
+    const overtaken = await evaluate(
+      `let pending = false, overtaken = 0;
+       const handler = () => { for (const end = performance.now() + 11; performance.now() < end; ); };
+       const limiter = new pacer.FrameLimiter({ fps: 200, whenLate: 'catch-up' });
+       await new Promise((done) => limiter.start(({ count }) => {
+         if (pending) overtaken++;
+         pending = true;
+         setImmediate(() => { pending = false; });
+         if (count % 4 === 0) require('node:fs').stat('.', handler);
+         if (count === 40) done(limiter.stop());
+       }));
+       return overtaken;`,
+      { env },
+    );
+    expect(overtaken).toBe(0);
+  });
+
   test.each([
     'new pacer.FrameLimiter({ fps: 100 }).start(() => {}).unref()',
     'new pacer.FrameLimiter({ fps: Infinity }).unref().start(() => {})',

@@ -49,6 +49,10 @@ export class NativeBackend implements Backend {
     this.coreWaitMs = this.#waker === 'loop' && waitsInLibuv ? coreWaitMs : undefined;
   }
 
+  get wakesInBatch(): boolean {
+    return this.#waker === 'loop';
+  }
+
   onWake(listener: () => void): void {
     this.#listener = listener;
   }
