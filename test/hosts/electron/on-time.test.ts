@@ -30,12 +30,16 @@ async function startExample() {
         super({ ...options, clock });
       }
     },
+    GameLoop: class extends library.GameLoop {
+      constructor(options) {
+        super({ clock, ...options });
+      }
+    },
   };
   const shown = {};
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   vi.doMock('frame-pacer', () => onVirtualTime);
-  vi.doMock('frame-pacer/timing', () => library);
-  vi.doMock(`${EXAMPLE}/page/arena`, () => ({ drawArena() {} }));
+  vi.doMock(`${EXAMPLE}/page/arena`, () => ({ ageSparks() {}, drawArena() {} }));
   vi.doMock(`${EXAMPLE}/page/controls`, () => ({ watchControls() {} }));
   vi.doMock(`${EXAMPLE}/page/graph`, () => ({ graphIn: () => () => {} }));
   vi.doMock(`${EXAMPLE}/page/dom`, () => ({ setText: (id, text) => (shown[id] = text) }));
@@ -47,12 +51,14 @@ async function startExample() {
   return async function showPage(hz, seconds) {
     const loadedAt = clock.now();
     const pageNow = () => clock.now() - loadedAt;
-    const page = new EventEmitter();
     let onAnimationFrame: (time: number) => void;
+    const page = Object.assign(new EventEmitter(), {
+      document: { hidden: false, timeline: { currentTime: 0 } },
+      requestAnimationFrame: (callback) => (onAnimationFrame = callback),
+    });
     vi.stubGlobal('window', page);
-    vi.stubGlobal('document', { hidden: false });
+    vi.stubGlobal('document', page.document);
     vi.stubGlobal('addEventListener', page.on.bind(page));
-    vi.stubGlobal('requestAnimationFrame', (callback) => (onAnimationFrame = callback));
     vi.resetModules();
     await import(`${EXAMPLE}/page/renderer`);
 
@@ -77,6 +83,7 @@ async function startExample() {
           receive({ data });
         }
       }
+      page.document.timeline.currentTime = refreshAt;
       onAnimationFrame(refreshAt);
     }
     timeline.mockRestore();

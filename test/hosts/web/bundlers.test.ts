@@ -62,7 +62,7 @@ async function runBundle(app) {
 
 describe.each(Object.entries(BUNDLERS))('%s', (_name, bundle) => {
   test('bundles every portable entry point for a page and its worker', (context) =>
-    expectWebBundle(context, (app) => bundle(app, 'web')));
+    expectWebBundle(context, (app) => bundle(app, 'web', { minify: true })));
 
   test('bundles for Node with no banner, and the addon loads', async () => {
     const app = makeApp(NODE_APP);
