@@ -190,8 +190,18 @@ export class FrameLoop extends Wait<Frame> {
   /** Reads the memory that the next frame will need, so that the CPU has it cached by then. */
   override touch(): number {
     const { record } = this;
-    const objects = (this.scope?.asyncId?.() ?? 0) + Number(typeof this.callback === 'function');
-    const times = this.due + this.waitBegan + record.deadline + record.latenessMs + record.workMs;
+    const { scope, asyncFrames, callback } = this;
+    const objects =
+      (scope?.asyncId?.() ?? 0) +
+      (asyncFrames?.framesLeft ?? 0) +
+      Number(typeof callback === 'function');
+    const times =
+      this.due +
+      this.waitBegan +
+      record.deadline +
+      record.stepMs +
+      record.plannedMs +
+      record.workMs;
     return objects + times + this.schedule.touch() + this.log.touch();
   }
 
