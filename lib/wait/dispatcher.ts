@@ -260,7 +260,10 @@ export class Dispatcher implements Timeline, Gaps {
       crowd.afterTurn(now, sharers);
     }
     this.margin.afterTurn(now, timer.overshootMs, this.autoSpunMs, this.fixedSpunMs);
-    if (timer.watch.isOn) this.hold.afterTurn(now, timer.delayMs, timer.wakes, crowd.spacingMs > 0);
+    if (timer.watch.isOn) {
+      const isOfUse = crowd.spacingMs === 0 && !timer.watch.isQuiet;
+      this.hold.afterTurn(now, timer.delayMs, timer.wakes, isOfUse);
+    }
     this.sharers = this.autoSpunMs = this.fixedSpunMs = 0;
     this.lastTurnEnded = now;
     this.inTurn = false;

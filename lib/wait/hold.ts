@@ -8,15 +8,18 @@ import type { Margin } from './margin/margin';
 import type { SpinBudget } from './margin/spin-budget';
 import type { Wait } from './timeline';
 
-/** A delay is remembered for this long, so the hold is gone this long after the other work is. */
+/** A delay is remembered for this long, which bounds how long any past can bring a hold. */
 const MEMORY_MS = 4500;
 const MOST_DELAYS = 512;
 const REVIEW_EVERY_MS = 100;
 /** A hold is at most this share of its wait, and all holds together this share of the time. */
 const MOST_SHARE = 0.25;
 /**
- * Holds may take half of the thread's spare time, or this share of all its time if that is more.
+ * Holds may take this share of the thread's spare time. The messages that pile up during a hold are
+ * worked off in what is left of it, so on a busy thread a longer hold costs them dearly.
  */
+const SHARE_OF_SPARE = 1 / 3;
+/** On a thread with little to spare, holds may still take this share of all its time. */
 const LEAST_SHARE = 0.06;
 /** How much unused time is kept for later, so that waits which come in a bunch can all be held for. */
 const MOST_SAVED_MS = 3 * LONGEST_HOLD_MS;
@@ -87,9 +90,10 @@ export class Hold {
 
   /**
    * Sets the hold for the next wait. `delayMs` is how late other work made this turn's wake, and
-   * `wakes` counts all of the thread's wakes so far.
+   * `wakes` counts all of the thread's wakes so far. A hold is of no use in a crowd, or while there
+   * is no other work. It is still remembered then, and so is back as soon as the work is.
    */
-  afterTurn(now: number, delayMs: number, wakes: number, isCrowd: boolean): void {
+  afterTurn(now: number, delayMs: number, wakes: number, isOfUse: boolean): void {
     const { backend, budget, margin, sleepMargin } = this;
     if (!backend.canHold) return;
     if (delayMs > margin.ms) {
@@ -103,7 +107,7 @@ export class Hold {
     // On a timer that ticks, much of a hold has to be spun. That must not use up the spin budget
     // that the margin needs.
     const starvesMargin = margin.ticks && budget.savedMs < 2 * margin.model.marginMs;
-    const isAllowed = budget.chosenShare !== 0 && !isCrowd && !starvesMargin;
+    const isAllowed = budget.chosenShare !== 0 && isOfUse && !starvesMargin;
     const isOn = isAllowed && this.savedMs >= this.wantedMs && this.wantedMs > margin.ms;
     this.ms = isOn ? this.wantedMs : 0;
     if (isOn) sleepMargin.afterTurn(now, this.overshootMs, 0, 0, false);
@@ -130,7 +134,7 @@ export class Hold {
     if (!oldest || oldest.time === now) return;
     const spanMs = now - oldest.time;
     const spareShare = (this.spareMs() - oldest.spareMs) / spanMs;
-    this.share = Math.min(MOST_SHARE, Math.max(LEAST_SHARE, spareShare / 2));
+    this.share = Math.min(MOST_SHARE, Math.max(LEAST_SHARE, spareShare * SHARE_OF_SPARE));
     const delaysMs = delays.map(({ ms }) => ms);
     this.wantedMs = estimateHold(delaysMs, wakes - oldest.wakes + 1, this.share * spanMs);
   }

@@ -40,7 +40,7 @@ export class WakeTimer {
    * the fault of the OS.
    */
   oversleptUntil = -Infinity;
-  readonly watch: Pick<WorkWatch, 'isOn'>;
+  readonly watch: Pick<WorkWatch, 'isOn' | 'isQuiet'>;
 
   private readonly parts: Parts;
   private readonly work: WorkWatch;
@@ -97,7 +97,7 @@ export class WakeTimer {
       this.busyWhenSet = time > now ? now - backend.idle.idleTime : NaN;
     }
     if (this.work.isOn && (afterTurn || time !== this.setFor)) {
-      this.work.beginSleep(now, time, hold.ms > 0);
+      this.work.beginSleep(now, time, hold.ms > 0, !Number.isNaN(this.idleAtBatchTurn));
     }
     this.setFor = time;
     const alive = queue.keepingAlive > 0;

@@ -7,7 +7,7 @@ const IDLE_PASS_MS = 0.25;
 const LEAST_IDLE_MS = 0.005;
 /** While the watch is on, an idle pass may take this long, since watching takes time too. */
 const WATCHED_PASS_MS = 0.4;
-/** The watch ends once the program has had no other work for this long. */
+/** The watch and the hold end once the program has had no other work for this long. */
 const QUIET_MS = 500;
 /**
  * Each sleep with other work in it keeps the watch on for this many more sleeps, so one stray
@@ -40,6 +40,8 @@ const LONGEST_BATCH_MS = 2 * LONGEST_HOLD_MS;
  */
 export class WorkWatch {
   isOn = false;
+  /** Whether it has seen no other work of late, so that a hold would keep nothing out of the way. */
+  isQuiet = true;
   // `judge` leaves its findings in these two. If the cause of a late wake is uncertain, both count
   // it.
   /** How late the timer was, or NaN if the wake says nothing about the timer. */
@@ -69,15 +71,20 @@ export class WorkWatch {
     this.serveIfDue = serveIfDue;
   }
 
-  /** The timer has been set for `time`. `isNeeded` keeps the watch on, even if the work has ended. */
-  beginSleep(now: number, time: number, isNeeded: boolean): void {
+  /**
+   * The timer has been set for `time`. `isNeeded` keeps the watch on for a hold. `followsBatch` says
+   * that the last turn came at the end of a batch. The end of the next is then a whole pass away,
+   * and so may serve even a wait that is due already.
+   */
+  beginSleep(now: number, time: number, isNeeded: boolean, followsBatch: boolean): void {
     // Cancel the call and ask again, so that it comes after any immediates that the last frame has
     // queued.
     this.cancel?.();
     this.cancel = undefined;
     this.ownDelayMs = 0;
     this.isOn = isNeeded || (this.sleepsLeft > 0 && now - this.lastWorkAt < QUIET_MS);
-    if (this.isOn && time > now && time - now < LONGEST_WATCHED_SLEEP_MS) this.mark(now);
+    const isWatchable = (time > now || followsBatch) && time - now < LONGEST_WATCHED_SLEEP_MS;
+    if (this.isOn && isWatchable) this.mark(now);
   }
 
   /**
@@ -122,6 +129,7 @@ export class WorkWatch {
     } else if (this.sleepsLeft > 0) {
       this.sleepsLeft -= 1;
     }
+    this.isQuiet = now - this.lastWorkAt >= QUIET_MS;
   }
 
   private mark(now: number): void {

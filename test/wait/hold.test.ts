@@ -32,6 +32,16 @@ describe.each([
     expect((await run(2000)).holdsMs).toEqual([]);
   });
 
+  test('it rests while there is no other work, and is back with the first late frame', async () => {
+    const { run, loop } = workingProgram(host);
+    loop({ fps: 60 }, 2);
+    await run(3000, 600, request);
+    await run(600);
+    expect((await run(1000)).holdsMs).toEqual([]);
+    const { frames, lateShare } = await run(1000, 600, request);
+    expect(Math.round(lateShare * frames.length)).toBeLessThanOrEqual(1);
+  });
+
   test.each([
     ['a fixed spinMs', { spinMs: 0.1 }, undefined],
     ['a spin budget of 0', {}, 0],
@@ -152,20 +162,23 @@ test('a hold that the OS ends late is a late wake, and no work of the program', 
   expect(new Set(frames.slice(1).map(({ miss }) => miss))).toEqual(new Set(['wake']));
 });
 
-test('with sockets that are always readable, each pass of the event loop has a frame', async () => {
-  const { os, run, loop } = workingProgram();
-  loop({ fps: 100 });
-  let passes = 0;
-  const batch = () => {
-    passes += 1;
-    os.work(23);
-    os.deliver(os.time, batch);
-  };
-  os.deliver(0, batch);
-  await run(100);
-  passes = 0;
-  expect((await run(2000)).frames).toHaveLength(passes);
-});
+test.each(['skip', 'catch-up'])(
+  'with sockets that are always readable, each pass has a frame: %s',
+  async (whenLate) => {
+    const { os, run, loop } = workingProgram();
+    loop({ fps: 100, whenLate });
+    let passes = 0;
+    const batch = () => {
+      passes += 1;
+      os.work(23);
+      os.deliver(os.time, batch);
+    };
+    os.deliver(0, batch);
+    await run(100);
+    passes = 0;
+    expect((await run(2000)).frames).toHaveLength(passes);
+  },
+);
 
 test('after a frame at the end of a batch, an idle program sets its timer once a frame', async () => {
   const { os, run, loop } = workingProgram();
