@@ -122,7 +122,8 @@ export class WorkWatch {
       this.delayMs = isDueToWork ? lateMs : 0;
       this.overshootMs = isDueToWork && lateMs > this.claimedTickMs + TICK_SLACK_MS ? NaN : lateMs;
     }
-    if (this.delayMs > 0 || (this.isOn && workMs > WATCHED_PASS_MS)) {
+    // Between close deadlines, even an idle pass makes a wake late, and that is no other work.
+    if (this.delayMs > 0 ? workMs > IDLE_PASS_MS : this.isOn && workMs > WATCHED_PASS_MS) {
       this.isOn = true;
       this.lastWorkAt = now;
       this.sleepsLeft = Math.min(MOST_SLEEPS_LEFT, this.sleepsLeft + EARNED_SLEEPS);

@@ -132,6 +132,21 @@ test('one stray handler keeps the watch on for only a few frames', async () => {
   expect(watched.mock.calls.length).toSatisfy((calls) => calls > 0 && calls < 12);
 });
 
+test('passes that only run over a wake do not keep the watch on', async () => {
+  const { os, clock, run } = workingProgram();
+  // Once the margin is learned, each frame ends just before the next wake, and the pass that follows takes 0.1 ms.
+  new FrameLimiter({ fps: 1000, clock }).start(({ deadline }) => {
+    if (deadline < 400) return;
+    os.work(Math.max(0, deadline + 0.93 - os.time));
+    os.deliver(os.time, () => os.work(0.1));
+  });
+  os.deliver(398.5, () => os.work(2));
+  await run(2000);
+  const watched = vi.spyOn(os, 'afterBatch');
+  await run(500);
+  expect(watched).not.toHaveBeenCalled();
+});
+
 test.each([
   ['up to the deadline', {}, {}, (ms) => ms < 0.1],
   [
