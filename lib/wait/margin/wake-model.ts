@@ -31,6 +31,11 @@ const LEAST_CUT_MS = 0.08;
 const WAKES_AFTER_CUT = 5;
 /** A floor lasts for this many sleeps. */
 const FLOOR_SLEEPS = 4000;
+/**
+ * A noisy spell that follows a cut by chance looks like a tick, but does not come back with the next
+ * cut. So the third rule's floor lasts only this long, unless another ended within twice this.
+ */
+const TRIAL_SLEEPS = 150;
 
 /**
  * What one timer really does: how far its sleeps overshoot, and so how far ahead of a deadline to
@@ -56,7 +61,7 @@ export class WakeModel {
   private updatedAt = -Infinity;
   private run = { began: -Infinity, wakes: 0, leastMs: 0 };
   private cut = { fromMs: 0, atSleep: -Infinity, lateWakes: 0 };
-  private floor = { ms: 0, ends: 0 };
+  private floor = { ms: 0, ends: -Infinity };
 
   constructor(claimedTickMs: number) {
     this.claimedTickMs = this.believedTickMs = claimedTickMs;
@@ -82,7 +87,8 @@ export class WakeModel {
   /** Starts again with a small margin, to find out whether the timer is still as coarse as it was. */
   doubt(): void {
     this.believedTickMs = Math.max(this.tickMs, this.marginMs - INITIAL_MS);
-    this.count = this.countAtUpdate = this.floor.ends = 0;
+    this.count = this.countAtUpdate = 0;
+    this.floor.ends = -Infinity;
     this.room = FEWEST_TO_JUDGE;
     this.assume(0);
   }
@@ -100,7 +106,8 @@ export class WakeModel {
     const sleeps = this.sleeps + nth;
     // The first sleep after a cut may have been planned before it.
     if (++cut.lateWakes === WAKES_AFTER_CUT && sleeps - cut.atSleep <= WAKES_AFTER_CUT + 1) {
-      this.setFloor(cut.fromMs, sleeps);
+      const isRepeat = sleeps - this.floor.ends < 2 * TRIAL_SLEEPS;
+      this.setFloor(cut.fromMs, sleeps + (isRepeat ? FLOOR_SLEEPS : TRIAL_SLEEPS));
     }
     if (sleeps - run.began > RUN_SLEEPS) {
       run.began = sleeps;
@@ -108,11 +115,12 @@ export class WakeModel {
       run.leastMs = this.claimedTickMs;
     }
     run.leastMs = Math.min(run.leastMs, overshootMs);
-    if (++run.wakes >= 3 && run.leastMs > this.marginMs) this.setFloor(run.leastMs, sleeps);
+    if (++run.wakes >= 3 && run.leastMs > this.marginMs)
+      this.setFloor(run.leastMs, sleeps + FLOOR_SLEEPS);
   }
 
-  private setFloor(ms: number, sleeps: number): void {
-    this.floor = { ms, ends: sleeps + FLOOR_SLEEPS };
+  private setFloor(ms: number, ends: number): void {
+    this.floor = { ms, ends };
     this.marginMs = this.tickMs = ms;
   }
 
