@@ -1,4 +1,4 @@
-// The README's chart: a row for each way to pace a loop, and a column of bars for each figure.
+// The manual's chart: a row for each way to pace a loop, and a column of bars for each figure.
 // Every label has a cell of its own, so none can cover another, whatever the figures are.
 
 import type { Report, Row } from '../../lib/cli/bench/report';

@@ -1,4 +1,4 @@
-// Draws the README's chart from the full comparison's results, or from the JSON file that is named.
+// Draws the manual's chart from the full comparison's results, or from the JSON file that is named.
 
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -18,7 +18,7 @@ const NAMES = [...Object.keys(COMPARISONS), ...PROBED];
 export const HELP = `Usage: npm run bench:compare -- [scenario...] [flags]
 
 Scenarios: ${NAMES.join(', ')}.
-All of them take about 20 minutes. Each is printed as Markdown when it ends, and saved in
+All of them take under half an hour. Each is printed as Markdown when it ends, and saved in
 .cache/comparison/. A run with any flag but --only, --repeat or --against is saved in partial/ below that.
 The exit code is 1 if a target is missed. An aim is only printed.
 

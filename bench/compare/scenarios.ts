@@ -1,4 +1,4 @@
-// What is compared. The rounds are sized so that the whole comparison takes about 20 minutes.
+// What is compared. The rounds are sized so that the whole comparison takes under half an hour.
 // A scenario runs only the contenders that a target, an aim or a row of docs/benchmarks.md needs.
 
 import { API, type Program, SERVER_TICK, silenced } from '../../dist/cli/bench/program';
