@@ -108,7 +108,9 @@ test('a save lets the event loop turn, and holds the frames from before it began
     done = true;
   });
   let turns = 0;
-  for (; !done; turns++) await clock.runFor(10).then(() => new Promise(setImmediate));
+  // By default, one run would wait for most of the save's writes, and hide their turns.
+  const turn = () => clock.runFor(10, { settle: false }).then(() => new Promise(setImmediate));
+  for (; !done; turns++) await turn();
   await saving;
   expect(turns).toBeGreaterThan(10);
   const rows = readFileSync(path, 'utf8').trimEnd().split('\n').slice(1);

@@ -21,6 +21,7 @@ export class JsBackend implements Backend {
   readonly canHold = this.#cell !== undefined;
   readonly #checkPhase = new CheckPhase();
   readonly afterBatch = this.#checkPhase.afterBatch;
+  readonly wakesInBatch = false;
   #timeout: { time: number; cancel(): void } | undefined;
   #keepAlive = false;
   #wake = (): void => {};
