@@ -189,8 +189,7 @@ export class FrameLoop extends Wait<Frame> {
 
   /** Reads the memory that the next frame will need, so that the CPU has it cached by then. */
   override touch(): number {
-    const { record } = this;
-    const { scope, asyncFrames, callback } = this;
+    const { record, scope, asyncFrames, callback } = this;
     const objects =
       (scope?.asyncId?.() ?? 0) +
       (asyncFrames?.framesLeft ?? 0) +

@@ -134,7 +134,8 @@ test('one stray handler keeps the watch on for only a few frames', async () => {
 
 test('passes that only run over a wake do not keep the watch on', async () => {
   const { os, clock, run } = workingProgram();
-  // Once the margin is learned, each frame ends just before the next wake, and the pass that follows takes 0.1 ms.
+  // Once the margin is learned, each frame ends just before the next wake, and the pass that
+  // follows takes 0.1 ms.
   new FrameLimiter({ fps: 1000, clock }).start(({ deadline }) => {
     if (deadline < 400) return;
     os.work(Math.max(0, deadline + 0.93 - os.time));
